@@ -1,0 +1,66 @@
+package io.unskew.embedded;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.tez.common.counters.TaskCounter;
+import org.apache.tez.common.counters.TezCounters;
+import org.apache.tez.dag.api.oldrecords.TaskAttemptState;
+import org.apache.tez.dag.app.AppContext;
+import org.apache.tez.dag.history.DAGHistoryEvent;
+import org.apache.tez.dag.history.events.TaskAttemptFinishedEvent;
+import org.apache.tez.dag.history.recovery.RecoveryService;
+
+/**
+ * Writes a line for each finished task. It takes the place of Tez's recovery service, because local
+ * mode fixes the history service to one that buffers its file until the session ends.
+ */
+public final class TaskRecorder extends RecoveryService {
+  static final String FILE_SETTING = "unskew.embedded.task.log";
+
+  private static final Pattern ATTEMPT = Pattern.compile("attempt_(.+)_\\d+_(\\d+)_\\d+");
+  private static final Pattern VERTEX = Pattern.compile("vertexName=([^,]+),");
+
+  public TaskRecorder(AppContext context) {
+    super(context);
+  }
+
+  @Override
+  public synchronized void handle(DAGHistoryEvent event) {
+    if (event.getHistoryEvent() instanceof TaskAttemptFinishedEvent finished
+        && finished.getState() == TaskAttemptState.SUCCEEDED) {
+      try {
+        Path file = Path.of(getConfig().get(FILE_SETTING));
+        Files.writeString(file, describe(finished).toLine(), StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private static TaskRun describe(TaskAttemptFinishedEvent event) {
+    MatchResult attempt = find(ATTEMPT, event.getTaskAttemptID().toString());
+    TezCounters counters = event.getCounters();
+    Map<String, Long> own = new TreeMap<>();
+    counters.getGroup("Unskew").forEach(counter -> own.put(counter.getName(), counter.getValue()));
+    return new TaskRun(
+        attempt.group(1),
+        find(VERTEX, event.toString()).group(1),
+        Integer.parseInt(attempt.group(2)),
+        event.getFinishTime() - event.getStartTime(),
+        counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).getValue()
+            + counters.findCounter(TaskCounter.INPUT_RECORDS_PROCESSED).getValue(),
+        counters.findCounter(TaskCounter.OUTPUT_BYTES).getValue(),
+        own);
+  }
+
+  private static MatchResult find(Pattern pattern, String text) {
+    return pattern.matcher(text).results().findFirst().orElseThrow();
+  }
+}

@@ -1,0 +1,52 @@
+package io.unskew.embedded;
+
+import java.util.Map;
+import java.util.Scanner;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * One successful attempt of a Tez task.
+ *
+ * @param dag the DAG's id, since one statement can run several
+ * @param shuffledIn rows that the task read from its shuffle and broadcast inputs
+ * @param bytesOut bytes that it wrote to them, before compression
+ */
+public record TaskRun(
+    String dag,
+    String vertex,
+    int index,
+    long millis,
+    long shuffledIn,
+    long bytesOut,
+    Map<String, Long> counters) {
+
+  String toLine() {
+    StringJoiner line = new StringJoiner("\t", "", "\n");
+    Stream.of(dag, vertex, index, millis, shuffledIn, bytesOut)
+        .forEach(v -> line.add(v.toString()));
+    counters.forEach((name, value) -> line.add(name).add(value.toString()));
+    return line.toString();
+  }
+
+  static TaskRun parse(String line) {
+    Scanner fields = new Scanner(line).useDelimiter("\t");
+    return new TaskRun(
+        fields.next(),
+        fields.next(),
+        fields.nextInt(),
+        fields.nextLong(),
+        fields.nextLong(),
+        fields.nextLong(),
+        parseCounters(fields));
+  }
+
+  private static Map<String, Long> parseCounters(Scanner fields) {
+    Map<String, Long> counters = new TreeMap<>();
+    while (fields.hasNext()) {
+      counters.put(fields.next(), fields.nextLong());
+    }
+    return counters;
+  }
+}

@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.unskew</groupId>
+    <artifactId>unskew</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>unskew-integration-tests</artifactId>
+  <description>The packaged jar on real Hive 4.0.1.</description>
+  <dependencies>
+    <dependency>
+      <groupId>io.unskew</groupId>
+      <artifactId>unskew-hook</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.unskew</groupId>
+      <artifactId>unskew-embedded-hive</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -2,6 +2,8 @@ package io.unskew.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.unskew.cli.doctor.DoctorCommand;
+import io.unskew.cli.sandbox.SandboxCommand;
 import io.unskew.cli.terminal.Text;
 import java.io.PrintWriter;
 import picocli.CommandLine;
@@ -16,6 +18,8 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     version = "unskew 0.1.0",
     subcommands = {
+      SandboxCommand.class,
+      DoctorCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Unskew {
@@ -31,6 +35,8 @@ public final class Unskew {
     // Taken now, because a local Hive redirects System.out and System.err.
     PrintWriter out = new PrintWriter(System.out, true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    // Or the JDBC driver would leave a hive.log in the current folder.
+    System.setProperty("unskew.hive.log", "/dev/null");
     System.exit(run(out, err, args));
   }
 

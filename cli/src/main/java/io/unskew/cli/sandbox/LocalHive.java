@@ -15,6 +15,8 @@ import org.apache.hadoop.util.ShutdownHookManager;
 
 /** Starts the embedded Hive for a command: with the hook, silent, and leaving nothing behind. */
 public final class LocalHive {
+  public static final String HOOK = "io.unskew.hook.SkewJoinHook";
+
   /**
    * Hadoop runs its shutdown hooks from the highest priority down, and some of them write files.
    */
@@ -35,7 +37,7 @@ public final class LocalHive {
       System.setErr(console);
 
       Map<String, String> settings = new HashMap<>(site);
-      settings.putIfAbsent("hive.semantic.analyzer.hook", "io.unskew.hook.SkewJoinHook");
+      settings.putIfAbsent("hive.semantic.analyzer.hook", HOOK);
       EmbeddedHive hive = EmbeddedHive.start(home, settings);
       ShutdownHookManager.get().addShutdownHook(() -> FileUtil.fullyDelete(home.toFile()), LAST);
       return hive;

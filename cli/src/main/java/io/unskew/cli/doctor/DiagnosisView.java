@@ -1,0 +1,158 @@
+package io.unskew.cli.doctor;
+
+import static java.util.stream.Collectors.joining;
+
+import io.unskew.cli.report.Block;
+import io.unskew.cli.report.Loads;
+import io.unskew.cli.terminal.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One table's diagnosis, for people. */
+final class DiagnosisView {
+  private final Diagnosis table;
+  private final List<Block> blocks = new ArrayList<>();
+
+  private DiagnosisView(Diagnosis table) {
+    this.table = table;
+  }
+
+  static List<Block> blocks(Diagnosis table) {
+    DiagnosisView view = new DiagnosisView(table);
+    view.summary();
+    if (table.key() != null) {
+      view.charts(table.key());
+      view.layouts(table.key());
+    }
+    return view.blocks;
+  }
+
+  static Block.Bar imbalanceBar(String label, double imbalance, String note) {
+    return new Block.Bar(label, imbalance, Text.ratio(imbalance) + note, imbalance > Loads.UNEVEN);
+  }
+
+  private void summary() {
+    blocks.add(new Block.Heading(table.table()));
+    table.findings().forEach(finding -> blocks.add(new Block.Verdict(false, finding.text())));
+    if (table.findings().isEmpty()) {
+      blocks.add(
+          new Block.Verdict(
+              true, table.rows() == 0 ? "No rows were found." : "Nothing is uneven."));
+    }
+    boolean sampled = table.sample() < 1;
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put(
+        "Rows",
+        Text.count(table.rows())
+            + (sampled ? ", from a sample of " + Text.percent(table.sample()) : ""));
+    facts.put("Files", describe(table.files()));
+    KeyProfile key = table.key();
+    if (key != null) {
+      facts.put(key.declared() ? "Layout" : "If it had", key.bucketing().describe());
+      facts.put(
+          "Distinct keys",
+          (sampled ? "at least " : "")
+              + Text.count(key.distinctValues())
+              + " for "
+              + key.bucketing().count()
+              + " buckets");
+      facts.put(
+          "NULL, defaults",
+          key.placeholders().isEmpty()
+              ? "none"
+              : key.placeholders().stream()
+                  .map(value -> value.label() + " " + Text.percent(value.share()))
+                  .collect(joining(", ")));
+    } else if (table.rows() > 0) {
+      facts.put("Layout", "not bucketed; --key examines a column's values");
+    }
+    blocks.add(new Block.Facts(facts));
+  }
+
+  private static String describe(FileProfile files) {
+    return "%s%s, %s in all; median %s, largest %s%s"
+        .formatted(
+            Text.count(files.count()),
+            files.partitions() > 1 ? " in " + Text.count(files.partitions(), "partition") : "",
+            Text.bytes(files.bytes()),
+            Text.bytes(files.medianBytes()),
+            Text.bytes(files.largestBytes()),
+            files.estimated()
+                ? " (estimated from their rows, since they could not be listed)"
+                : "");
+  }
+
+  private void charts(KeyProfile key) {
+    List<KeyCount> special = key.specialKeys();
+    blocks.add(
+        new Block.BarChart(
+            "Top keys",
+            key.topKeys().stream()
+                .map(
+                    top ->
+                        new Block.Bar(
+                            top.label(),
+                            top.share(),
+                            Text.percent(top.share()) + ", " + Text.count(top.rows(), "row"),
+                            special.contains(top)))
+                .toList()));
+    blocks.add(Block.LoadChart.ofRows("Rows per bucket", "bucket", key.rowsPerBucket()));
+    Loads bytes = table.files().bytesPerBucket();
+    if (key.declared() && bytes.total() > 0) {
+      blocks.add(
+          new Block.LoadChart("Bytes per bucket", "bucket", bytes, bytes.max(), Text::bytes));
+    }
+  }
+
+  private void layouts(KeyProfile key) {
+    if (table.layouts().isEmpty()) {
+      return;
+    }
+    Prediction advice = table.advice();
+    List<Block.Bar> bars = new ArrayList<>();
+    if (key.declared()) {
+      bars.add(imbalanceBar("as it is", table.imbalance(), ""));
+    }
+    for (Prediction layout : table.layouts()) {
+      bars.add(
+          imbalanceBar(
+              layout.description(),
+              layout.imbalance(),
+              ", files of "
+                  + Text.bytes(layout.meanFileBytes())
+                  + (layout.equals(advice) ? "  ← advised" : "")));
+    }
+    blocks.add(new Block.BarChart("Layouts tried (fullest bucket over the mean)", bars));
+    if (advice == null) {
+      blocks.add(
+          new Block.Paragraph("None of these is clearly more even than the present layout."));
+    } else {
+      advise(advice, key);
+    }
+  }
+
+  private void advise(Prediction advice, KeyProfile key) {
+    blocks.add(new Block.Subheading("Advice: " + advice.description()));
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put("Layout", advice.bucketing().describe());
+    facts.put(
+        "Balance", Text.ratio(advice.imbalance()) + ", from " + Text.ratio(table.imbalance()));
+    facts.put(
+        "Files",
+        "about %s each, the largest %s"
+            .formatted(Text.bytes(advice.meanFileBytes()), Text.bytes(advice.largestFileBytes())));
+    if (advice.rowsApart() > 0) {
+      facts.put(
+          "Set apart", Text.count(advice.rowsApart(), "row") + ", in a table without buckets");
+    }
+    blocks.add(new Block.Facts(facts));
+    advice.costs().forEach(cost -> blocks.add(new Block.Paragraph(cost)));
+    long scale = Math.max(key.rowsPerBucket().max(), advice.rowsPerBucket().max());
+    blocks.add(
+        new Block.LoadChart(
+            "Predicted rows per bucket", "bucket", advice.rowsPerBucket(), scale, Text::count));
+    blocks.add(new Block.Code(String.join(";\n", advice.statements()) + ";"));
+  }
+}

@@ -1,0 +1,126 @@
+package io.unskew.cli.hive;
+
+import io.unskew.cli.UserError;
+import io.unskew.cli.sandbox.LocalHive;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hive.jdbc.HiveStatement;
+
+/** A session on a HiveServer2. Whatever Hive refuses becomes a {@link UserError}. */
+public final class HiveClient implements AutoCloseable {
+  private final Connection connection;
+
+  /** Turns the current row of a result into a value. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** A query's rows, and what the server told the user while it ran. */
+  public record Logged<T>(List<T> rows, List<String> log) {}
+
+  /** A column of a table or of a result. */
+  public record Column(String name, String type) {
+    /** The type without its parameters: {@code decimal} for {@code decimal(8,2)}. */
+    public String baseType() {
+      return type.replaceFirst("[(<].*", "");
+    }
+
+    public boolean isComplex() {
+      return Set.of("array", "map", "struct", "uniontype").contains(baseType());
+    }
+  }
+
+  private interface Work<T> {
+    T run(HiveStatement statement) throws SQLException;
+  }
+
+  public HiveClient(Connection connection) {
+    this.connection = connection;
+  }
+
+  public void execute(String sql) {
+    withStatement(statement -> statement.execute(sql));
+  }
+
+  public <T> List<T> query(String sql, RowReader<T> reader) {
+    return withStatement(statement -> readAll(statement.executeQuery(sql), reader));
+  }
+
+  /** The first column of each row. */
+  public List<String> lines(String sql) {
+    return query(sql, row -> row.getString(1));
+  }
+
+  public <T> Logged<T> queryWithLog(String sql, RowReader<T> reader) {
+    return withStatement(
+        statement -> {
+          List<T> rows = readAll(statement.executeQuery(sql), reader);
+          List<String> log = new ArrayList<>();
+          List<String> page;
+          do {
+            page = statement.getQueryLog();
+          } while (log.addAll(page));
+          return new Logged<>(rows, log);
+        });
+  }
+
+  /** The columns of a query's result. */
+  public List<Column> columns(String sql) {
+    return withStatement(
+        statement -> {
+          ResultSetMetaData result = statement.executeQuery(sql).getMetaData();
+          List<Column> columns = new ArrayList<>();
+          for (int i = 1; i <= result.getColumnCount(); i++) {
+            columns.add(new Column(result.getColumnName(i), result.getColumnTypeName(i)));
+          }
+          return columns;
+        });
+  }
+
+  /** The session's value of a setting, or of a variable such as {@code hivevar:day}. */
+  public Optional<String> setting(String name) {
+    try {
+      String answer = String.join("\n", lines("SET " + name));
+      int equals = answer.indexOf('=');
+      return equals < 0 ? Optional.empty() : Optional.of(answer.substring(equals + 1));
+    } catch (UserError undefined) {
+      // Hive answers "undefined" for a setting, but fails for a variable.
+      return Optional.empty();
+    }
+  }
+
+  public boolean hasHook() {
+    return setting("hive.semantic.analyzer.hook").orElse("").contains(LocalHive.HOOK);
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw new UserError(HiveErrors.ofStatement(e), e);
+    }
+  }
+
+  private <T> T withStatement(Work<T> work) {
+    try (HiveStatement statement = (HiveStatement) connection.createStatement()) {
+      return work.run(statement);
+    } catch (SQLException e) {
+      throw new UserError(HiveErrors.ofStatement(e), e);
+    }
+  }
+
+  private static <T> List<T> readAll(ResultSet result, RowReader<T> reader) throws SQLException {
+    List<T> rows = new ArrayList<>();
+    while (result.next()) {
+      rows.add(reader.read(result));
+    }
+    return rows;
+  }
+}

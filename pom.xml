@@ -24,6 +24,7 @@
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
     <hive.jvm.args>@${root.dir}/config/hive-jvm.options -Xmx3g -XX:TieredStopAtLevel=1</hive.jvm.args>
     <excludedGroups>long</excludedGroups>
+    <lint.strict>true</lint.strict>
   </properties>
   <dependencyManagement>
     <dependencies>
@@ -172,8 +173,8 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
+                  <failOnWarning>${lint.strict}</failOnWarning>
                   <compilerArgs>
-                    <arg>-Werror</arg>
                     <arg>-Xlint:rawtypes,unchecked,-options</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -23,6 +23,31 @@
   <build>
     <plugins>
       <plugin>
+        <!-- Transactional tables need the metastore's real schema, which only this archive holds. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-standalone-metastore-server</artifactId>
+                  <version>${hive.version}</version>
+                  <type>tar.gz</type>
+                  <classifier>bin</classifier>
+                </artifactItem>
+              </artifactItems>
+              <includes>**/derby/hive-schema-4.0.0.derby.sql</includes>
+              <outputDirectory>${project.build.directory}/metastore</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
@@ -37,6 +62,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <metastore.schema>${project.build.directory}/metastore/apache-hive-metastore-${hive.version}-bin/scripts/metastore/upgrade/derby/hive-schema-4.0.0.derby.sql</metastore.schema>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

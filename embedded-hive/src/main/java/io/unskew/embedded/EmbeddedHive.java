@@ -53,7 +53,14 @@ public final class EmbeddedHive {
 
   /** Opens a session, which belongs to the calling thread. */
   public HiveSession openSession() {
-    return new HiveSession(new HiveConf());
+    return openSession("hive", Map.of());
+  }
+
+  /** Opens a session with settings that must be there from its start, such as its authorizer. */
+  public HiveSession openSession(String user, Map<String, String> settings) {
+    HiveConf conf = new HiveConf();
+    settings.forEach(conf::set);
+    return new HiveSession(conf, user);
   }
 
   /** Starts a HiveServer2 on a free loopback port. */

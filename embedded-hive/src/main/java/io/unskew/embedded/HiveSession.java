@@ -24,9 +24,9 @@ public final class HiveSession implements AutoCloseable {
   private final SessionState state;
   private final ByteArrayOutputStream console = new ByteArrayOutputStream();
 
-  HiveSession(HiveConf conf) {
+  HiveSession(HiveConf conf, String user) {
     this.conf = conf;
-    this.state = SessionState.start(new SessionState(conf, "hive"));
+    this.state = SessionState.start(new SessionState(conf, user));
     redirectConsole();
   }
 

@@ -1,0 +1,35 @@
+package io.unskew.hook;
+
+import io.unskew.decision.Limits;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.hadoop.hive.conf.HiveConf;
+
+/** The settings of one statement, all read at once so that a malformed one is found early. */
+final class Settings {
+  final boolean advisesOnly;
+  final boolean stopped;
+  final boolean reportsAll;
+  final boolean jarIsOnLlap;
+  final Optional<String> forcedRemedy;
+  final Duration probeLimit;
+  final Limits limits;
+
+  Settings(HiveConf conf) {
+    Setting.all().forEach(setting -> setting.in(conf));
+    advisesOnly = Setting.MODE.in(conf).equals("advise");
+    stopped = !Setting.ENABLED.in(conf);
+    reportsAll = Setting.REPORT_ALL.in(conf);
+    jarIsOnLlap = Setting.LLAP_INSTALLED.in(conf);
+    forcedRemedy = Optional.of(Setting.REMEDY.in(conf)).filter(remedy -> !remedy.equals("auto"));
+    probeLimit =
+        Duration.ofMillis(
+            Math.min(Setting.PROBE_MILLIS.in(conf), Setting.MAX_PROBE_MILLIS.in(conf)));
+    limits =
+        new Limits(
+            Setting.MIN_ROWS.in(conf),
+            Setting.MAX_HOT_KEYS.in(conf).intValue(),
+            Setting.MAX_COPIES.in(conf),
+            Setting.MAX_BROADCAST_BYTES.in(conf));
+  }
+}

@@ -1,0 +1,91 @@
+package io.unskew.hook;
+
+import static java.util.Collections.emptyList;
+
+import io.unskew.plan.Stage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.exec.ConditionalTask;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.jspecify.annotations.Nullable;
+
+/** The tasks of a statement. */
+final class TaskGraph {
+  private final List<Task<?>> roots;
+
+  /** Takes the very list that Hive will run. */
+  TaskGraph(List<Task<?>> roots) {
+    this.roots = roots;
+  }
+
+  /**
+   * The stages with shuffle joins, by the task before which their probe belongs. For a stage that a
+   * conditional task may pick, that is the conditional task, which ignores its picks' parents.
+   */
+  Map<Task<?>, List<Stage>> stagesWithJoins() {
+    Map<Task<?>, Task<?>> conditions = new HashMap<>();
+    Set<Task<?>> tasks = all();
+    for (Task<?> task : tasks) {
+      if (task instanceof ConditionalTask) {
+        ((ConditionalTask) task).getListTasks().forEach(pick -> conditions.put(pick, task));
+      }
+    }
+    Map<Task<?>, List<Stage>> stages = new LinkedHashMap<>();
+    for (Task<?> task : tasks) {
+      Stage.withJoins(task)
+          .ifPresent(
+              stage ->
+                  stages
+                      .computeIfAbsent(outermost(task, conditions), key -> new ArrayList<>())
+                      .add(stage));
+    }
+    return stages;
+  }
+
+  private static Task<?> outermost(Task<?> task, Map<Task<?>, Task<?>> conditions) {
+    Task<?> condition = conditions.get(task);
+    return condition == null ? task : outermost(condition, conditions);
+  }
+
+  void insertBefore(Task<?> task, ProbeTask probe) {
+    Set<Task<?>> tasks = all();
+    // The one step that can fail, on an unmodifiable list, comes first.
+    if (roots.contains(task)) {
+      Collections.replaceAll(roots, task, probe);
+    }
+    for (Task<?> other : tasks) {
+      Collections.replaceAll(orNone(other.getChildTasks()), task, probe);
+      Collections.replaceAll(orNone(other.getBackupChildrenTasks()), task, probe);
+    }
+    probe.setParentTasks(task.getParentTasks());
+    probe.setRootTask(task.isRootTask());
+    task.setParentTasks(null);
+    task.setRootTask(false);
+    probe.addDependentTask(task);
+  }
+
+  private Set<Task<?>> all() {
+    Set<Task<?>> seen = new LinkedHashSet<>();
+    Deque<Task<?>> open = new ArrayDeque<>(roots);
+    while (!open.isEmpty()) {
+      Task<?> task = open.remove();
+      if (seen.add(task)) {
+        open.addAll(orNone(task.getChildTasks()));
+        open.addAll(orNone(task.getDependentTasks()));
+      }
+    }
+    return seen;
+  }
+
+  private static List<Task<?>> orNone(@Nullable List<Task<?>> tasks) {
+    return tasks == null ? emptyList() : tasks;
+  }
+}

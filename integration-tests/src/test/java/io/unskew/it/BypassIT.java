@@ -1,0 +1,143 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The remedy that keeps hot rows out of the shuffle. */
+class BypassIT {
+  private static final String FORCED = "unskew.remedy=bypass";
+  private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
+  private static final int BEST_SELLERS = 8000;
+
+  private final TestHive hive = Shop.open();
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT *" + FROM,
+        "SELECT count(*)" + FROM,
+        "SELECT o.id, p.weight" + FROM + " AND o.amount > p.weight",
+        "SELECT upper(p.category), o.amount / 3" + FROM,
+        "SELECT p.category, sum(o.amount), count(DISTINCT o.customer)"
+            + FROM
+            + " GROUP BY p.category",
+        "SELECT p.category, avg(o.amount), size(collect_set(o.day))"
+            + FROM
+            + " GROUP BY p.category",
+        "SELECT o.id, rank() OVER (PARTITION BY p.category ORDER BY o.id)" + FROM,
+        "SELECT o.id, p.category" + FROM + " ORDER BY o.id, p.category LIMIT 100",
+        "SELECT * FROM orders o LEFT JOIN products p ON o.product = p.product",
+        "SELECT * FROM products p RIGHT JOIN orders o ON o.product_no = p.product_no",
+        "SELECT * FROM orders o LEFT JOIN (SELECT * FROM products WHERE weight > 1) p ON o.product = p.product",
+        "SELECT o.id FROM orders o LEFT SEMI JOIN products p ON o.product = p.product",
+        "SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM products p WHERE p.product = o.product)",
+        "SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM products p WHERE p.product = o.product AND p.weight > 1)"
+      })
+  void joinsTheHotRowsWhereTheyAreScanned(String sql) {
+    assertThat(hive.query(sql, FORCED)).bypassesAtLeast(BEST_SELLERS).isBalancedWithin(1.2);
+  }
+
+  @Test
+  void matchesNullSafeKeys() {
+    assertThat(
+            hive.query(
+                "SELECT o.id, c.name FROM orders o JOIN customers c ON o.customer <=> c.customer",
+                FORCED))
+        .bypassesAtLeast(6000);
+  }
+
+  @Test
+  void needsNoBroadcastForNullKeys() {
+    String sql =
+        "SELECT o.id, s.shift FROM orders o LEFT JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot";
+    assertThat(hive.query(sql, FORCED)).bypassesAtLeast(6000).copiesNoRows();
+    assertThat(hive.explain(sql, FORCED)).doesNotContain("BROADCAST_EDGE");
+  }
+
+  @Test
+  void scansEachTableOnceAndAggregatesVectorizedBeforeAnyShuffle() {
+    String plan =
+        hive.explain("SELECT p.category, sum(o.amount)" + FROM + " GROUP BY p.category", FORCED);
+
+    assertThat(plan.split("TableScan")).hasSize(3);
+    assertThat(plan)
+        .containsPattern(
+            "(?s)Hot Key Join\\s+Execution mode: vectorized.*Group By Operator.*Map \\d.*Reducer 2");
+  }
+
+  @Test
+  void computesHotRowsAsStockHiveDoesWhereVectorizedFunctionsDiffer() {
+    String sql =
+        "SELECT o.id, o.tiny + p.tiny > 0 FROM (SELECT *, CAST(100 + amount AS TINYINT) tiny FROM orders) o"
+            + " JOIN (SELECT *, CAST(100 + weight AS TINYINT) tiny FROM products) p ON o.product = p.product";
+    assertThat(hive.query(sql, FORCED)).bypassesAtLeast(BEST_SELLERS);
+  }
+
+  @Test
+  void servesARowModeScan() {
+    assertThat(hive.query(Shop.JOIN, FORCED, "hive.vectorized.execution.enabled=false"))
+        .bypassesAtLeast(BEST_SELLERS);
+  }
+
+  @Test
+  void writesBothBranchesToOneFolderWithTrueStatistics() {
+    assertThat(
+            hive.write(
+                List.of(
+                    "DROP TABLE IF EXISTS sold",
+                    "CREATE TABLE sold (id INT, category STRING) PARTITIONED BY (day STRING) STORED AS ORC"),
+                "INSERT OVERWRITE TABLE sold PARTITION (day) SELECT o.id, p.category, o.day" + FROM,
+                "SELECT * FROM sold",
+                FORCED,
+                "hive.stats.column.autogather=true",
+                "hive.optimize.sort.dynamic.partition.threshold=-1"))
+        .bypassesAtLeast(BEST_SELLERS);
+    String rows = hive.run("SELECT count(*) FROM sold WHERE day = '2026-06-01'").text();
+
+    assertThat(hive.run("DESCRIBE FORMATTED sold PARTITION (day = '2026-06-01')").text())
+        .containsPattern("numRows\\s+" + rows + "\\s");
+  }
+
+  @Test
+  void fallsBackToTheShuffleWhenTheHotRowsDoNotFit() {
+    Comparison tight =
+        hive.withSiteSetting(
+            "unskew.admin.max.broadcast.bytes", "300", () -> hive.query(Shop.JOIN, FORCED));
+
+    assertThat(tight).isEvenedOut();
+    assertThat(tight.hooked().counter("ROWS_BYPASSED")).isZero();
+    assertThat(tight.hooked().counter("ROWS_NOT_BYPASSED")).isGreaterThanOrEqualTo(BEST_SELLERS);
+  }
+
+  @Test
+  void saltsWhenTheHotRowsMayNotFit() {
+    assertThat(
+            hive.withSiteSetting(
+                "unskew.admin.max.broadcast.bytes", "300", () -> hive.query(Shop.JOIN)))
+        .isBalancedWithin(1.1)
+        .says("by salt, because bypass does not suit it: the hot keys' dimension rows may not fit");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "its ON clause has more than equalities | SELECT o.id, p.weight FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight",
+        "its rows go on to another join | SELECT o.id, s.shift"
+            + FROM
+            + " JOIN slots s ON o.id + p.weight = s.slot",
+        "its keys can be equal without having the same bytes | SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no",
+        "its dimension may differ when a task reruns | SELECT o.id FROM orders o JOIN (SELECT * FROM products WHERE rand() < 2) p ON o.product = p.product",
+        "its two sides already depend on each other | SELECT o.id, p.c FROM orders o JOIN (SELECT product, count(*) c FROM orders GROUP BY product) p ON o.product = p.product"
+      })
+  void saltsWhatItCannotServe(String reason, String sql) {
+    assertThat(hive.query(sql, FORCED))
+        .isEvenedOut()
+        .says("by salt, because bypass does not suit it: " + reason);
+  }
+}

@@ -1,0 +1,104 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.embedded.TaskHistory;
+import io.unskew.plan.Refusal;
+import java.util.Collections;
+import java.util.List;
+
+/** The claims that tests make about a {@link Comparison}. */
+public final class ComparisonAssert {
+  private final Comparison comparison;
+  private final Outcome stock;
+  private final Outcome hooked;
+
+  ComparisonAssert(Comparison comparison) {
+    this.comparison = comparison;
+    this.stock = comparison.stock();
+    this.hooked = comparison.hooked();
+  }
+
+  public ComparisonAssert returnsTheSameRowsAsStockHive() {
+    assertThat(stock.rows().size()).as("rows from stock Hive").isPositive();
+    assertThat(comparison.difference().entrySet().stream().limit(10))
+        .as("surplus rows with the hook, which said %s", hooked.messages())
+        .isEmpty();
+    return this;
+  }
+
+  public ComparisonAssert returnsTheSameRowsInTheSameOrder() {
+    assertThat(hooked.rows()).isNotEmpty().isEqualTo(stock.rows());
+    return this;
+  }
+
+  /** The same rows, and at least one join was changed. */
+  public ComparisonAssert isEvenedOut() {
+    assertThat(hooked.changedVertices())
+        .as("changed joins; the hook said %s", hooked.messages())
+        .isNotEmpty();
+    return returnsTheSameRowsAsStockHive();
+  }
+
+  /**
+   * Evened out, and every changed join was more skewed than {@code bound} before and is not now.
+   */
+  public ComparisonAssert isBalancedWithin(double bound) {
+    isEvenedOut();
+    for (String vertex : hooked.changedVertices()) {
+      assertThat(TaskHistory.imbalance(hooked.loads(vertex)))
+          .as(
+              "fullest/mean of %s in %s; the hook said %s",
+              hooked.loads(vertex), vertex, hooked.messages())
+          .isLessThanOrEqualTo(bound);
+      assertThat(Collections.max(stock.loads(vertex)))
+          .as("fullest reducer of stock Hive")
+          .isGreaterThan(Collections.max(hooked.loads(vertex)));
+    }
+    return this;
+  }
+
+  public ComparisonAssert changesJoins(int count) {
+    assertThat(hooked.changedVertices()).as("the hook said %s", hooked.messages()).hasSize(count);
+    return this;
+  }
+
+  public ComparisonAssert copiesNoRows() {
+    assertThat(hooked.counter("ROWS_SPREAD") + hooked.counter("ROWS_BYPASSED")).isPositive();
+    assertThat(hooked.counter("ROWS_COPIED") + hooked.counter("ROWS_BROADCAST")).isZero();
+    return this;
+  }
+
+  /** Evened out, with at least so many rows joined in the tasks that scanned them. */
+  public ComparisonAssert bypassesAtLeast(long rows) {
+    isEvenedOut();
+    assertThat(hooked.counter("ROWS_BYPASSED"))
+        .as("the hook said %s", hooked.messages())
+        .isGreaterThanOrEqualTo(rows);
+    return this;
+  }
+
+  public ComparisonAssert says(String text) {
+    assertThat(hooked.messages()).anyMatch(message -> message.contains(text), text);
+    return this;
+  }
+
+  /** The same rows, for this reason no join was changed, and every task got the same rows. */
+  public ComparisonAssert isLeftAloneBecause(Refusal refusal) {
+    says("left alone, because " + refusal.reason());
+    return isUntouched();
+  }
+
+  public ComparisonAssert isUntouched() {
+    changesJoins(0);
+    assertThat(loads(hooked)).isEqualTo(loads(stock));
+    return returnsTheSameRowsAsStockHive();
+  }
+
+  private static List<String> loads(Outcome outcome) {
+    return outcome.tasks().stream()
+        .map(task -> task.vertex() + "/" + task.index() + ": " + task.shuffledIn())
+        .sorted()
+        .toList();
+  }
+}

@@ -1,0 +1,49 @@
+package io.unskew.it;
+
+import io.unskew.embedded.EmbeddedHive;
+import io.unskew.embedded.HiveSession;
+import io.unskew.embedded.TaskHistory;
+import io.unskew.embedded.TaskRun;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** What one statement returned, printed and ran. */
+public record Outcome(List<String> rows, String console, List<TaskRun> tasks) {
+  private static final Pattern CHANGED =
+      Pattern.compile(" in (Reducer \\d+|Stage-\\d+) is evened out by ");
+
+  public static Outcome of(
+      EmbeddedHive hive, HiveSession session, String sql, Map<String, String> settings) {
+    TaskHistory history = hive.watchTasks();
+    List<String> rows = session.with(settings, () -> session.query(sql));
+    return new Outcome(rows, session.console(), history.tasks());
+  }
+
+  Outcome withRows(List<String> others) {
+    return new Outcome(others, console, tasks);
+  }
+
+  public String text() {
+    return String.join("\n", rows);
+  }
+
+  /** The lines that the hook printed for the user. */
+  public List<String> messages() {
+    return console.lines().filter(line -> line.startsWith("Unskew: ")).toList();
+  }
+
+  /** The vertices of the joins that the hook says it changed. */
+  public List<String> changedVertices() {
+    return CHANGED.matcher(console).results().map(match -> match.group(1)).toList();
+  }
+
+  public List<Long> loads(String vertex) {
+    return TaskHistory.loads(tasks, vertex);
+  }
+
+  /** The sum of one of the hook's task counters. */
+  public long counter(String name) {
+    return tasks.stream().mapToLong(task -> task.counters().getOrDefault(name, 0L)).sum();
+  }
+}

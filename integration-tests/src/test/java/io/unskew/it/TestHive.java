@@ -1,0 +1,169 @@
+package io.unskew.it;
+
+import io.unskew.embedded.EmbeddedHive;
+import io.unskew.embedded.EmbeddedServer;
+import io.unskew.embedded.HiveSession;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The one Hive that a test JVM shares, with the hook installed from the packaged jar. */
+public final class TestHive {
+  /** Shuffle joins on eight reducers, and a size gate that small test tables pass. */
+  private static final Map<String, String> SITE =
+      Map.of(
+          "hive.semantic.analyzer.hook", "io.unskew.hook.SkewJoinHook",
+          "hive.auto.convert.join", "false",
+          "mapreduce.job.reduces", "8",
+          "hive.strict.checks.type.safety", "false",
+          "hive.exec.dynamic.partition.mode", "nonstrict",
+          "hive.stats.column.autogather", "false",
+          "hive.query.reexecution.enabled", "false",
+          "unskew.min.rows", "1000",
+          "unskew.probe.timeout.ms", "30000");
+
+  private static TestHive shared;
+
+  private final EmbeddedHive hive;
+  private final HiveSession session;
+  private final Set<String> loaded = new HashSet<>();
+  private EmbeddedServer server;
+
+  private TestHive(Map<String, String> extraSite) {
+    Path home = Path.of("hive-" + ProcessHandle.current().pid()).toAbsolutePath();
+    Map<String, String> site = new HashMap<>(SITE);
+    site.putAll(extraSite);
+    hive = EmbeddedHive.start(home, site);
+    if (System.getProperty("metastore.schema") != null) {
+      createMetastore(Path.of(System.getProperty("metastore.schema")));
+    }
+    session = hive.openSession();
+  }
+
+  public static TestHive get() {
+    return get(Map.of());
+  }
+
+  /** {@code extraSite} counts only in the JVM's first call. */
+  public static synchronized TestHive get(Map<String, String> extraSite) {
+    if (shared == null) {
+      shared = new TestHive(extraSite);
+    }
+    return shared;
+  }
+
+  /** Settings from text such as {@code a=1}. */
+  public static Map<String, String> settings(String... assignments) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    Arrays.stream(assignments)
+        .map(text -> text.split("=", 2))
+        .forEach(pair -> settings.put(pair[0], pair[1]));
+    return settings;
+  }
+
+  public EmbeddedHive embedded() {
+    return hive;
+  }
+
+  public HiveSession session() {
+    return session;
+  }
+
+  public synchronized EmbeddedServer server() {
+    if (server == null) {
+      server = hive.startServer();
+    }
+    return server;
+  }
+
+  /** Runs statements without the hook, the first time that {@code name} is asked for. */
+  public TestHive once(String name, String... statements) {
+    if (loaded.add(name)) {
+      execute(statements);
+    }
+    return this;
+  }
+
+  /** Runs statements without the hook, and with Hive's own reducer count. */
+  public void execute(String... statements) {
+    for (String statement : statements) {
+      run(statement, "unskew.mode=off", "mapreduce.job.reduces=-1");
+    }
+  }
+
+  public Outcome run(String sql, String... settings) {
+    return Outcome.of(hive, session, sql, settings(settings));
+  }
+
+  public String explain(String sql, String... settings) {
+    return run("EXPLAIN " + sql, with(settings, "hive.explain.user=false")).text();
+  }
+
+  /** Runs a query without the hook and with it. */
+  public Comparison query(String sql, String... settings) {
+    return new Comparison(
+        run(sql, with(settings, "unskew.mode=off")),
+        run(sql, with(settings, "unskew.report.all=true")));
+  }
+
+  /** Compares what {@code readBack} returns after a statement, each time on fresh tables. */
+  public Comparison write(List<String> setUp, String sql, String readBack, String... settings) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (String mode : List.of("unskew.mode=off", "unskew.report.all=true")) {
+      String[] quiet = with(settings, "unskew.mode=off", "mapreduce.job.reduces=-1");
+      setUp.forEach(statement -> run(statement, quiet));
+      outcomes.add(run(sql, with(settings, mode)).withRows(run(readBack, quiet).rows()));
+    }
+    return new Comparison(outcomes.get(0), outcomes.get(1));
+  }
+
+  /** Runs {@code action} while the server's hive-site.xml has one more setting. */
+  public <T> T withSiteSetting(String name, String value, Supplier<T> action) {
+    Path site = hive.home().resolve("hive-site.xml");
+    try {
+      String original = Files.readString(site);
+      String property =
+          "<property><name>" + name + "</name><value>" + value + "</value></property>";
+      Files.writeString(site, original.replace("</configuration>", property + "</configuration>"));
+      try {
+        return action.get();
+      } finally {
+        Files.writeString(site, original);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String[] with(String[] settings, String... more) {
+    return Stream.concat(Arrays.stream(settings), Arrays.stream(more)).toArray(String[]::new);
+  }
+
+  private static void createMetastore(Path schema) {
+    try (Connection derby = DriverManager.getConnection("jdbc:derby:memory:metastore;create=true");
+        Statement statement = derby.createStatement()) {
+      for (String ddl : Files.readString(schema).replaceAll("(?m)--.*$", "").split(";")) {
+        if (!ddl.isBlank()) {
+          statement.execute(ddl);
+        }
+      }
+    } catch (IOException | SQLException e) {
+      throw new IllegalStateException("Cannot create the metastore from " + schema, e);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.unskew.decision;
+
+/** The bounds within which joins are examined and changed. */
+public final class Limits {
+  public final long minRows;
+  public final int maxHotKeys;
+  public final long maxCopies;
+  public final long maxBroadcastBytes;
+
+  public Limits(long minRows, int maxHotKeys, long maxCopies, long maxBroadcastBytes) {
+    this.minRows = minRows;
+    this.maxHotKeys = maxHotKeys;
+    this.maxCopies = maxCopies;
+    this.maxBroadcastBytes = maxBroadcastBytes;
+  }
+}

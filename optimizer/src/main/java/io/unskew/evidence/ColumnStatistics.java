@@ -1,0 +1,107 @@
+package io.unskew.evidence;
+
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.hive.HiveCompat;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.Scan;
+import io.unskew.plan.ShuffleJoin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.metadata.Table;
+
+/** The metastore's statistics of the column that a key is made from. */
+public final class ColumnStatistics implements EvidenceSource {
+  /** Enough to see a skew, and few enough for one quick call. */
+  private static final int MOST_PARTITIONS = 100;
+
+  private final HiveConf conf;
+  private final Partitions partitions;
+  private final Access access;
+  private final long minRows;
+
+  public ColumnStatistics(HiveConf conf, Partitions partitions, Access access, long minRows) {
+    this.conf = conf;
+    this.partitions = partitions;
+    this.access = access;
+    this.minRows = minRows;
+  }
+
+  @Override
+  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+      throws HiveException, IOException {
+    KeyProfile found = KeyProfile.unknown(0);
+    for (Feed feed : input.feeds()) {
+      found =
+          found.plus(
+              profile(join, input, feed).orElse(KeyProfile.unknown(feed.scan().estimatedRows())));
+    }
+    // Statistics that name no key say nothing of the NULLs that the plan or SKEWED BY suspect.
+    boolean useful = found.size() > 0;
+    return useful ? found.replacing(known).citing("column statistics") : known;
+  }
+
+  private Optional<KeyProfile> profile(ShuffleJoin join, JoinInput input, Feed feed)
+      throws HiveException, IOException {
+    List<Integer> slots = new ArrayList<>(feed.scanSlotsOfKey());
+    double rows = feed.scan().estimatedRows();
+    Optional<Table> table = feed.scan().table();
+    if (slots.size() != 1 || rows < Math.max(1, minRows) || !table.isPresent()) {
+      return Optional.empty();
+    }
+    Optional<NamedKeys> keys = NamedKeys.from(slots, join, input, feed, conf);
+    if (!keys.isPresent() || !access.allows(keys.get().keepsExtraRows())) {
+      return Optional.empty();
+    }
+    List<Run> runs = new ArrayList<>();
+    double rest = rows;
+    String column = feed.scan().columns().get(slots.get(0)).getInternalName();
+    for (Map.Entry<Optional<String>, Double> value :
+        shares(feed.scan(), table.get(), column).entrySet()) {
+      double ofValue = rows * value.getValue();
+      keys.get()
+          .keyOf(singletonList(value.getKey().orElse(null)))
+          .ifPresent(key -> runs.add(Run.stated(key, ofValue)));
+      rest -= ofValue;
+    }
+    return Optional.of(KeyProfile.measured(runs, Math.max(0, rest), keys.get().unmatchableKeys()));
+  }
+
+  private Map<Optional<String>, Double> shares(Scan scan, Table table, String column)
+      throws HiveException {
+    if (table.isPartitionKey(column) || table.isTemporary()) {
+      return Collections.emptyMap();
+    }
+    List<Path> largest =
+        scan.folders().keySet().stream()
+            .filter(folder -> partitions.statistic(folder, "numRows") > 0)
+            .sorted(Comparator.comparingLong(folder -> -partitions.statistic(folder, "numRows")))
+            .limit(MOST_PARTITIONS)
+            .collect(toList());
+    List<String> names = new ArrayList<>();
+    largest.forEach(
+        folder -> partitions.at(folder).ifPresent(partition -> names.add(partition.getName())));
+    double rows =
+        table.isPartitioned()
+            ? largest.stream().mapToDouble(folder -> partitions.statistic(folder, "numRows")).sum()
+            : scan.estimatedRows();
+    if (rows == 0) {
+      return Collections.emptyMap();
+    }
+    return HiveCompat.columnStatistics(Hive.get(conf), table, names, singletonList(column)).stream()
+        .findFirst()
+        .map(statistics -> FrequentValues.in(statistics.getStatsData(), rows))
+        .orElse(Collections.emptyMap());
+  }
+}

@@ -1,0 +1,94 @@
+package io.unskew.evidence;
+
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.hive.HiveCompat;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.ShuffleJoin;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.DoubleWritable;
+import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows of slots into key ids by running them through one of Hive's own reduce sinks. */
+public final class KeyEncoder {
+  private static final int MOST_KEPT_BYTES = 1 << 20;
+
+  private final ShuffleJoin join;
+  private final int[] keySlots;
+  private final ReduceSinkOperator sink;
+  private final Map<Long, byte[]> unmatchableKeys = new ConcurrentHashMap<>();
+  private int keptBytes;
+  private HiveKey emitted = new HiveKey();
+
+  public KeyEncoder(ShuffleJoin join, JoinInput input, Feed feed, Configuration conf)
+      throws HiveException {
+    this.join = join;
+    this.keySlots = feed.keySlots().stream().mapToInt(Integer::intValue).toArray();
+    PlanNode original = input.sinks().get(0);
+    List<ExprNodeDesc> keys = feed.keySlots().stream().map(feed::column).collect(toList());
+    List<ExprNodeDesc> partitioning =
+        HiveCompat.partitionColumns(original.sinkDesc()).stream()
+            .map(
+                c ->
+                    keys.get(
+                        ExprNodeDescUtils.indexOf(c, HiveCompat.keyColumns(original.sinkDesc()))))
+            .collect(toList());
+    sink = HiveCompat.keyOnlySink(original.operator(), keys, partitioning);
+    sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
+    OutputCollector<HiveKey, BytesWritable> collector = (key, value) -> emitted = key;
+    sink.setOutputCollector(collector);
+  }
+
+  public long idOf(Object[] row) throws HiveException {
+    sink.process(row, 0);
+    int hash = emitted.hashCode();
+    boolean mustStay = false;
+    for (int column = 0; column < keySlots.length; column++) {
+      Object value = row[keySlots[column]];
+      if (value == null && !join.isNullSafe(column)) {
+        return keep(KeyIds.thatCannotMatch(hash));
+      }
+      mustStay |= mayHoldZeroOrNaN(value);
+    }
+    return mustStay ? KeyIds.thatMustStay(hash) : KeyIds.of(hash);
+  }
+
+  /** The bytes of the keys seen that cannot match, up to a megabyte of them. */
+  public Map<Long, byte[]> unmatchableKeys() {
+    return unmatchableKeys;
+  }
+
+  private long keep(long id) {
+    if (keptBytes < MOST_KEPT_BYTES && !unmatchableKeys.containsKey(id)) {
+      unmatchableKeys.put(id, Arrays.copyOf(emitted.getBytes(), emitted.getDistKeyLength()));
+      keptBytes += emitted.getDistKeyLength() + 64;
+    }
+    return id;
+  }
+
+  private static boolean mayHoldZeroOrNaN(@Nullable Object value) {
+    if (value instanceof DoubleWritable) {
+      return !(Math.abs(((DoubleWritable) value).get()) > 0);
+    }
+    if (value instanceof FloatWritable) {
+      return !(Math.abs(((FloatWritable) value).get()) > 0);
+    }
+    return value instanceof List
+        && ((List<?>) value).stream().anyMatch(KeyEncoder::mayHoldZeroOrNaN);
+  }
+}

@@ -1,0 +1,74 @@
+package io.unskew.evidence;
+
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.ShuffleJoin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the join keys that given values of a table's columns turn into on their way to the sink.
+ */
+final class NamedKeys {
+  private final Feed feed;
+  private final List<Integer> slots;
+  private final Pipeline pipeline;
+  private final KeyEncoder encoder;
+
+  private NamedKeys(Feed feed, List<Integer> slots, Pipeline pipeline, KeyEncoder encoder) {
+    this.feed = feed;
+    this.slots = slots;
+    this.pipeline = pipeline;
+    this.encoder = encoder;
+  }
+
+  /** Empty unless the key follows from these slots alone. */
+  static Optional<NamedKeys> from(
+      List<Integer> slots, ShuffleJoin join, JoinInput input, Feed feed, HiveConf conf)
+      throws HiveException, IOException {
+    Pipeline pipeline =
+        new Pipeline(feed, new HashSet<>(slots), feed.keySlots(), Pipeline.NO_TABLES);
+    return slots.contains(-1) || !pipeline.knows(feed.keySlots())
+        ? Optional.empty()
+        : Optional.of(
+            new NamedKeys(feed, slots, pipeline, new KeyEncoder(join, input, feed, conf)));
+  }
+
+  /** The key for one value a slot, as text or null; empty if the query filters such rows out. */
+  Optional<Long> keyOf(List<@Nullable String> values) throws HiveException {
+    Object[] row = new Object[feed.slotTypes().size()];
+    for (int i = 0; i < slots.size(); i++) {
+      String text = values.get(i);
+      row[slots.get(i)] =
+          text == null ? null : Pipeline.fromText(text, feed.slotTypes().get(slots.get(i)));
+    }
+    List<Long> keys = new ArrayList<>();
+    pipeline.into(passed -> keys.add(encoder.idOf(passed))).accept(row);
+    return keys.stream().findFirst();
+  }
+
+  /** {@code known}, with the keys of these rows of values taken to be hot. */
+  KeyProfile assumeHot(KeyProfile known, List<List<@Nullable String>> rows, String source)
+      throws HiveException {
+    List<Long> keys = new ArrayList<>();
+    for (List<@Nullable String> values : rows) {
+      keyOf(values).ifPresent(keys::add);
+    }
+    return keys.isEmpty() ? known : known.assumingHot(keys, unmatchableKeys()).citing(source);
+  }
+
+  Map<Long, byte[]> unmatchableKeys() {
+    return encoder.unmatchableKeys();
+  }
+
+  boolean keepsExtraRows() {
+    return pipeline.keepsExtraRows();
+  }
+}

@@ -1,0 +1,70 @@
+package io.unskew.evidence;
+
+import static java.util.Collections.singletonList;
+
+import io.unskew.plan.Expressions;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.JoinKind;
+import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Step;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+
+/** The plan itself: a key that an earlier outer join or a cast from text can turn into NULL. */
+public final class NullableKeys implements EvidenceSource {
+  private final HiveConf conf;
+
+  public NullableKeys(HiveConf conf) {
+    this.conf = conf;
+  }
+
+  @Override
+  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+      throws HiveException {
+    // On any other side Hive drops the NULLs before the shuffle.
+    if (input.keepsUnmatchedRows()) {
+      for (Feed feed : input.feeds()) {
+        if (feed.keySlots().stream().allMatch(slot -> becomesNull(feed, slot))) {
+          KeyEncoder encoder = new KeyEncoder(join, input, feed, conf);
+          long key = encoder.idOf(new Object[feed.slotTypes().size()]);
+          return known
+              .assumingHot(singletonList(key), encoder.unmatchableKeys())
+              .citing("the plan, in which the key can become NULL");
+        }
+      }
+    }
+    return known;
+  }
+
+  private static boolean becomesNull(Feed feed, int slot) {
+    Set<Integer> behind = feed.slotsNeededFor(singletonList(slot), step -> false);
+    return feed.steps().stream()
+        .filter(step -> !Collections.disjoint(step.fills(), behind))
+        .anyMatch(step -> isOuterJoin(step) || parsesText(step));
+  }
+
+  private static boolean isOuterJoin(Step step) {
+    return step instanceof Step.Lookup && ((Step.Lookup) step).kind == JoinKind.OUTER;
+  }
+
+  private static boolean parsesText(Step step) {
+    return step instanceof Step.Compute
+        && Expressions.nodes(((Step.Compute) step).expression)
+            .anyMatch(
+                node ->
+                    node instanceof ExprNodeGenericFuncDesc
+                        && Expressions.functionName((ExprNodeGenericFuncDesc) node)
+                            .matches("(Generic)?UDFTo.*")
+                        && isText(node.getChildren().get(0))
+                        && !isText(node));
+  }
+
+  private static boolean isText(ExprNodeDesc expression) {
+    return expression.getTypeString().matches("string|(var)?char.*");
+  }
+}

@@ -1,0 +1,239 @@
+package io.unskew.evidence;
+
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.plan.Feed;
+import io.unskew.plan.Step;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.exec.ExprNodeEvaluator;
+import org.apache.hadoop.hive.ql.exec.ExprNodeEvaluatorFactory;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorConverters;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorConverters.Converter;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorFactory;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
+import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.hadoop.io.BooleanWritable;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a {@link Feed} that lead to some slots, compiled to Hive's own evaluators. */
+public final class Pipeline {
+  private static final int MOST_MATCHES = 8;
+  private static final int MOST_GROUPS = 1 << 18;
+
+  /** Takes rows of slots. The array and its values are reused. */
+  public interface Receiver {
+    void accept(Object[] row) throws HiveException;
+  }
+
+  /** The other side of a lookup: for each hash of a key, its rows' values for the wanted fills. */
+  public interface Tables {
+    Optional<Map<Integer, List<Object[]>>> load(Step.Lookup lookup, List<Integer> wantedFills)
+        throws HiveException, IOException;
+  }
+
+  public static final Tables NO_TABLES = (lookup, wanted) -> Optional.empty();
+
+  private final Feed feed;
+  private final StructObjectInspector inspector;
+  private final List<UnaryOperator<Receiver>> stages = new ArrayList<>();
+  private final Set<Integer> known;
+  private final Set<Integer> needed;
+  private boolean keepsExtraRows;
+
+  /**
+   * Compiles a feed. A step that reads an unknown slot is left out.
+   *
+   * @param given the slots that the caller can fill
+   * @param wanted the slots that it wants to know
+   */
+  public Pipeline(Feed feed, Set<Integer> given, Collection<Integer> wanted, Tables tables)
+      throws HiveException, IOException {
+    this.feed = feed;
+    this.inspector = inspector(feed);
+    this.known = new HashSet<>(given);
+    this.needed = feed.slotsNeededFor(wanted, Step::dropsRows);
+    this.keepsExtraRows = feed.keepsExtraRows();
+    for (Step step : feed.steps()) {
+      if (step.dropsRows() || !Collections.disjoint(step.fills(), needed)) {
+        boolean compiled = known.containsAll(step.reads()) && compile(step, tables);
+        if (compiled) {
+          known.addAll(step.fills());
+        }
+        keepsExtraRows |= !compiled && step.dropsRows();
+      }
+    }
+  }
+
+  public boolean knows(Collection<Integer> slots) {
+    return known.containsAll(slots);
+  }
+
+  public boolean needs(int slot) {
+    return needed.contains(slot);
+  }
+
+  /** Whether it lets rows through that the query would drop. */
+  public boolean keepsExtraRows() {
+    return keepsExtraRows;
+  }
+
+  public Receiver into(Receiver end) {
+    Receiver start = end;
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      start = stages.get(i).apply(start);
+    }
+    return start;
+  }
+
+  public static StructObjectInspector inspector(Feed feed) {
+    List<Integer> slots = IntStream.range(0, feed.slotTypes().size()).boxed().collect(toList());
+    return ObjectInspectorFactory.getStandardStructObjectInspector(
+        slots.stream().map(Feed::slotName).collect(toList()), inspectors(feed, slots));
+  }
+
+  /** Slots hold their values in this form. */
+  public static ObjectInspector inspector(TypeInfo type) {
+    return TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(type);
+  }
+
+  /** A slot's value from its text; null if the text is not of that type. */
+  public static @Nullable Object fromText(String text, TypeInfo type) {
+    if (type.equals(TypeInfoFactory.booleanTypeInfo)) {
+      return new BooleanWritable(Boolean.parseBoolean(text));
+    }
+    return ObjectInspectorConverters.getConverter(
+            PrimitiveObjectInspectorFactory.javaStringObjectInspector, inspector(type))
+        .convert(text);
+  }
+
+  private static List<ObjectInspector> inspectors(Feed feed, List<Integer> slots) {
+    return slots.stream().map(slot -> inspector(feed.slotTypes().get(slot))).collect(toList());
+  }
+
+  /** Hashes some slots of a row. The rare collision only blurs the evidence. */
+  public static ToIntFunction<Object[]> hasher(Feed feed, List<Integer> slots) {
+    ObjectInspector[] inspectors = inspectors(feed, slots).toArray(new ObjectInspector[0]);
+    Object[] values = new Object[slots.size()];
+    return row -> {
+      Arrays.setAll(values, i -> row[slots.get(i)]);
+      return ObjectInspectorUtils.getBucketHashCode(values, inspectors);
+    };
+  }
+
+  private boolean compile(Step step, Tables tables) throws HiveException, IOException {
+    if (step instanceof Step.Compute) {
+      compute((Step.Compute) step);
+    } else if (step instanceof Step.Filter) {
+      filter((Step.Filter) step);
+    } else if (step instanceof Step.Distinct) {
+      distinct(step);
+    } else {
+      List<Integer> fills = step.fills().stream().filter(needed::contains).collect(toList());
+      Optional<Map<Integer, List<Object[]>>> table = tables.load((Step.Lookup) step, fills);
+      table.ifPresent(rows -> lookUp((Step.Lookup) step, fills, rows));
+      return table.isPresent();
+    }
+    return true;
+  }
+
+  private void compute(Step.Compute step) throws HiveException {
+    Evaluator value = new Evaluator(step.expression);
+    int slot = step.fills().get(0);
+    stages.add(
+        next ->
+            row -> {
+              row[slot] = value.of(row);
+              next.accept(row);
+            });
+  }
+
+  private void filter(Step.Filter step) throws HiveException {
+    Evaluator predicate = new Evaluator(step.predicate);
+    stages.add(
+        next ->
+            row -> {
+              Object passes = predicate.of(row);
+              if (passes instanceof BooleanWritable && ((BooleanWritable) passes).get()) {
+                next.accept(row);
+              }
+            });
+  }
+
+  private void distinct(Step step) {
+    ToIntFunction<Object[]> group = hasher(feed, step.reads());
+    stages.add(
+        next -> {
+          Set<Integer> seen = new HashSet<>();
+          return row -> {
+            int hash = group.applyAsInt(row);
+            if (seen.size() < MOST_GROUPS ? seen.add(hash) : !seen.contains(hash)) {
+              next.accept(row);
+            }
+          };
+        });
+  }
+
+  private void lookUp(Step.Lookup step, List<Integer> fills, Map<Integer, List<Object[]>> table) {
+    ToIntFunction<Object[]> key = hasher(feed, step.reads());
+    stages.add(
+        next ->
+            row -> {
+              List<Object[]> matches =
+                  hasNull(row, step.reads())
+                      ? emptyList()
+                      : table.getOrDefault(key.applyAsInt(row), emptyList());
+              int outputs = Math.min(MOST_MATCHES, step.kind.outputRows(matches.size()));
+              for (int match = 0; match < outputs; match++) {
+                for (int i = 0; i < fills.size(); i++) {
+                  row[fills.get(i)] = matches.isEmpty() ? null : matches.get(match)[i];
+                }
+                next.accept(row);
+              }
+            });
+  }
+
+  public static boolean hasNull(Object[] row, List<Integer> slots) {
+    for (int slot : slots) {
+      if (row[slot] == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private final class Evaluator {
+    private final ExprNodeEvaluator<?> evaluator;
+    private final Converter toSlot;
+
+    Evaluator(ExprNodeDesc expression) throws HiveException {
+      evaluator = ExprNodeEvaluatorFactory.get(expression.clone());
+      toSlot =
+          ObjectInspectorConverters.getConverter(
+              evaluator.initialize(inspector), inspector(expression.getTypeInfo()));
+    }
+
+    @Nullable Object of(Object[] row) throws HiveException {
+      return toSlot.convert(evaluator.evaluate(row));
+    }
+  }
+}

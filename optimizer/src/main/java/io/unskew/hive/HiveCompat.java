@@ -1,0 +1,296 @@
+package io.unskew.hive;
+
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.api.AggrStats;
+import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
+import org.apache.hadoop.hive.ql.CompilationOpContext;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.plan.AggregationDesc;
+import org.apache.hadoop.hive.ql.plan.ExplainWork;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
+import org.apache.hadoop.hive.ql.plan.HiveOperation;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.PartitionDesc;
+import org.apache.hadoop.hive.ql.plan.PlanUtils;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
+
+/**
+ * The one door to everything that differs between Hive 3.1 and 4.x.
+ *
+ * <p>Most differences are a return type, which the JVM treats as a different method, so these calls
+ * go by name. A method that is missing raises a {@link LinkageError}, as a direct call would.
+ */
+public final class HiveCompat {
+  private HiveCompat() {}
+
+  public static List<ExprNodeDesc> keyColumns(ReduceSinkDesc sink) {
+    return call(sink, "getKeyCols");
+  }
+
+  public static List<ExprNodeDesc> valueColumns(ReduceSinkDesc sink) {
+    return call(sink, "getValueCols");
+  }
+
+  public static List<ExprNodeDesc> partitionColumns(ReduceSinkDesc sink) {
+    return call(sink, "getPartitionCols");
+  }
+
+  /** The names under which the next vertex sees the key columns. */
+  public static List<String> keyNames(ReduceSinkDesc sink) {
+    return prefixed("KEY.", call(sink, "getOutputKeyColumnNames"));
+  }
+
+  public static List<String> valueNames(ReduceSinkDesc sink) {
+    return prefixed("VALUE.", call(sink, "getOutputValueColumnNames"));
+  }
+
+  /** A row-mode sink that serializes and hashes {@code keys} as {@code original} does its own. */
+  public static ReduceSinkOperator keyOnlySink(
+      Operator<?> original, List<ExprNodeDesc> keys, List<ExprNodeDesc> partitionColumns) {
+    ReduceSinkDesc desc = (ReduceSinkDesc) ((ReduceSinkDesc) original.getConf()).clone();
+    run(desc, "setKeyCols", new ArrayList<>(keys));
+    run(desc, "setPartitionCols", new ArrayList<>(partitionColumns));
+    run(desc, "setValueCols", new ArrayList<>());
+    run(desc, "setOutputValueColumnNames", new ArrayList<>());
+    desc.setValueSerializeInfo(PlanUtils.getReduceValueTableDesc(new ArrayList<>()));
+    ReduceSinkOperator sink = new ReduceSinkOperator(new CompilationOpContext());
+    sink.setConf(desc);
+    run(bucketingHolder(sink), "setBucketingVersion", bucketingVersion(original));
+    return sink;
+  }
+
+  /** Describes all that decides which bytes and hash a sink gives a key. */
+  public static String hashingOf(Operator<?> sink) {
+    ReduceSinkDesc desc = (ReduceSinkDesc) sink.getConf();
+    return Arrays.asList(
+            desc.getReducerTraits(),
+            bucketingVersion(sink),
+            partitionColumns(desc),
+            new TreeMap<>(desc.getKeySerializeInfo().getProperties()))
+        .toString();
+  }
+
+  private static Integer bucketingVersion(Operator<?> sink) {
+    return call(bucketingHolder(sink), "getBucketingVersion");
+  }
+
+  private static Object bucketingHolder(Operator<?> sink) {
+    return has(sink, "getBucketingVersion", 0) ? sink : sink.getConf();
+  }
+
+  public static List<ExprNodeDesc> keys(GroupByDesc groupBy) {
+    return call(groupBy, "getKeys");
+  }
+
+  public static List<String> outputNames(GroupByDesc groupBy) {
+    return call(groupBy, "getOutputColumnNames");
+  }
+
+  public static List<AggregationDesc> aggregations(GroupByDesc groupBy) {
+    return call(groupBy, "getAggregators");
+  }
+
+  public static List<ExprNodeDesc> parameters(AggregationDesc aggregation) {
+    return call(aggregation, "getParameters");
+  }
+
+  public static List<ColumnInfo> columns(Operator<?> operator) {
+    return call(operator.getSchema(), "getSignature");
+  }
+
+  /** Hive 3 has no such operator. */
+  public static boolean isTopNKey(OperatorDesc desc) {
+    return desc.getClass().getSimpleName().equals("TopNKeyDesc");
+  }
+
+  public static Map<String, Operator<?>> scansByAlias(MapWork work) {
+    return call(work, "getAliasToWork");
+  }
+
+  public static Map<Path, List<String>> aliasesByPath(MapWork work) {
+    return call(work, "getPathToAliases");
+  }
+
+  public static Map<Path, PartitionDesc> partitionsByPath(MapWork work) {
+    return call(work, "getPathToPartitionInfo");
+  }
+
+  public static List<Task<?>> rootTasks(ExplainWork work) {
+    return call(work, "getRootTasks");
+  }
+
+  /** False for the forms of EXPLAIN that print something else, and for which nothing is read. */
+  public static boolean showsOperators(ExplainWork explain) {
+    return Stream.of(
+            "isAuthorize", "getDependency", "isLogical", "isLocks", "isCbo", "isAst", "isDDL")
+        .noneMatch(form -> has(explain, form, 0) && HiveCompat.<Boolean>call(explain, form));
+  }
+
+  /** Gives an edge a vertex manager that may merge partitions, but not to fewer than it has. */
+  public static Runnable forbidMerging(TezEdgeProperty edge, int reducers, HiveConf conf) {
+    if (has(edge, "setAutoReduce", 5)) {
+      return bind(edge, "setAutoReduce", conf, true, reducers, reducers, 1L);
+    }
+    float slowStartFrom = conf.getFloat("tez.shuffle-vertex-manager.min-src-fraction", 0.25f);
+    float slowStartTo = conf.getFloat("tez.shuffle-vertex-manager.max-src-fraction", 0.75f);
+    return bind(
+        edge, "setAutoReduce", conf, true, reducers, reducers, 1L, slowStartFrom, slowStartTo);
+  }
+
+  /** Column statistics of a table, or of some of its partitions, in one metastore call. */
+  public static List<ColumnStatisticsObj> columnStatistics(
+      Hive hive, Table table, List<String> partitionNames, List<String> columns) {
+    List<Object> arguments =
+        new ArrayList<>(Arrays.asList(table.getDbName(), table.getTableName()));
+    arguments.add(columns);
+    if (table.isPartitioned()) {
+      arguments.add(partitionNames);
+    }
+    String method = table.isPartitioned() ? "getAggrColStatsFor" : "getTableColumnStatistics";
+    if (!has(hive, method, arguments.size())) {
+      arguments.add(false); // Hive 4 also asks whether to check them against the snapshot.
+    }
+    if (!table.isPartitioned()) {
+      return call(hive, method, arguments.toArray());
+    }
+    AggrStats merged = call(hive, method, arguments.toArray());
+    return merged.getColStats() == null ? emptyList() : merged.getColStats();
+  }
+
+  /** Evenly spaced quantiles from a column's KLL histogram; none where Hive has no histogram. */
+  public static float[] quantiles(Object columnStatistics, int count) {
+    if (!has(columnStatistics, "getHistogram", 0)
+        || !HiveCompat.<Boolean>call(columnStatistics, "isSetHistogram")) {
+      return new float[0];
+    }
+    byte[] bytes = call(columnStatistics, "getHistogram");
+    if (bytes.length == 0) {
+      return new float[0];
+    }
+    Object sketch =
+        call(hiveClass("common.histogram.kll.KllUtils"), "deserializeKll", bytes, 0, bytes.length);
+    float[] quantiles = new float[count];
+    for (int i = 0; i < count; i++) {
+      quantiles[i] = HiveCompat.<Float>call(sketch, "getQuantile", (i + 0.5) / count);
+    }
+    return quantiles;
+  }
+
+  /** Authorizes a statement as Hive would before running it, and throws if it is denied. */
+  public static void authorize(BaseSemanticAnalyzer statement, String sql) {
+    Class<?> driver = hiveClass("ql.Driver");
+    Class<?> authorizer =
+        has(driver, "doAuthorization", 3)
+            ? driver
+            : hiveClass("ql.security.authorization.command.CommandAuthorizer");
+    run(authorizer, "doAuthorization", HiveOperation.QUERY, statement, sql);
+  }
+
+  /** An ORC reader holds a file open only in Hive 4. */
+  public static void close(Object orcReader) throws IOException {
+    if (orcReader instanceof Closeable) {
+      ((Closeable) orcReader).close();
+    }
+  }
+
+  /** Hive commits a file sink's folder once per operator; a second writer to it must not. */
+  public static void leaveCommitToTheOriginal(Operator<?> copiedFileSink) {
+    setField(copiedFileSink, "jobCloseDone", true);
+  }
+
+  public static void setOperatorId(Operator<?> operator, String id) {
+    setField(operator, "operatorId", id);
+  }
+
+  private static void setField(Operator<?> operator, String name, Object value) {
+    try {
+      Field field = Operator.class.getDeclaredField(name);
+      field.setAccessible(true);
+      field.set(operator, value);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This Hive has no Operator." + name, e);
+    }
+  }
+
+  private static List<String> prefixed(String prefix, List<String> names) {
+    return names.stream().map(name -> prefix + name).collect(toList());
+  }
+
+  private static Class<?> hiveClass(String name) {
+    try {
+      return Class.forName("org.apache.hadoop.hive." + name, true, Operator.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new LinkageError("This Hive has no " + name, e);
+    }
+  }
+
+  private static boolean has(Object target, String name, int arity) {
+    return find(target, name, arity).isPresent();
+  }
+
+  private static Optional<Method> find(Object target, String name, int arity) {
+    return Arrays.stream(typeOf(target).getMethods())
+        .filter(method -> method.getName().equals(name) && method.getParameterCount() == arity)
+        .findFirst();
+  }
+
+  private static Class<?> typeOf(Object target) {
+    return target instanceof Class ? (Class<?>) target : target.getClass();
+  }
+
+  private static Method method(Object target, String name, int arity) {
+    return find(target, name, arity)
+        .orElseThrow(
+            () -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
+  }
+
+  /** Looks the method up now, so that the later call cannot fail for lack of it. */
+  private static Runnable bind(Object target, String name, Object... arguments) {
+    Method method = method(target, name, arguments.length);
+    return () -> invoke(method, target, arguments);
+  }
+
+  private static void run(Object target, String name, Object... arguments) {
+    bind(target, name, arguments).run();
+  }
+
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  private static <T> T call(Object target, String name, Object... arguments) {
+    return (T) invoke(method(target, name, arguments.length), target, arguments);
+  }
+
+  private static Object invoke(Method method, Object target, Object[] arguments) {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw new IllegalStateException(method.getName() + " failed", e.getCause());
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("This Hive hides " + method, e);
+    }
+  }
+}

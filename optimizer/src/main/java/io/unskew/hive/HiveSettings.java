@@ -1,0 +1,60 @@
+package io.unskew.hive;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
+
+/**
+ * Hive's own settings, by their string keys: the {@code ConfVars} names differ between versions.
+ */
+public final class HiveSettings {
+  private HiveSettings() {}
+
+  public static long bytesPerReducer(HiveConf conf) {
+    return conf.getLongVar(variable("hive.exec.reducers.bytes.per.reducer"));
+  }
+
+  public static int maxReducers(HiveConf conf) {
+    return conf.getIntVar(variable("hive.exec.reducers.max"));
+  }
+
+  public static String defaultPartitionName(HiveConf conf) {
+    return conf.getVar(variable("hive.exec.default.partition.name"));
+  }
+
+  public static boolean usesDefaultPartitioner(HiveConf conf) {
+    return conf.getVar(variable("hive.mapred.partitioner"))
+        .equals(DefaultHivePartitioner.class.getName());
+  }
+
+  /** Whether Hive may drop a shuffle that follows a join on the same key. */
+  public static boolean mergesShufflesIntoJoins(HiveConf conf) {
+    return isOn(conf, "hive.optimize.reducededuplication")
+        && !isOn(conf, "hive.auto.convert.join")
+        && !isOn(conf, "hive.auto.convert.join.noconditionaltask")
+        && !isOn(conf, "hive.convert.join.bucket.mapjoin.tez")
+        && !isOn(conf, "hive.optimize.dynamic.partition.hashjoin");
+  }
+
+  /** The memory of a Tez task. */
+  public static long containerBytes(HiveConf conf) {
+    int megabytes = conf.getIntVar(variable("hive.tez.container.size"));
+    if (megabytes <= 0) {
+      megabytes = conf.getInt("mapreduce.map.memory.mb", -1);
+    }
+    return (megabytes > 0 ? megabytes : 1024L) << 20;
+  }
+
+  public static boolean authorizes(HiveConf conf) {
+    return isOn(conf, "hive.security.authorization.enabled");
+  }
+
+  private static boolean isOn(HiveConf conf, String name) {
+    return conf.getBoolVar(variable(name));
+  }
+
+  private static HiveConf.ConfVars variable(String name) {
+    return requireNonNull(HiveConf.getConfVars(name), name);
+  }
+}

@@ -1,0 +1,117 @@
+package io.unskew.hive;
+
+import static java.util.Collections.singletonList;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
+import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
+import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
+import org.apache.hadoop.hive.ql.plan.TezWork;
+import org.apache.hadoop.hive.ql.plan.UnionWork;
+
+/** The one door through which edges are added to a Tez DAG. */
+public final class TezGraph {
+  private final TezWork dag;
+
+  public TezGraph(TezWork dag) {
+    this.dag = dag;
+  }
+
+  public boolean isInUnion(BaseWork vertex) {
+    return dag.getParents(vertex).stream().anyMatch(parent -> contains(parent, vertex));
+  }
+
+  /** Tez allows one edge between two vertices, and no cycle. */
+  public boolean canConnect(BaseWork from, BaseWork to) {
+    // A bucket map join gives its vertex a manager that takes every input for a bucketed one.
+    return !consumers(from).contains(to)
+        && !reaches(to, from)
+        && dag.getParents(to).stream()
+            .noneMatch(parent -> dag.getEdgeType(parent, to) == EdgeType.CUSTOM_EDGE);
+  }
+
+  /**
+   * The named vertex, if {@code vertex} shuffles to it and it is neither a join nor fed by others.
+   */
+  public Optional<ReduceWork> plainReducerAfter(BaseWork vertex, String name) {
+    return dag.getChildren(vertex).stream()
+        .filter(child -> child.getName().equals(name) && child instanceof ReduceWork)
+        .filter(child -> isShuffle(dag.getEdgeType(vertex, child)))
+        .map(ReduceWork.class::cast)
+        .filter(next -> !(next.getReducer().getConf() instanceof JoinDesc))
+        .filter(
+            next ->
+                next.getTagToInput().size() == 1
+                    && next.getTagToInput().containsValue(vertex.getName()))
+        .filter(
+            next ->
+                dag.getParents(next).stream().allMatch(p -> p.equals(vertex) || contains(p, next)))
+        .findFirst();
+  }
+
+  public static boolean isShuffle(EdgeType type) {
+    return type == EdgeType.SIMPLE_EDGE || type == EdgeType.CUSTOM_SIMPLE_EDGE;
+  }
+
+  public void broadcast(BaseWork from, BaseWork to) {
+    dag.connect(from, to, new TezEdgeProperty(EdgeType.BROADCAST_EDGE));
+  }
+
+  /** Lets {@code next} read from {@code second} as well as from {@code first}, as one input. */
+  public void uniteInputs(BaseWork first, BaseWork second, ReduceWork next) {
+    UnionWork union = new UnionWork("Union " + next.getName().replaceAll("\\D", ""));
+    TezEdgeProperty shuffle = dag.getEdgeProperty(first, next);
+    dag.add(union);
+    dag.disconnect(first, next);
+    dag.connect(union, first, new TezEdgeProperty(EdgeType.CONTAINS));
+    dag.connect(union, second, new TezEdgeProperty(EdgeType.CONTAINS));
+    dag.connect(union, next, shuffle);
+    next.getTagToInput().replaceAll((tag, name) -> union.getName());
+  }
+
+  private boolean reaches(BaseWork from, BaseWork to) {
+    Set<BaseWork> seen = new HashSet<>();
+    Deque<BaseWork> open = new ArrayDeque<>(singletonList(from));
+    while (!open.isEmpty()) {
+      BaseWork vertex = open.remove();
+      if (seen.add(vertex)) {
+        open.addAll(consumers(vertex));
+      }
+    }
+    return seen.contains(to);
+  }
+
+  /** The vertices that get rows or pruning events from {@code vertex}, also through its unions. */
+  private List<BaseWork> consumers(BaseWork vertex) {
+    List<BaseWork> consumers = new ArrayList<>();
+    dag.getChildren(vertex).stream()
+        .filter(child -> !contains(vertex, child))
+        .forEach(consumers::add);
+    dag.getParents(vertex).stream()
+        .filter(parent -> contains(parent, vertex))
+        .forEach(union -> consumers.addAll(consumers(union)));
+    for (BaseWork other : dag.getAllWork()) {
+      BaseWork main =
+          other instanceof MergeJoinWork ? ((MergeJoinWork) other).getMainWork() : other;
+      if (main instanceof MapWork
+          && ((MapWork) main).getEventSourceTableDescMap().containsKey(vertex.getName())) {
+        consumers.add(other);
+      }
+    }
+    return consumers;
+  }
+
+  private boolean contains(BaseWork union, BaseWork member) {
+    return dag.getEdgeType(union, member) == EdgeType.CONTAINS;
+  }
+}

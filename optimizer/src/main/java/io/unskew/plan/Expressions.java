@@ -1,0 +1,138 @@
+package io.unskew.plan;
+
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.hive.HiveCompat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDynamicValueDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeFieldDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+import org.apache.hadoop.hive.ql.plan.FilterDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.SelectDesc;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about Hive's expression trees. */
+public final class Expressions {
+  /**
+   * Built in and marked deterministic, yet they run a method or read a file that the user names.
+   */
+  private static final Set<String> REACH_OUTSIDE =
+      new HashSet<>(Arrays.asList("GenericUDFReflect", "GenericUDFReflect2", "GenericUDFInFile"));
+
+  private Expressions() {}
+
+  /** Whether the value depends on the row alone, and only Hive's own code computes it. */
+  public static boolean isPure(ExprNodeDesc expression) {
+    return nodes(expression).allMatch(Expressions::isPureNode);
+  }
+
+  /** Whether it is a filter that another vertex computes as the query runs, to skip rows early. */
+  public static boolean isRuntimeFilter(ExprNodeDesc expression) {
+    return nodes(expression).anyMatch(ExprNodeDynamicValueDesc.class::isInstance);
+  }
+
+  private static boolean isPureNode(ExprNodeDesc node) {
+    if (node instanceof ExprNodeGenericFuncDesc) {
+      ExprNodeGenericFuncDesc call = (ExprNodeGenericFuncDesc) node;
+      return FunctionRegistry.isBuiltInFuncExpr(call)
+          && FunctionRegistry.isDeterministic(call.getGenericUDF())
+          && !REACH_OUTSIDE.contains(functionName(call));
+    }
+    return node instanceof ExprNodeColumnDesc
+        || node instanceof ExprNodeConstantDesc
+        || node instanceof ExprNodeFieldDesc;
+  }
+
+  /** The simple name of the class that implements a call. */
+  public static String functionName(ExprNodeGenericFuncDesc call) {
+    GenericUDF function = call.getGenericUDF();
+    return function instanceof GenericUDFBridge
+        ? ((GenericUDFBridge) function).getUdfClass().getSimpleName()
+        : function.getClass().getSimpleName();
+  }
+
+  public static Stream<ExprNodeDesc> nodes(ExprNodeDesc expression) {
+    List<ExprNodeDesc> children = expression.getChildren();
+    return children == null
+        ? Stream.of(expression)
+        : Stream.concat(Stream.of(expression), children.stream().flatMap(Expressions::nodes));
+  }
+
+  public static Stream<ExprNodeColumnDesc> columns(ExprNodeDesc expression) {
+    return nodes(expression)
+        .filter(ExprNodeColumnDesc.class::isInstance)
+        .map(ExprNodeColumnDesc.class::cast);
+  }
+
+  static List<ExprNodeDesc> conjuncts(ExprNodeDesc predicate) {
+    return FunctionRegistry.isOpAnd(predicate)
+        ? predicate.getChildren().stream().flatMap(c -> conjuncts(c).stream()).collect(toList())
+        : singletonList(predicate);
+  }
+
+  /** The expressions that an operator evaluates, if it is of a kind that does nothing else. */
+  public static Optional<List<ExprNodeDesc>> evaluatedBy(OperatorDesc desc) {
+    List<ExprNodeDesc> all = new ArrayList<>();
+    if (desc instanceof SelectDesc) {
+      addIfAny(all, ((SelectDesc) desc).getColList());
+    } else if (desc instanceof FilterDesc) {
+      all.addAll(conjuncts(((FilterDesc) desc).getPredicate()));
+    } else if (desc instanceof ReduceSinkDesc) {
+      all.addAll(HiveCompat.keyColumns((ReduceSinkDesc) desc));
+      all.addAll(HiveCompat.valueColumns((ReduceSinkDesc) desc));
+    } else if (desc instanceof GroupByDesc) {
+      all.addAll(HiveCompat.keys((GroupByDesc) desc));
+      HiveCompat.aggregations((GroupByDesc) desc)
+          .forEach(a -> all.addAll(HiveCompat.parameters(a)));
+    } else if (desc instanceof JoinDesc) {
+      all.addAll(filtersOf((JoinDesc) desc));
+      ((JoinDesc) desc).getExprs().values().forEach(all::addAll);
+      if (desc instanceof MapJoinDesc) {
+        ((MapJoinDesc) desc).getKeys().values().forEach(all::addAll);
+      }
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(all);
+  }
+
+  /** A join's conditions other than the equality of its keys. */
+  public static List<ExprNodeDesc> filtersOf(JoinDesc join) {
+    List<ExprNodeDesc> filters = new ArrayList<>();
+    addIfAny(filters, join.getResidualFilterExprs());
+    if (join.getFilters() != null) {
+      join.getFilters().values().forEach(ofInput -> addIfAny(filters, ofInput));
+    }
+    return filters;
+  }
+
+  private static void addIfAny(List<ExprNodeDesc> all, @Nullable List<ExprNodeDesc> some) {
+    if (some != null) {
+      all.addAll(some);
+    }
+  }
+
+  /** Whether the type is, or holds, a float or a double. */
+  public static boolean isFloating(TypeInfo type) {
+    return type.getTypeName().matches(".*\\b(float|double)\\b.*");
+  }
+}

@@ -1,0 +1,217 @@
+package io.unskew.plan;
+
+import static java.util.Collections.emptyList;
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.metadata.VirtualColumn;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/**
+ * The way of one table's rows to a sink, flattened to a program that a sample can be run through.
+ *
+ * <p>A row is an array of slots. The scan fills the first ones and each step reads some and fills
+ * others. A slot that no step fills is unknown, such as the result of a user's function.
+ */
+public final class Feed {
+  private final Scan scan;
+  private final List<TypeInfo> slotTypes = new ArrayList<>();
+  private final List<Step> steps = new ArrayList<>();
+  private Map<String, Integer> slotsByColumn = new HashMap<>();
+  private List<Integer> keySlots = emptyList();
+  private boolean keepsExtraRows;
+
+  Feed(Scan scan) {
+    this.scan = scan;
+    scan.columns().forEach(c -> slotsByColumn.put(c.getInternalName(), newSlot(c.getType())));
+  }
+
+  public Scan scan() {
+    return scan;
+  }
+
+  public List<TypeInfo> slotTypes() {
+    return slotTypes;
+  }
+
+  public List<Step> steps() {
+    return steps;
+  }
+
+  /** Where the key of the sink at the end of this feed is found. */
+  public List<Integer> keySlots() {
+    return keySlots;
+  }
+
+  /** Whether the query drops rows by a rule that the steps leave out. */
+  public boolean keepsExtraRows() {
+    return keepsExtraRows;
+  }
+
+  /** This feed and those of all its lookups. */
+  public List<Feed> withLookups() {
+    List<Feed> all = new ArrayList<>(singletonList(this));
+    for (Step step : steps) {
+      if (step instanceof Step.Lookup) {
+        ((Step.Lookup) step).sources.keySet().forEach(source -> all.addAll(source.withLookups()));
+      }
+    }
+    return all;
+  }
+
+  /** The slot of a column of the scanned table; -1 if the query does not read it. */
+  public int scanSlot(String column) {
+    return scan.columns().stream()
+        .map(c -> c.getInternalName().toLowerCase(Locale.ROOT))
+        .collect(toList())
+        .indexOf(column.toLowerCase(Locale.ROOT));
+  }
+
+  /** The slots that a file can fill: the scan's, but for virtual columns such as ROW__ID. */
+  public Set<Integer> readableSlots() {
+    List<ColumnInfo> columns = scan.columns();
+    return IntStream.range(0, columns.size())
+        .filter(
+            slot ->
+                !VirtualColumn.VIRTUAL_COLUMN_NAMES.contains(columns.get(slot).getInternalName()))
+        .boxed()
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The scanned columns from which the key is computed. */
+  public Set<Integer> scanSlotsOfKey() {
+    Set<Integer> slots = slotsNeededFor(keySlots, step -> false);
+    slots.retainAll(readableSlots());
+    return slots;
+  }
+
+  /** The wanted slots, and all that are read to fill them or by a step that must run anyway. */
+  public Set<Integer> slotsNeededFor(Collection<Integer> wanted, Predicate<Step> mustRun) {
+    Set<Integer> needed = new TreeSet<>(wanted);
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      Step step = steps.get(i);
+      if (mustRun.test(step) || !Collections.disjoint(step.fills(), needed)) {
+        needed.addAll(step.reads());
+      }
+    }
+    return needed;
+  }
+
+  public ExprNodeDesc column(int slot) {
+    return new ExprNodeColumnDesc(slotTypes.get(slot), slotName(slot), null, false);
+  }
+
+  /**
+   * Identifies the program. It may hold key values, so it is for the sample cache, not for logs.
+   */
+  @Override
+  public String toString() {
+    List<String> columns =
+        scan.columns().stream().map(ColumnInfo::getInternalName).collect(toList());
+    return Arrays.asList(columns, slotTypes, steps, keySlots, keepsExtraRows).toString();
+  }
+
+  public static String slotName(int slot) {
+    return "s" + slot;
+  }
+
+  /** The slots that a step's expression reads. */
+  public static List<Integer> slotsOf(ExprNodeDesc expression) {
+    return Expressions.columns(expression)
+        .map(column -> Integer.valueOf(column.getColumn().substring(1)))
+        .collect(toList());
+  }
+
+  int newSlot(TypeInfo type) {
+    slotTypes.add(type);
+    return slotTypes.size() - 1;
+  }
+
+  /** The slot that holds an expression over the present columns. */
+  int compute(ExprNodeDesc expression) {
+    if (expression instanceof ExprNodeColumnDesc) {
+      return slotOf((ExprNodeColumnDesc) expression);
+    }
+    int slot = newSlot(expression.getTypeInfo());
+    if (Expressions.isPure(expression)) {
+      steps.add(new Step.Compute(slot, overSlots(expression)));
+    }
+    return slot;
+  }
+
+  List<Integer> compute(List<ExprNodeDesc> expressions) {
+    return expressions.stream().map(this::compute).collect(toList());
+  }
+
+  void filter(ExprNodeDesc predicate) {
+    for (ExprNodeDesc conjunct : Expressions.conjuncts(predicate)) {
+      if (Expressions.isPure(conjunct)) {
+        steps.add(new Step.Filter(overSlots(conjunct)));
+      } else if (!Expressions.isRuntimeFilter(conjunct)) {
+        keepsExtraRows = true;
+      }
+    }
+  }
+
+  void add(Step step) {
+    steps.add(step);
+  }
+
+  void markExtraRows() {
+    keepsExtraRows = true;
+  }
+
+  /** Replaces the columns, as a select does. */
+  void project(List<String> names, List<Integer> slots) {
+    slotsByColumn = new HashMap<>();
+    addColumns(names, slots);
+  }
+
+  void addColumns(List<String> names, List<Integer> slots) {
+    for (int i = 0; i < Math.min(names.size(), slots.size()); i++) {
+      slotsByColumn.put(names.get(i), slots.get(i));
+    }
+  }
+
+  /** The slots of an operator's output columns, in their order. */
+  List<Integer> slotsOf(List<ColumnInfo> columns) {
+    return columns.stream().map(c -> slotOf(new ExprNodeColumnDesc(c))).collect(toList());
+  }
+
+  void setKeySlots(List<Integer> slots) {
+    keySlots = slots;
+  }
+
+  private int slotOf(ExprNodeColumnDesc column) {
+    Integer slot = slotsByColumn.get(column.getColumn());
+    return slot != null && slotTypes.get(slot).equals(column.getTypeInfo())
+        ? slot
+        : newSlot(column.getTypeInfo());
+  }
+
+  /** A copy, since evaluating an expression initializes the functions inside it. */
+  private ExprNodeDesc overSlots(ExprNodeDesc expression) {
+    ExprNodeDesc copy = expression.clone();
+    for (ExprNodeColumnDesc column : Expressions.columns(copy).collect(toList())) {
+      column.setColumn(slotName(slotOf(column)));
+      column.setTabAlias(null);
+    }
+    return copy;
+  }
+}

@@ -1,0 +1,181 @@
+package io.unskew.plan;
+
+import static java.util.Collections.emptyList;
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.hive.HiveCompat;
+import io.unskew.hive.Wiring;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.TableScanOperator;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.FilterDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
+import org.apache.hadoop.hive.ql.plan.JoinCondDesc;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.LateralViewForwardDesc;
+import org.apache.hadoop.hive.ql.plan.LateralViewJoinDesc;
+import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.PTFDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.ScriptDesc;
+import org.apache.hadoop.hive.ql.plan.SelectDesc;
+import org.apache.hadoop.hive.ql.plan.UDTFDesc;
+import org.apache.hadoop.hive.ql.plan.UnionDesc;
+
+/**
+ * Follows a sink's rows back to the tables that they come from, through earlier vertices too.
+ *
+ * <p>What it finds is only evidence, so it may approximate: a column that it cannot follow becomes
+ * unknown, and a rule that it cannot apply is noted in {@link Feed#keepsExtraRows}.
+ */
+final class FeedTracer {
+  private final Stage stage;
+
+  FeedTracer(Stage stage) {
+    this.stage = stage;
+  }
+
+  /** The feeds of the rows that {@code node} emits; none if they cannot be traced. */
+  List<Feed> trace(PlanNode node) {
+    if (node.operator() instanceof TableScanOperator) {
+      return node.mainWork() instanceof MapWork
+          ? singletonList(new Feed(new Scan(node)))
+          : emptyList();
+    }
+    if (node.desc() instanceof JoinDesc) {
+      return traceJoin(node, (JoinDesc) node.desc());
+    }
+    if (node.desc() instanceof UnionDesc) {
+      return traceUnion(node);
+    }
+    List<Feed> feeds = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
+    feeds.forEach(feed -> apply(node, feed));
+    return feeds;
+  }
+
+  private List<Feed> traceSinks(PlanNode consumer, int position) {
+    return stage.sinksFeeding(consumer, position).stream()
+        .flatMap(sink -> trace(sink).stream())
+        .collect(toList());
+  }
+
+  /** On MapReduce a union is an operator, and matches its inputs' columns by position. */
+  private List<Feed> traceUnion(PlanNode union) {
+    List<Feed> feeds = new ArrayList<>();
+    for (Operator<?> member : union.operator().getParentOperators()) {
+      for (Feed feed : trace(new PlanNode(union.work(), member))) {
+        feed.project(names(union.operator()), feed.slotsOf(HiveCompat.columns(member)));
+        feeds.add(feed);
+      }
+    }
+    return feeds;
+  }
+
+  private static void apply(PlanNode node, Feed feed) {
+    OperatorDesc desc = node.desc();
+    if (desc instanceof FilterDesc) {
+      feed.filter(((FilterDesc) desc).getPredicate());
+    } else if (desc instanceof SelectDesc) {
+      SelectDesc select = (SelectDesc) desc;
+      if (!select.isSelStarNoCompute()) {
+        feed.project(select.getOutputColumnNames(), feed.compute(select.getColList()));
+      }
+    } else if (desc instanceof ReduceSinkDesc) {
+      // The sink's input columns stay too: a map join refers to its small side by them.
+      ReduceSinkDesc sink = (ReduceSinkDesc) desc;
+      List<Integer> values = feed.compute(HiveCompat.valueColumns(sink));
+      feed.setKeySlots(feed.compute(HiveCompat.keyColumns(sink)));
+      feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots());
+      feed.addColumns(HiveCompat.valueNames(sink), values);
+    } else if (desc instanceof GroupByDesc) {
+      List<Integer> keys = feed.compute(HiveCompat.keys((GroupByDesc) desc));
+      feed.add(new Step.Distinct(keys));
+      feed.project(HiveCompat.outputNames((GroupByDesc) desc), keys);
+    } else if (desc instanceof LateralViewJoinDesc) {
+      feed.project(
+          names(node.operator()),
+          feed.slotsOf(HiveCompat.columns(Wiring.parentOf(node.operator()))));
+      feed.markExtraRows();
+    } else if (desc instanceof UDTFDesc || desc instanceof ScriptDesc) {
+      feed.project(emptyList(), emptyList());
+    } else if (!(desc instanceof PTFDesc || desc instanceof LateralViewForwardDesc)) {
+      feed.markExtraRows();
+    }
+  }
+
+  private static List<String> names(Operator<?> operator) {
+    return HiveCompat.columns(operator).stream().map(ColumnInfo::getInternalName).collect(toList());
+  }
+
+  /** The largest input drives; each other input becomes a lookup. */
+  private List<Feed> traceJoin(PlanNode node, JoinDesc join) {
+    int streamed = join instanceof MapJoinDesc ? ((MapJoinDesc) join).getPosBigTable() : 0;
+    Optional<PlanNode> parent = node.parent();
+    List<List<Feed>> inputs = new ArrayList<>();
+    for (int position = 0; position < join.getTagOrder().length; position++) {
+      boolean inVertex = position == streamed && parent.isPresent();
+      inputs.add(inVertex ? trace(parent.get()) : traceSinks(node, position));
+    }
+    if (parent.isPresent()) {
+      List<ExprNodeDesc> keys =
+          ((MapJoinDesc) join).getKeys().getOrDefault((byte) streamed, emptyList());
+      inputs.get(streamed).forEach(feed -> feed.setKeySlots(feed.compute(keys)));
+    }
+    int driver = largest(join, inputs, streamed);
+    for (Feed feed : inputs.get(driver)) {
+      List<Integer> outputs = new ArrayList<>();
+      for (Byte position : join.getTagOrder()) {
+        List<ExprNodeDesc> columns = join.getExprs().getOrDefault(position, emptyList());
+        JoinCondDesc condition = JoinKind.firstCondition(join, position);
+        JoinKind kind =
+            JoinKind.of(
+                condition,
+                position == condition.getLeft() ? condition.getRight() : condition.getLeft());
+        outputs.addAll(
+            position == driver
+                ? feed.compute(columns)
+                : lookUp(feed, kind, inputs.get(position), columns));
+      }
+      feed.project(join.getOutputColumnNames(), outputs);
+      if (!Expressions.filtersOf(join).isEmpty()) {
+        feed.markExtraRows();
+      }
+    }
+    return inputs.get(driver);
+  }
+
+  private static int largest(JoinDesc join, List<List<Feed>> inputs, int streamed) {
+    int largest = streamed;
+    for (int position = 0; position < inputs.size(); position++) {
+      JoinKind kind = JoinKind.seenFrom(join, position);
+      boolean onlyTested = position > 0 && (kind == JoinKind.SEMI || kind == JoinKind.ANTI);
+      if (!onlyTested && rows(inputs.get(position)) > rows(inputs.get(largest))) {
+        largest = position;
+      }
+    }
+    return largest;
+  }
+
+  private static double rows(List<Feed> feeds) {
+    return feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
+  }
+
+  private static List<Integer> lookUp(
+      Feed feed, JoinKind kind, List<Feed> other, List<ExprNodeDesc> columns) {
+    List<Integer> fills =
+        columns.stream().map(c -> feed.newSlot(c.getTypeInfo())).collect(toList());
+    Map<Feed, List<Integer>> sources = new LinkedHashMap<>();
+    other.forEach(source -> sources.put(source, source.compute(columns)));
+    feed.add(new Step.Lookup(kind, feed.keySlots(), fills, sources));
+    return fills;
+  }
+}

@@ -1,0 +1,62 @@
+package io.unskew.plan;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.HashTableDummyDesc;
+import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.Statistics;
+
+/** An operator, and the vertex or MapReduce phase in which it runs. */
+public final class PlanNode {
+  private final BaseWork work;
+  private final Operator<?> operator;
+
+  PlanNode(BaseWork work, Operator<?> operator) {
+    this.work = work;
+    this.operator = operator;
+  }
+
+  public BaseWork work() {
+    return work;
+  }
+
+  public Operator<?> operator() {
+    return operator;
+  }
+
+  /** The descriptor, which vectorized operators share with their row-mode originals. */
+  public OperatorDesc desc() {
+    return operator.getConf();
+  }
+
+  public ReduceSinkDesc sinkDesc() {
+    return (ReduceSinkDesc) desc();
+  }
+
+  /** Hive's estimate of the rows that the operator emits. It may be far off. */
+  public double estimatedRows() {
+    Statistics statistics = operator.getStatistics();
+    return statistics == null ? 0 : (double) Math.max(0, statistics.getNumRows());
+  }
+
+  /** The work that holds the operators; a merge join's vertex wraps it. */
+  public BaseWork mainWork() {
+    return work instanceof MergeJoinWork ? ((MergeJoinWork) work).getMainWork() : work;
+  }
+
+  /** The parent that streams rows to this operator within its vertex; none for a root. */
+  Optional<PlanNode> parent() {
+    List<Operator<? extends OperatorDesc>> parents = operator.getParentOperators();
+    if (parents == null || mainWork().getAllRootOperators().contains(operator)) {
+      return Optional.empty();
+    }
+    return parents.stream()
+        .filter(parent -> parent != null && !(parent.getConf() instanceof HashTableDummyDesc))
+        .findFirst()
+        .map(parent -> new PlanNode(work, parent));
+  }
+}

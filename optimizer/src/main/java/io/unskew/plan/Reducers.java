@@ -1,0 +1,33 @@
+package io.unskew.plan;
+
+import org.apache.hadoop.hive.conf.HiveConf;
+
+/** How many reducers a join would get from Hive. */
+public final class Reducers {
+  private final int fewest;
+  private final int most;
+  private final boolean fixedByUser;
+
+  public Reducers(int fewest, int most, boolean fixedByUser) {
+    this.fewest = fewest;
+    this.most = most;
+    this.fixedByUser = fixedByUser;
+  }
+
+  static boolean isFixedIn(HiveConf conf) {
+    return conf.getInt("mapreduce.job.reduces", -1) > 0;
+  }
+
+  /** Less than {@link #most} only where Tez chooses the count as the job runs. */
+  public int fewest() {
+    return fewest;
+  }
+
+  public int most() {
+    return most;
+  }
+
+  public boolean isFixedByUser() {
+    return fixedByUser;
+  }
+}

@@ -1,0 +1,87 @@
+package io.unskew.plan;
+
+import io.unskew.hive.HiveCompat;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.PartitionDesc;
+import org.apache.hadoop.hive.ql.plan.TableScanDesc;
+import org.jspecify.annotations.Nullable;
+
+/** A table scan, with the folders that are left of it after Hive's partition pruning. */
+public final class Scan {
+  private final PlanNode node;
+
+  Scan(PlanNode node) {
+    this.node = node;
+  }
+
+  /** Empty for the intermediate files between MapReduce jobs. */
+  public Optional<Table> table() {
+    return Optional.ofNullable(desc()).map(TableScanDesc::getTableMetadata);
+  }
+
+  private @Nullable TableScanDesc desc() {
+    return (TableScanDesc) node.desc();
+  }
+
+  public String name() {
+    return table().map(Table::getTableName).orElse("an earlier stage's output");
+  }
+
+  /** Whether a hint may mean this scan by {@code name}. */
+  public boolean isCalled(String name) {
+    TableScanDesc desc = desc();
+    return name.equalsIgnoreCase(name())
+        || (desc != null && name.equalsIgnoreCase(desc.getAlias()));
+  }
+
+  public List<ColumnInfo> columns() {
+    return HiveCompat.columns(node.operator());
+  }
+
+  public double estimatedRows() {
+    return node.estimatedRows();
+  }
+
+  public Map<Path, PartitionDesc> folders() {
+    MapWork work = (MapWork) node.mainWork();
+    Set<String> aliases = new HashSet<>();
+    HiveCompat.scansByAlias(work)
+        .forEach(
+            (alias, root) -> {
+              if (root.equals(node.operator())) {
+                aliases.add(alias);
+              }
+            });
+    Map<Path, PartitionDesc> partitions = HiveCompat.partitionsByPath(work);
+    Map<Path, PartitionDesc> folders = new LinkedHashMap<>();
+    HiveCompat.aliasesByPath(work)
+        .forEach(
+            (path, readers) -> {
+              if (!Collections.disjoint(aliases, readers) && partitions.containsKey(path)) {
+                folders.put(path, partitions.get(path));
+              }
+            });
+    return folders;
+  }
+
+  /** False for a storage handler's table, whose rows may come from anywhere, in any order. */
+  public boolean readsFiles() {
+    return !table().map(Table::isNonNative).orElse(false);
+  }
+
+  boolean hasOptedOut() {
+    return table()
+        .map(table -> "off".equalsIgnoreCase(table.getProperty("unskew.mode")))
+        .orElse(false);
+  }
+}

@@ -1,0 +1,108 @@
+package io.unskew.plan;
+
+import static java.util.Collections.emptyList;
+import static java.util.Collections.singletonList;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+
+/** One instruction of a {@link Feed}. Its text identifies it, for the sample cache. */
+public abstract class Step {
+  private final List<Integer> reads;
+
+  private final List<Integer> fills;
+
+  private Step(List<Integer> reads, List<Integer> fills) {
+    this.reads = reads;
+    this.fills = fills;
+  }
+
+  public List<Integer> reads() {
+    return reads;
+  }
+
+  public List<Integer> fills() {
+    return fills;
+  }
+
+  public boolean dropsRows() {
+    return true;
+  }
+
+  /** Fills a slot. */
+  public static final class Compute extends Step {
+
+    public final ExprNodeDesc expression;
+
+    Compute(int slot, ExprNodeDesc expression) {
+      super(Feed.slotsOf(expression), singletonList(slot));
+      this.expression = expression;
+    }
+
+    @Override
+    public boolean dropsRows() {
+      return false;
+    }
+
+    @Override
+    public String toString() {
+      return fills() + " = " + expression.getExprString() + " " + expression.getTypeString();
+    }
+  }
+
+  /** Drops the rows for which a predicate is not true. */
+  public static final class Filter extends Step {
+    public final ExprNodeDesc predicate;
+
+    Filter(ExprNodeDesc predicate) {
+      super(Feed.slotsOf(predicate), emptyList());
+      this.predicate = predicate;
+    }
+
+    @Override
+    public String toString() {
+      return "where " + predicate.getExprString();
+    }
+  }
+
+  /** Keeps one row of each group. */
+  public static final class Distinct extends Step {
+    Distinct(List<Integer> groupSlots) {
+      super(groupSlots, emptyList());
+    }
+
+    @Override
+    public String toString() {
+      return "distinct " + reads();
+    }
+  }
+
+  /** Joins another input on the slots that it reads. */
+  public static final class Lookup extends Step {
+    public final JoinKind kind;
+
+    /** The other input's feeds, each with its own slots that go to {@link #fills}. */
+    public final Map<Feed, List<Integer>> sources;
+
+    Lookup(
+        JoinKind kind,
+        List<Integer> keySlots,
+        List<Integer> fills,
+        Map<Feed, List<Integer>> sources) {
+      super(keySlots, fills);
+      this.kind = kind;
+      this.sources = sources;
+    }
+
+    @Override
+    public boolean dropsRows() {
+      return kind != JoinKind.OUTER;
+    }
+
+    @Override
+    public String toString() {
+      return kind + " join on " + reads() + " fills " + fills() + " from " + sources.values();
+    }
+  }
+}

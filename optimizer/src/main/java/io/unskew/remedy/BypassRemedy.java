@@ -1,0 +1,161 @@
+package io.unskew.remedy;
+
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.decision.HotKey;
+import io.unskew.decision.Limits;
+import io.unskew.decision.Loads;
+import io.unskew.decision.Skew;
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.ShuffleJoin;
+import io.unskew.task.HotKeyJoin;
+import io.unskew.task.HotRowBroadcast;
+import io.unskew.task.HotRowBypass;
+import io.unskew.task.KeyFormat;
+import io.unskew.task.Rehearsal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
+
+/**
+ * Keeps the hot rows out of the shuffle: they are joined in the tasks that scan them.
+ *
+ * <pre>
+ *   products -+- sink -------------------------------\
+ *             +- Dimension Replication - sink         join - tail -\
+ *                                 : broadcast        /              union
+ *   orders ---+- Hot Row Bypass - sink -------------/              /
+ *             +- Hot Key Join - copy of the tail -----------------/
+ * </pre>
+ */
+public final class BypassRemedy implements Remedy {
+  public static final String NAME = "bypass";
+
+  /** A row that is joined in place, against one that is sorted, shuffled and merged. */
+  private static final double COST_OF_A_HOT_ROW = 0.3;
+
+  /** The scan must wait for the broadcast, and writes files of its own. */
+  private static final double COST_OF_THE_BRANCH = 700_000;
+
+  /** A generous guess, as the sample does not read the dimension's other columns. */
+  private static final int BYTES_OF_A_DIMENSION_ROW = 2048;
+
+  /** A key with more matches multiplies the work of scan tasks, which may be few. */
+  private static final int MOST_MATCHES = 16;
+
+  private final HiveConf conf;
+  private final long maxBytes;
+  private final boolean forced;
+
+  public BypassRemedy(HiveConf conf, Limits limits, boolean forced) {
+    this.conf = conf;
+    this.maxBytes = Math.min(limits.maxBroadcastBytes, HiveSettings.containerBytes(conf) / 8);
+    this.forced = forced;
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public Proposal propose(ShuffleJoin join, Skew skew) throws Unsuited {
+    BypassShape.require(join.inputs().size() == 2, "it joins more than two inputs");
+    int big = rowsOf(skew.keys(), 0) >= rowsOf(skew.keys(), 1) ? 0 : 1;
+    int dimension = 1 - big;
+    boolean spreadable = join.inputs().get(big).isSpreadable();
+    List<HotKey> keys =
+        skew.keys().stream()
+            .filter(
+                key ->
+                    !key.canMatch()
+                        || (spreadable && (forced || key.rows(dimension) <= MOST_MATCHES)))
+            .collect(toList());
+    BypassShape.require(!keys.isEmpty(), "no hot key has few enough matches");
+    List<HotKey> broadcast = keys.stream().filter(HotKey::canMatch).collect(toList());
+    BypassShape.require(
+        forced || rowsOf(broadcast, dimension) * BYTES_OF_A_DIMENSION_ROW <= maxBytes,
+        "the hot keys' dimension rows may not fit in a task's memory");
+    BypassShape shape = new BypassShape(join, big, !broadcast.isEmpty());
+    Loads loads =
+        skew.census()
+            .without(keys, skew.reducers(), IntUnaryOperator.identity())
+            .plus(keys, key -> key.rows(dimension));
+    return new Proposal() {
+      @Override
+      public List<HotKey> keys() {
+        return keys;
+      }
+
+      @Override
+      public Loads loads() {
+        return loads;
+      }
+
+      @Override
+      public double cost() {
+        return loads.total() + COST_OF_A_HOT_ROW * rowsOf(keys, big) + COST_OF_THE_BRANCH;
+      }
+
+      @Override
+      public Runnable prepare() throws HiveException, IOException {
+        int[] hashes = keys.stream().mapToInt(HotKey::hash).toArray();
+        return BypassRemedy.this.prepare(shape, hashes, skew.reducers());
+      }
+    };
+  }
+
+  private static double rowsOf(List<HotKey> keys, int input) {
+    return keys.stream().mapToDouble(key -> key.rows(input)).sum();
+  }
+
+  private Runnable prepare(BypassShape shape, int[] hashes, int reducers)
+      throws HiveException, IOException {
+    KeyFormat key = new KeyFormat(shape.join);
+    String hotKeys = Words.count(hashes.length, "key");
+    HotKeyJoin hotJoin = HotBranch.build(shape, key, maxBytes, reducers, conf);
+    Rehearsal.of(hotJoin);
+
+    HotRowBypass.Desc bypassDesc = new HotRowBypass.Desc(hashes);
+    bypassDesc.explain(hotKeys + " handed to the Hot Key Join");
+    Operator<?> sink = shape.big.operator();
+    HotRowBypass bypass = new HotRowBypass(sink, bypassDesc, hotJoin);
+    Rehearsal.of(bypass, key, new int[0]);
+
+    List<Runnable> steps = new ArrayList<>();
+    steps.add(shape.join.stage().pin(shape.join.node(), reducers, conf));
+    steps.add(() -> Wiring.connect(Wiring.parentOf(sink), hotJoin));
+    steps.add(() -> Wiring.insertAbove(sink, bypass));
+    if (shape.broadcasts) {
+      HotRowBroadcast.Desc desc = new HotRowBroadcast.Desc(hashes, key, maxBytes);
+      desc.explain(hotKeys + " broadcast to " + shape.big.work().getName());
+      steps.add(prepareBroadcast(shape, desc, key, hashes));
+    }
+    for (ReduceWork next : shape.nextVertices) {
+      steps.add(() -> shape.graph.uniteInputs(shape.join.node().work(), shape.big.work(), next));
+    }
+    return () -> steps.forEach(Runnable::run);
+  }
+
+  private static Runnable prepareBroadcast(
+      BypassShape shape, HotRowBroadcast.Desc desc, KeyFormat key, int[] hashes)
+      throws HiveException, IOException {
+    Operator<?> original = shape.dimension.operator();
+    Operator<?> sink = HotBranch.copyOf(original);
+    ((ReduceSinkDesc) sink.getConf()).setOutputName(shape.big.work().getName());
+    HotRowBroadcast filter = new HotRowBroadcast(original, desc);
+    Rehearsal.of(filter, key, hashes);
+    Wiring.connect(filter, sink);
+    return () -> {
+      Wiring.connect(Wiring.parentOf(original), filter);
+      shape.graph.broadcast(shape.dimension.work(), shape.big.work());
+    };
+  }
+}

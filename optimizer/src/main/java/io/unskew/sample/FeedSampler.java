@@ -1,0 +1,137 @@
+package io.unskew.sample;
+
+import io.unskew.evidence.Access;
+import io.unskew.evidence.KeyEncoder;
+import io.unskew.evidence.KeyProfile;
+import io.unskew.evidence.Pipeline;
+import io.unskew.hive.HiveCompat;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.ShuffleJoin;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BooleanSupplier;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples the keys that one feed brings to a join: 256 runs of rows from up to 64 files.
+ *
+ * <p>It aims at 256 keys for each reducer, and at least 65,536. A reducer with twice its share then
+ * stands eleven standard errors above the others, and the keys take at most 2 MB.
+ */
+public final class FeedSampler {
+  private static final int RUNS = 256;
+  private static final int SHORTEST_RUN = 256;
+  private static final int LONGEST_RUN = 1024;
+
+  /** Behind a selective filter the runs grow up to this, for a million rows in all. */
+  private static final int LONGEST_FILTERED_RUN = 4096;
+
+  private final ShuffleJoin join;
+  private final JoinInput input;
+  private final Feed feed;
+  private final Tables tables;
+  private final Access access;
+
+  private volatile @Nullable KeyRuns underway;
+  private volatile @Nullable KeyProfile finished;
+  private volatile NoSample gap = new NoSample("the deadline passed");
+
+  public FeedSampler(ShuffleJoin join, JoinInput input, Feed feed, Tables tables, Access access) {
+    this.join = join;
+    this.input = input;
+    this.feed = feed;
+    this.tables = tables;
+    this.access = access;
+  }
+
+  /** Returns what it has when the deadline passes. */
+  public KeyProfile sample(int reducers, Deadline deadline) throws HiveException, IOException {
+    int runLength = Math.max(SHORTEST_RUN, Math.min(LONGEST_RUN, reducers));
+    KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
+    String question = describe(runLength);
+    deadline.run(
+        stopped -> {
+          try {
+            read(question, encoder, runLength, stopped);
+          } catch (NoSample reason) {
+            gap = reason;
+          }
+        });
+    KeyProfile whole = finished;
+    KeyRuns part = underway;
+    if (whole != null) {
+      return whole;
+    }
+    if (part == null || part.rowsRead() == 0) {
+      throw gap;
+    }
+    return part.profile();
+  }
+
+  /** All that the sample depends on, but for the files. */
+  private String describe(int runLength) throws IOException {
+    StringJoiner text = new StringJoiner("\n");
+    text.add(UserGroupInformation.getCurrentUser().getUserName());
+    text.add(SessionState.getUserFromAuthenticator() + " " + access + " " + runLength);
+    text.add(tables.conf.get("hive.local.time.zone"));
+    text.add(Arrays.toString(join.desc().getNullSafes()));
+    text.add(HiveCompat.hashingOf(input.sinks().get(0).operator()));
+    feed.withLookups().forEach(each -> text.add(each.toString()));
+    return text.toString();
+  }
+
+  private void read(String question, KeyEncoder encoder, int runLength, BooleanSupplier stopped)
+      throws HiveException, IOException {
+    List<Picked<DataFile>> files = tables.pickFiles(feed.scan(), stopped);
+    if (files.isEmpty()) {
+      throw new NoSample("it has no files yet");
+    }
+    Map<Feed, List<Picked<DataFile>>> allFiles = new LinkedHashMap<>();
+    for (Feed each : feed.withLookups()) {
+      try {
+        allFiles.put(each, each.equals(feed) ? files : tables.pickFiles(each.scan(), stopped));
+      } catch (NoSample unreadable) {
+        allFiles.remove(each); // Its lookup is left out.
+      }
+    }
+    String cacheKey = SampleCache.keyOf(question, allFiles.values());
+    finished = SampleCache.get(cacheKey);
+    if (finished != null) {
+      return;
+    }
+    Pipeline pipeline = compile(new LookupTables(tables, allFiles, access, stopped));
+    KeyRuns first = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
+    underway = first;
+    first.readAll(RUNS, runLength);
+    KeyProfile profile = first.profile();
+    finished = profile;
+    if (first.skippedRows() && first.keysKept() < first.rowsRead() / 4) {
+      long longer = runLength * first.rowsRead() / Math.max(1, first.keysKept());
+      KeyRuns second = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
+      second.readAll(RUNS, (int) Math.min(LONGEST_FILTERED_RUN, longer));
+      profile = second.profile();
+      finished = profile;
+    }
+    SampleCache.put(cacheKey, profile);
+  }
+
+  private Pipeline compile(LookupTables lookups) throws HiveException, IOException {
+    Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), feed.keySlots(), lookups);
+    if (!pipeline.knows(feed.keySlots())) {
+      throw new NoSample(
+          "its key comes from a user's function, rand(), an aggregate or a large table joined earlier");
+    }
+    if (!access.allows(pipeline.keepsExtraRows())) {
+      throw new NoSample("a filter that may hide rows from this user cannot be evaluated");
+    }
+    return pipeline;
+  }
+}

@@ -1,0 +1,31 @@
+package io.unskew.sample;
+
+import java.io.IOException;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.PartitionDesc;
+import org.apache.hadoop.mapred.JobConf;
+
+/** Reads runs of rows from positions all over one file. */
+interface FileSampler {
+  /** Hands about {@code runs} runs of up to {@code runLength} rows each to {@code rows}. */
+  void sample(DataFile file, int runs, int runLength, Rows rows) throws HiveException, IOException;
+
+  static boolean canRead(PartitionDesc partition) {
+    // A user's SerDe is a user's code, which must not run in the server.
+    return partition.getDeserializerClassName().startsWith("org.apache.hadoop.hive.")
+        && formatOf(partition)
+            .matches(
+                "org\\.apache\\.hadoop\\.(mapred\\.(Text|SequenceFile)|hive\\.ql\\.io\\."
+                    + "(orc\\.Orc|parquet\\.MapredParquet|avro\\.AvroContainer|RCFile))InputFormat");
+  }
+
+  static FileSampler of(DataFile file, JobConf conf) {
+    return formatOf(file.partition).endsWith("OrcInputFormat")
+        ? new OrcSampler(conf)
+        : new InputFormatSampler(conf);
+  }
+
+  static String formatOf(PartitionDesc partition) {
+    return partition.getInputFileFormatClassName();
+  }
+}

@@ -1,0 +1,179 @@
+package io.unskew.task;
+
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.tez.TezContext;
+import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.tez.runtime.api.Input;
+import org.apache.tez.runtime.api.LogicalInput;
+import org.apache.tez.runtime.library.api.KeyValueReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the hot keys' rows in the task that scans them, and feeds a copy of the operators that
+ * follow the join. Its rows come from a {@link HotRowBypass}, not from its parent.
+ *
+ * <p>The dimension also sends all its rows through the shuffle. So if the broadcast ones do not
+ * fit, this operator declines every row, and the query runs as Hive planned it.
+ */
+@SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
+public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
+  private static final long serialVersionUID = 1L;
+
+  private transient JoinedBatch joined;
+  private transient @Nullable VectorExtractRow rowExtractor;
+  private transient KeyFormat.MatchTest matchTest;
+  private transient boolean loaded;
+  private transient @Nullable HotRows dimension;
+  private transient long rowsJoined;
+  private transient long rowsDeclined;
+
+  HotKeyJoin() {}
+
+  public HotKeyJoin(Operator<?> beside, HotKeyJoinDesc desc) {
+    super("HOTJOIN", beside, desc);
+  }
+
+  @Override
+  public String getName() {
+    return "HOTJOIN";
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    joined = new JoinedBatch(conf);
+    matchTest = conf.key.matchTest();
+    List<TypeInfo> types = conf.columnTypes();
+    List<String> names =
+        IntStream.range(0, types.size()).mapToObj(HotKeyJoinDesc::columnName).collect(toList());
+    TypeInfo columns = TypeInfoFactory.getStructTypeInfo(names, types);
+    outputObjInspector =
+        TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(
+            TypeInfoFactory.getStructTypeInfo(singletonList("key"), singletonList(columns)));
+    if (!conf.vectorized) {
+      rowExtractor = new VectorExtractRow();
+      rowExtractor.init(
+          Arrays.stream(conf.usedColumns).mapToObj(types::get).toArray(TypeInfo[]::new),
+          conf.usedColumns);
+    }
+  }
+
+  /** Hive names a file after its task, and deletes one of two that have the same number. */
+  @Override
+  protected void initializeChildren(Configuration task) throws HiveException {
+    JobConf renumbered = new JobConf(task);
+    int index = taskIndex(task) + conf.taskIndexOffset;
+    TaskAttemptID attempt = TaskAttemptID.forName(task.get("mapred.task.id"));
+    if (attempt != null) {
+      TaskID id = new TaskID(attempt.getJobID(), attempt.getTaskType(), index);
+      renumbered.set("mapred.task.id", new TaskAttemptID(id, attempt.getId()).toString());
+    }
+    renumbered.setInt("mapred.task.partition", index);
+    super.initializeChildren(renumbered);
+  }
+
+  @Override
+  public void process(Object row, int tag) {}
+
+  /** Joins a row, or returns false if it must go through the shuffle. */
+  boolean offer(HiveKey key, BytesWritable value) throws IOException {
+    if (!loaded) {
+      dimension = readBroadcast().orElse(null);
+      loaded = true;
+    }
+    if (dimension == null || (conf.broadcastFrom == null && matchTest.canMatch(key))) {
+      rowsDeclined++;
+      return false;
+    }
+    HotRows.Group group = dimension.groupOf(key);
+    int outputRows = conf.kind.outputRows(group.values.size());
+    for (int match = 0; match < outputRows; match++) {
+      joined.add(group, match, value);
+      if (joined.isFull()) {
+        emit();
+      }
+    }
+    rowsJoined++;
+    return true;
+  }
+
+  private Optional<HotRows> readBroadcast() throws IOException {
+    if (conf.broadcastFrom == null) {
+      return Optional.of(new HotRows());
+    }
+    TezContext tez = (TezContext) MapredContext.get();
+    LogicalInput input = tez.getInput(conf.broadcastFrom);
+    try {
+      input.start();
+      tez.getTezProcessorContext().waitForAnyInputReady(Collections.<Input>singletonList(input));
+      return HotRows.read((KeyValueReader) input.getReader(), conf.maxBytes);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for " + conf.broadcastFrom);
+    } catch (Exception e) {
+      throw new IOException("Cannot read the hot rows from " + conf.broadcastFrom, e);
+    }
+  }
+
+  private void emit() throws IOException {
+    VectorizedRowBatch batch = joined.finish();
+    try {
+      if (rowExtractor != null) {
+        emitRows(batch, rowExtractor);
+      } else if (batch.size > 0) {
+        childOperatorsArray[0].process(batch, 0);
+      }
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
+    joined.clear();
+  }
+
+  private void emitRows(VectorizedRowBatch batch, VectorExtractRow extractor) throws HiveException {
+    Object[] columns = new Object[batch.numCols];
+    Object[] row = {columns};
+    Object[] used = new Object[conf.usedColumns.length];
+    for (int index = 0; index < batch.size; index++) {
+      extractor.extractRow(batch, index, used);
+      for (int i = 0; i < used.length; i++) {
+        columns[conf.usedColumns[i]] = used[i];
+      }
+      childOperatorsArray[0].process(row, 0);
+    }
+  }
+
+  @Override
+  protected void closeOp(boolean abort) throws HiveException {
+    try {
+      if (!abort && joined != null) {
+        emit();
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+    count("ROWS_BYPASSED", rowsJoined);
+    count("ROWS_NOT_BYPASSED", rowsDeclined);
+  }
+}

@@ -1,0 +1,64 @@
+package io.unskew.task;
+
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.mapred.OutputCollector;
+
+/** On a second sink of the dimension: lets only the hot keys' rows through, to be broadcast. */
+public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
+  private static final long serialVersionUID = 1L;
+
+  private transient long rows;
+  private transient long bytes;
+
+  HotRowBroadcast() {}
+
+  public HotRowBroadcast(Operator<?> sink, Desc desc) {
+    super("BROADCAST", sink, desc);
+  }
+
+  @Override
+  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> broadcast) {
+    HashIndex hot = new HashIndex(conf.hotHashes);
+    KeyFormat.MatchTest matchTest = conf.key.matchTest();
+    HiveKey untagged = new HiveKey();
+    untagged.setHashCode(0);
+    return (key, value) -> {
+      // Once past the limit every reader gives up, so further rows would serve nobody.
+      if (hot.indexOf(key.hashCode()) != HashIndex.ABSENT
+          && bytes <= conf.maxBytes
+          && matchTest.canMatch(key)) {
+        untagged.set(key.getBytes(), 0, key.getDistKeyLength());
+        broadcast.collect(untagged, value);
+        rows++;
+        bytes += HotRows.heapBytes(untagged, value);
+      }
+    };
+  }
+
+  @Override
+  protected void closeOp(boolean abort) {
+    count("ROWS_BROADCAST", rows);
+  }
+
+  /** Which keys are hot, and how much of them a task may hold. */
+  @Explain(
+      displayName = "Dimension Replication",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  public static final class Desc extends ExplainedDesc {
+    private static final long serialVersionUID = 1L;
+
+    private final int[] hotHashes;
+    private final KeyFormat key;
+    private final long maxBytes;
+
+    public Desc(int[] hotHashes, KeyFormat key, long maxBytes) {
+      this.key = key;
+      this.hotHashes = hotHashes;
+      this.maxBytes = maxBytes;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.unskew.task;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.tez.runtime.library.api.KeyValueReader;
+
+/** The dimension's rows for the hot keys, serialized as they were broadcast. */
+final class HotRows {
+  /** A row's two arrays, its list cell, and a map entry in case it is its key's only row. */
+  private static final int OVERHEAD_BYTES = 192;
+
+  private static final int MOST_REMEMBERED_MISSES = 1 << 14;
+
+  private final KeyTable<Group> groups = new KeyTable<>();
+  private int misses;
+
+  /** One key, and the values of its rows. */
+  static final class Group {
+    final byte[] key;
+    final List<byte[]> values = new ArrayList<>(1);
+
+    private Group(byte[] key) {
+      this.key = key;
+    }
+  }
+
+  static long heapBytes(BytesWritable key, BytesWritable value) {
+    return (long) OVERHEAD_BYTES + key.getLength() + value.getLength();
+  }
+
+  /**
+   * Empty if the rows exceed {@code maxBytes}. That depends on their total alone, not on their
+   * order, so every attempt of a task decides alike.
+   */
+  static Optional<HotRows> read(KeyValueReader broadcast, long maxBytes) throws IOException {
+    HotRows rows = new HotRows();
+    long bytes = 0;
+    while (broadcast.next()) {
+      BytesWritable key = (BytesWritable) broadcast.getCurrentKey();
+      BytesWritable value = (BytesWritable) broadcast.getCurrentValue();
+      bytes += heapBytes(key, value);
+      if (bytes > maxBytes) {
+        return Optional.empty();
+      }
+      rows.add(key.copyBytes(), value.copyBytes());
+    }
+    return Optional.of(rows);
+  }
+
+  void add(byte[] key, byte[] value) {
+    Group group = groups.get(key, key.length);
+    if (group == null) {
+      group = new Group(key);
+      groups.put(key, group);
+    }
+    group.values.add(value);
+  }
+
+  /** The key's group, which is empty if the dimension lacks the key. */
+  Group groupOf(HiveKey key) {
+    Group group = groups.get(key.getBytes(), key.getDistKeyLength());
+    if (group == null) {
+      group = new Group(Arrays.copyOf(key.getBytes(), key.getDistKeyLength()));
+      if (misses < MOST_REMEMBERED_MISSES) {
+        misses++;
+        groups.put(group.key, group);
+      }
+    }
+    return group;
+  }
+}

@@ -1,0 +1,126 @@
+package io.unskew.task;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorDeserializeRow;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.fast.DeserializeRead;
+import org.apache.hadoop.hive.serde2.lazybinary.fast.LazyBinaryDeserializeRead;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.BytesWritable;
+
+/**
+ * Builds batches of joined rows from serialized ones. The columns are the big side's key and value,
+ * then the dimension's key and value.
+ *
+ * <p>All but the big side's value depend on the match alone, so a batch of one hot key decodes them
+ * once and marks them as repeating, which the operators below exploit.
+ */
+final class JoinedBatch {
+  private static final int NO_MATCH = -1;
+
+  private final VectorizedRowBatch batch;
+  private final HotKeyJoinDesc layout;
+  private final Columns bigKey;
+  private final Columns bigValue;
+  private final Columns dimensionKey;
+  private final Columns dimensionValue;
+  private final HotRows.Group[] groups = new HotRows.Group[VectorizedRowBatch.DEFAULT_SIZE];
+  private final int[] matches = new int[VectorizedRowBatch.DEFAULT_SIZE];
+  private int size;
+  private boolean oneMatch = true;
+
+  JoinedBatch(HotKeyJoinDesc layout) throws HiveException {
+    this.layout = layout;
+    this.batch = layout.batchContext.createVectorizedRowBatch();
+    this.bigKey = new Columns(layout.key.reader(), 0);
+    this.bigValue = new Columns(valueReader(layout.bigValueTypes), bigKey.end);
+    this.dimensionKey = new Columns(layout.key.reader(), bigValue.end);
+    this.dimensionValue = new Columns(valueReader(layout.dimensionValueTypes), dimensionKey.end);
+    batch.reset();
+  }
+
+  private static DeserializeRead valueReader(TypeInfo[] types) {
+    return new LazyBinaryDeserializeRead(types, true);
+  }
+
+  /** Adds a row with one of its key's matches, or with NULLs if the key has none. */
+  void add(HotRows.Group group, int match, BytesWritable value) throws IOException {
+    bigValue.decode(value.getBytes(), value.getLength(), size);
+    groups[size] = group;
+    matches[size] = group.values.isEmpty() ? NO_MATCH : match;
+    oneMatch &= group.equals(groups[0]) && matches[size] == matches[0];
+    size++;
+  }
+
+  boolean isFull() {
+    return size == groups.length;
+  }
+
+  /** The rows added so far, valid until {@link #clear}. */
+  VectorizedRowBatch finish() throws IOException {
+    for (int row = 0; row < (oneMatch ? Math.min(1, size) : size); row++) {
+      byte[] key = groups[row].key;
+      bigKey.decode(key, key.length, row);
+      if (matches[row] == NO_MATCH) {
+        dimensionKey.setNull(row);
+        dimensionValue.setNull(row);
+      } else {
+        byte[] value = groups[row].values.get(matches[row]);
+        dimensionKey.decode(key, key.length, row);
+        dimensionValue.decode(value, value.length, row);
+      }
+    }
+    if (oneMatch) {
+      Stream.of(bigKey, dimensionKey, dimensionValue).forEach(Columns::repeatFirstRow);
+    }
+    batch.size = size;
+    return batch;
+  }
+
+  void clear() {
+    batch.reset();
+    size = 0;
+    oneMatch = true;
+  }
+
+  /** The columns that one serialized key or value fills. */
+  private final class Columns {
+    private final VectorDeserializeRow<DeserializeRead> decoder;
+    private final int start;
+    private final int end;
+    private final boolean used;
+
+    Columns(DeserializeRead reader, int start) throws HiveException {
+      this.start = start;
+      this.end = start + reader.typeInfos().length;
+      this.used = Arrays.stream(layout.usedColumns).anyMatch(c -> c >= start && c < end);
+      this.decoder = new VectorDeserializeRow<>(reader);
+      decoder.init(start);
+    }
+
+    void decode(byte[] bytes, int length, int row) throws IOException {
+      if (used) {
+        decoder.setBytes(bytes, 0, length);
+        decoder.deserialize(batch, row);
+      }
+    }
+
+    void setNull(int row) {
+      for (int column = start; column < end; column++) {
+        ColumnVector vector = batch.cols[column];
+        vector.noNulls = false;
+        vector.isNull[row] = true;
+      }
+    }
+
+    void repeatFirstRow() {
+      for (int column = start; column < end; column++) {
+        batch.cols[column].isRepeating = true;
+      }
+    }
+  }
+}

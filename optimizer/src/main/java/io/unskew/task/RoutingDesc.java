@@ -1,0 +1,46 @@
+package io.unskew.task;
+
+import java.util.List;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+
+/** The routes of one sink. The subclasses differ only in the name that EXPLAIN shows. */
+public abstract class RoutingDesc extends ExplainedDesc {
+  private static final long serialVersionUID = 1L;
+
+  final Route[] routes;
+  final Salt salt;
+
+  /** Whether the keys without a route get a new hash. All sinks of a join agree on it. */
+  final boolean rehashes;
+
+  private RoutingDesc(List<Route> routes, Salt salt, boolean rehashes) {
+    this.routes = routes.toArray(new Route[0]);
+    this.salt = salt;
+    this.rehashes = rehashes;
+  }
+
+  /** On a side whose hot rows are divided among reducers. */
+  @Explain(
+      displayName = "Salted Reduce Sink",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  public static final class Salted extends RoutingDesc {
+    private static final long serialVersionUID = 1L;
+
+    public Salted(List<Route> routes, Salt salt, boolean rehashes) {
+      super(routes, salt, rehashes);
+    }
+  }
+
+  /** On a side whose rows follow the other side's hot rows. */
+  @Explain(
+      displayName = "Dimension Replication",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  public static final class Replicated extends RoutingDesc {
+    private static final long serialVersionUID = 1L;
+
+    public Replicated(List<Route> routes, Salt salt, boolean rehashes) {
+      super(routes, salt, rehashes);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.unskew.task;
+
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.jspecify.annotations.Nullable;
+
+/** The salted reduce sink and the dimension replication: a {@link Router} on a sink. */
+public final class RoutingOperator extends SinkTap<RoutingDesc> {
+  private static final long serialVersionUID = 1L;
+
+  private transient @Nullable Router router;
+
+  RoutingOperator() {}
+
+  public RoutingOperator(Operator<?> sink, RoutingDesc routing) {
+    super(routing instanceof RoutingDesc.Salted ? "SALT" : "COPY", sink, routing);
+  }
+
+  @Override
+  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle) {
+    router = new Router(conf, taskIndex(getConfiguration()), shuffle);
+    return router;
+  }
+
+  @Override
+  protected void closeOp(boolean abort) {
+    if (router != null) {
+      count("ROWS_SPREAD", router.rowsSpread());
+      count("ROWS_COPIED", router.rowsCopied());
+    }
+  }
+}

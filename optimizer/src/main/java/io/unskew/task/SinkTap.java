@@ -1,0 +1,62 @@
+package io.unskew.task;
+
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.mapred.OutputCollector;
+
+/**
+ * Stands in front of a reduce sink and wraps its collector, where it sees each serialized row.
+ *
+ * <p>It hands rows and batches on unread, so it suits row-mode and vectorized sinks alike. It poses
+ * as the sink, because both engines give the collector to the first sink that they meet.
+ */
+public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> {
+  private static final long serialVersionUID = 1L;
+
+  private transient boolean tapped;
+
+  SinkTap() {}
+
+  SinkTap(String kind, Operator<?> sink, D desc) {
+    super(kind, sink, desc);
+  }
+
+  /** The collector that the sink gets instead of {@code shuffle}. */
+  abstract OutputCollector<HiveKey, BytesWritable> wrap(
+      OutputCollector<HiveKey, BytesWritable> shuffle);
+
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // Hive's signature is raw.
+  public final void setOutputCollector(OutputCollector shuffle) {
+    getChildOperators().get(0).setOutputCollector(wrap(shuffle));
+    tapped = true;
+  }
+
+  @Override
+  public final void process(Object row, int tag) throws HiveException {
+    if (!tapped) {
+      // Going on would reroute one side of the join only, and silently lose rows.
+      throw new HiveException(
+          "Unskew: this Hive did not connect " + getOperatorId() + " to its output");
+    }
+    childOperatorsArray[0].process(row, childOperatorsTag[0]);
+  }
+
+  @Override
+  public final String getName() {
+    return ReduceSinkOperator.getOperatorName();
+  }
+
+  @Override
+  public final boolean getIsReduceSink() {
+    return true;
+  }
+
+  @Override
+  public final String getReduceOutputName() {
+    return getChildOperators().get(0).getReduceOutputName();
+  }
+}

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
+import org.apache.hadoop.hive.metastore.model.MPartitionColumnStatistics;
 
 /**
  * A real Hive in this JVM: Tez in local mode, one task at a time, and an in-memory Derby metastore.
@@ -82,6 +83,10 @@ public final class EmbeddedHive {
     Files.writeString(taskLog(), "");
     System.setProperty("unskew.hive.log", log().toString());
     System.setProperty("derby.stream.error.file", home.resolve("derby.log").toString());
+    // Hive writes partition statistics by direct SQL, which would not create their table.
+    System.setProperty("datanucleus.autoStartMechanism", "Classes");
+    System.setProperty(
+        "datanucleus.autoStartClassNames", MPartitionColumnStatistics.class.getName());
 
     Properties defaults = new Properties();
     try (InputStream in = EmbeddedHive.class.getResourceAsStream("hive-site.properties")) {

@@ -22,6 +22,7 @@ public final class Setting<T> {
   public static final Setting<Long> PROBE_MILLIS =
       number("unskew.probe.timeout.ms", 2000, Long.MAX_VALUE);
   public static final Setting<Boolean> REPORT_ALL = flag("unskew.report.all", false);
+  public static final Setting<Boolean> REPORT_LOADS = flag("unskew.report.loads", false);
 
   public static final Setting<Boolean> ENABLED = flag("unskew.admin.enabled", true);
   public static final Setting<Boolean> LLAP_INSTALLED = flag("unskew.admin.llap.installed", false);

@@ -32,6 +32,9 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       if (!prepares && !"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()))) {
         addProbes(context.getCommand(), conf, rootTasks, report);
       }
+      if (!prepares && Setting.REPORT_LOADS.in(conf)) {
+        LoadReportTask.addTo(rootTasks, conf);
+      }
     } catch (Throwable fault) {
       report.fault("reading the plan", fault);
     }

@@ -1,0 +1,76 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@code unskew.report.loads} must say what Tez itself counted, and change no row. */
+class LoadReportIT {
+  private static final String REPORT = "unskew.report.loads=true";
+  private static final Pattern LINE =
+      Pattern.compile("Unskew loads of (.+): rows (\\[.*?]), milliseconds \\[");
+
+  private final TestHive hive = Shop.open();
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "unskew.mode=off",
+        "unskew.remedy=salt",
+        "unskew.remedy=bypass",
+        "unskew.mode=off hive.vectorized.execution.enabled=false hive.exec.parallel=true",
+        "unskew.mode=off mapreduce.job.reduces=-1 hive.tez.auto.reducer.parallelism=true hive.exec.reducers.bytes.per.reducer=500000",
+        "unskew.mode=off hive.auto.convert.join=true hive.auto.convert.join.noconditionaltask.size=100000 hive.optimize.dynamic.partition.hashjoin=true"
+      })
+  void reportsEachReducersRows(String settings) {
+    assertReports(1, Shop.JOIN, settings.split(" ", -1));
+  }
+
+  @Test
+  void reportsEachJoinOfAChainThatStartsFromAUnion() {
+    assertReports(
+        2,
+        """
+        SELECT o.id, p.category, s.shift
+        FROM (SELECT id, product, slot FROM orders UNION ALL SELECT weight, product, weight FROM products) o
+        JOIN products p ON o.product = p.product JOIN slots s ON o.slot = s.slot""");
+  }
+
+  @Test
+  @Tag("long")
+  void reportsHivesMostReducers() {
+    assertReports(1, Shop.JOIN, "mapreduce.job.reduces=1009");
+  }
+
+  @Test
+  void leavesAnInsertItsRows() {
+    hive.run("CREATE TABLE metered STORED AS ORC AS " + Shop.JOIN, REPORT);
+
+    assertThat(sorted(hive.run("SELECT * FROM metered"))).isEqualTo(sorted(hive.run(Shop.JOIN)));
+  }
+
+  @Test
+  void isSilentUnlessAsked() {
+    assertThat(hive.run(Shop.JOIN).console()).doesNotContain("Unskew loads");
+  }
+
+  private void assertReports(int joins, String sql, String... settings) {
+    Outcome metered = hive.run(sql, TestHive.with(settings, REPORT));
+
+    assertThat(sorted(metered)).isEqualTo(sorted(hive.run(sql, "unskew.mode=off")));
+    assertThat(LINE.matcher(metered.console()).results())
+        .as(metered.console())
+        .hasSize(joins)
+        .allSatisfy(
+            line -> assertThat(line.group(2)).isEqualTo(metered.loads(line.group(1)).toString()));
+  }
+
+  private static List<String> sorted(Outcome outcome) {
+    return outcome.rows().stream().sorted().toList();
+  }
+}

@@ -2,7 +2,9 @@ package io.unskew.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.unskew.cli.compare.CompareCommand;
 import io.unskew.cli.doctor.DoctorCommand;
+import io.unskew.cli.explain.ExplainCommand;
 import io.unskew.cli.sandbox.SandboxCommand;
 import io.unskew.cli.terminal.Text;
 import java.io.PrintWriter;
@@ -19,6 +21,8 @@ import picocli.CommandLine.ScopeType;
     version = "unskew 0.1.0",
     subcommands = {
       SandboxCommand.class,
+      ExplainCommand.class,
+      CompareCommand.class,
       DoctorCommand.class,
       CommandLine.HelpCommand.class,
     })

@@ -29,10 +29,6 @@ final class DiagnosisView {
     return view.blocks;
   }
 
-  static Block.Bar imbalanceBar(String label, double imbalance, String note) {
-    return new Block.Bar(label, imbalance, Text.ratio(imbalance) + note, imbalance > Loads.UNEVEN);
-  }
-
   private void summary() {
     blocks.add(new Block.Heading(table.table()));
     table.findings().forEach(finding -> blocks.add(new Block.Verdict(false, finding.text())));
@@ -63,7 +59,7 @@ final class DiagnosisView {
           key.placeholders().isEmpty()
               ? "none"
               : key.placeholders().stream()
-                  .map(value -> value.label() + " " + Text.percent(value.share()))
+                  .map(value -> value.label() + " (" + Text.percent(value.share()) + ")")
                   .collect(joining(", ")));
     } else if (table.rows() > 0) {
       facts.put("Layout", "not bucketed; --key examines a column's values");
@@ -85,25 +81,30 @@ final class DiagnosisView {
   }
 
   private void charts(KeyProfile key) {
-    List<KeyCount> special = key.specialKeys();
-    blocks.add(
-        new Block.BarChart(
-            "Top keys",
-            key.topKeys().stream()
-                .map(
-                    top ->
-                        new Block.Bar(
-                            top.label(),
-                            top.share(),
-                            Text.percent(top.share()) + ", " + Text.count(top.rows(), "row"),
-                            special.contains(top)))
-                .toList()));
+    if (key.topKeys().get(0).rows() > 1) {
+      blocks.add(topKeys(key));
+    }
     blocks.add(Block.LoadChart.ofRows("Rows per bucket", "bucket", key.rowsPerBucket()));
     Loads bytes = table.files().bytesPerBucket();
     if (key.declared() && bytes.total() > 0) {
       blocks.add(
           new Block.LoadChart("Bytes per bucket", "bucket", bytes, bytes.max(), Text::bytes));
     }
+  }
+
+  private static Block topKeys(KeyProfile key) {
+    List<KeyCount> special = key.specialKeys();
+    return new Block.BarChart(
+        "Top keys",
+        key.topKeys().stream()
+            .map(
+                top ->
+                    new Block.Bar(
+                        top.label(),
+                        top.share(),
+                        Text.percent(top.share()) + ", " + Text.count(top.rows(), "row"),
+                        special.contains(top)))
+            .toList());
   }
 
   private void layouts(KeyProfile key) {
@@ -113,11 +114,11 @@ final class DiagnosisView {
     Prediction advice = table.advice();
     List<Block.Bar> bars = new ArrayList<>();
     if (key.declared()) {
-      bars.add(imbalanceBar("as it is", table.imbalance(), ""));
+      bars.add(Block.Bar.ofImbalance("as it is", table.imbalance(), ""));
     }
     for (Prediction layout : table.layouts()) {
       bars.add(
-          imbalanceBar(
+          Block.Bar.ofImbalance(
               layout.description(),
               layout.imbalance(),
               ", files of "
@@ -153,6 +154,6 @@ final class DiagnosisView {
     blocks.add(
         new Block.LoadChart(
             "Predicted rows per bucket", "bucket", advice.rowsPerBucket(), scale, Text::count));
-    blocks.add(new Block.Code(String.join(";\n", advice.statements()) + ";"));
+    blocks.add(Block.Code.ofStatements(advice.statements()));
   }
 }

@@ -48,7 +48,7 @@ public record DoctorReport(
           new Block.BarChart(
               "Fullest bucket or file, as a multiple of the mean",
               tables.stream()
-                  .map(table -> DiagnosisView.imbalanceBar(table.table(), table.imbalance(), ""))
+                  .map(table -> Block.Bar.ofImbalance(table.table(), table.imbalance(), ""))
                   .toList()));
     }
     tables.forEach(table -> blocks.addAll(DiagnosisView.blocks(table)));

@@ -38,7 +38,7 @@ record FileFindings(TableInfo table, List<DataFile> files, FileProfile profile, 
     return Optional.of(
         new Finding(
             Cause.MISPLACED_ROWS,
-            ("The files disagree with the declared %d buckets: %s, and rows lie in the wrong file in %d of %d. Bucket pruning and bucket joins can lose those rows. Rewrite the table with INSERT OVERWRITE.")
+            "The files disagree with the declared %d buckets: %s, and rows lie in the wrong file in %d of %d. Bucket pruning and bucket joins can lose those rows. Rewrite the table with INSERT OVERWRITE."
                 .formatted(table.bucketCount(), names, misplaced, files.size())));
   }
 

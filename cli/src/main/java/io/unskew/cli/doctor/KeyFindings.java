@@ -75,7 +75,7 @@ final class KeyFindings {
     return Optional.of(
         new Finding(
             Cause.STRIDE,
-            ("A stride: the ids go up in steps that share the factor %d with the bucket count. bucketing_version 1 takes the id modulo %d, so they reach only %d of the buckets.")
+            "A stride: the ids go up in steps that share the factor %d with the bucket count. bucketing_version 1 takes the id modulo %d, so they reach only %d of the buckets."
                 .formatted(factor, bucketing.count(), bucketing.count() / factor)));
   }
 }

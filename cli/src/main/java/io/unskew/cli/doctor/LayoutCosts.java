@@ -9,6 +9,10 @@ record LayoutCosts(TableInfo table, Layout layout) {
   List<String> all() {
     List<String> costs =
         new ArrayList<>(List.of("Bucket pruning: " + pruning(), "Bucket joins: " + joins()));
+    if (table.isExternal() && layout.salt() == null) {
+      costs.add(
+          "Hive joins an external table by its buckets only with hive.disable.unsafe.external.table.operations=false.");
+    }
     if (layout.apart() != null) {
       costs.add(
           "Writers must send the special keys to the second table. The view shows all rows; only queries on the bucketed table itself get bucket joins.");

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements that build a layout beside the present table, which they only read. */
 record LayoutDdl(TableInfo table, Layout layout, PartitionSpec partition) {
   private static final Pattern KEPT_PROPERTY =
-      Pattern.compile("(orc|parquet)\\..*|transactional(_properties)?");
+      Pattern.compile("(orc|parquet)\\..*|transactional(_properties)?|external\\.table\\.purge");
 
   static Optional<String> keptFormat(TableInfo table) {
     String format = table.inputFormat().toUpperCase(Locale.ROOT);
@@ -31,6 +31,10 @@ record LayoutDdl(TableInfo table, Layout layout, PartitionSpec partition) {
 
   List<String> statements() {
     List<String> statements = new ArrayList<>();
+    if (!table.bucketColumns().isEmpty()) {
+      // Or Hive copies bucket to bucket when key and count agree, even if the hashes do not.
+      statements.add("SET hive.optimize.bucketingsorting=false");
+    }
     if (!table.partitionColumns().isEmpty()) {
       statements.add("SET hive.exec.dynamic.partition.mode=nonstrict");
     }

@@ -20,6 +20,9 @@ record Trial(TableInfo table, FileProfile files, Request request) {
       GROUP BY layout, bucket
       """;
 
+  /** A salt is random, so it does not compress below its few thousand values. */
+  private static final int SALT_BYTES = 2;
+
   private record Cell(int layout, int bucket, long rows) {}
 
   List<Prediction> run(HiveClient hive, List<Layout> layouts) {
@@ -46,16 +49,16 @@ record Trial(TableInfo table, FileProfile files, Request request) {
   private Prediction predict(Layout layout, Map<Integer, Long> rows) {
     Loads loads = Loads.of(layout.bucketing().count(), rows);
     long apart = rows.getOrDefault(-1, 0L);
-    double bytesPerRowAndPartition =
-        (double) files.bytes() / (loads.total() + apart) / files.partitions();
+    double bytesPerRow =
+        (double) files.bytes() / (loads.total() + apart) + (layout.salt() == null ? 0 : SALT_BYTES);
     return new Prediction(
         layout.kind(),
         layout.description(),
         layout.bucketing(),
         loads,
         apart,
-        Math.round(loads.mean() * bytesPerRowAndPartition),
-        Math.round(loads.max() * bytesPerRowAndPartition),
+        Math.round(loads.mean() * bytesPerRow / files.partitions()),
+        Math.round(loads.max() * bytesPerRow / files.partitions()),
         new LayoutCosts(table, layout).all(),
         new LayoutDdl(table, layout, request.partition()).statements());
   }

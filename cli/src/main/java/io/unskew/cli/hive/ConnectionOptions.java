@@ -5,7 +5,7 @@ import io.unskew.cli.UserError;
 import io.unskew.cli.sandbox.RunningSandbox;
 import io.unskew.cli.sandbox.Sandbox;
 import io.unskew.cli.terminal.Progress;
-import java.io.Console;
+import io.unskew.cli.terminal.Terminal;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -69,12 +69,10 @@ public final class ConnectionOptions {
       return TextFiles.read(passwordFile).lines().findFirst().orElse("");
     }
     if (askPassword) {
-      Console console = System.console();
-      char[] typed = console == null ? null : console.readPassword("Password for %s: ", user);
-      if (typed == null) {
-        throw new UserError("--ask-password needs a terminal: use --password-file");
-      }
-      return new String(typed);
+      return Terminal.console()
+          .map(console -> console.readPassword("Password for %s: ", user))
+          .map(String::new)
+          .orElseThrow(() -> new UserError("--ask-password needs a terminal: use --password-file"));
     }
     return System.getenv().getOrDefault("UNSKEW_PASSWORD", "");
   }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hive.jdbc.HiveStatement;
 
 /** A session on a HiveServer2. Whatever Hive refuses becomes a {@link UserError}. */
@@ -85,12 +86,17 @@ public final class HiveClient implements AutoCloseable {
 
   /** The session's value of a setting, or of a variable such as {@code hivevar:day}. */
   public Optional<String> setting(String name) {
+    // Hive answers "undefined" for an unknown setting, but fails for an unknown variable.
+    return attempt(() -> String.join("\n", lines("SET " + name)))
+        .filter(answer -> answer.contains("="))
+        .map(answer -> answer.substring(answer.indexOf('=') + 1));
+  }
+
+  /** For a question that the command can do without: empty if Hive refuses it. */
+  public <T> Optional<T> attempt(Supplier<T> question) {
     try {
-      String answer = String.join("\n", lines("SET " + name));
-      int equals = answer.indexOf('=');
-      return equals < 0 ? Optional.empty() : Optional.of(answer.substring(equals + 1));
-    } catch (UserError undefined) {
-      // Hive answers "undefined" for a setting, but fails for a variable.
+      return Optional.of(question.get());
+    } catch (UserError refused) {
       return Optional.empty();
     }
   }

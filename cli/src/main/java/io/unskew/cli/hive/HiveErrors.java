@@ -32,7 +32,8 @@ final class HiveErrors {
             .reduce((a, b) -> b)
             .map(m -> m.group(1))
             .orElse(message);
-    return oneLine(cause);
+    // The parser counts lines from the statement's start, not from the file's.
+    return oneLine(cause).replaceFirst("^line (\\d+):\\d+ ", "in the statement's line $1: ");
   }
 
   static String ofConnection(Exception failure, String server) {

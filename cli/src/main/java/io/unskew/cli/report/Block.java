@@ -21,7 +21,11 @@ public sealed interface Block {
   /** Values under their labels, in the map's order. */
   record Facts(Map<String, String> values) implements Block {}
 
-  record Code(String text) implements Block {}
+  record Code(String text) implements Block {
+    public static Code ofStatements(List<String> statements) {
+      return new Code(String.join(";\n", statements) + ";");
+    }
+  }
 
   record BarChart(String title, List<Bar> bars) implements Block {
     double longest() {
@@ -29,7 +33,11 @@ public sealed interface Block {
     }
   }
 
-  record Bar(String label, double value, String note, boolean hot) {}
+  record Bar(String label, double value, String note, boolean hot) {
+    public static Bar ofImbalance(String label, double imbalance, String note) {
+      return new Bar(label, imbalance, Text.ratio(imbalance) + note, imbalance > Loads.UNEVEN);
+    }
+  }
 
   /**
    * How work is shared among numbered buckets or reducers.

@@ -83,12 +83,14 @@ final class HtmlView {
     for (int i = 0; i < count; i++) {
       Block.Bar bar = chart.bar(i);
       columns.with(
-          div(mark(bar).withStyle("height:" + share(bar.value(), chart.scale())))
+          div(mark(bar).withStyle("height:" + share(bar.value(), (double) chart.scale())))
               .withClass("slot")
               .withTitle(bar.label() + ": " + bar.note()));
     }
     columns.with(
-        div().withClass("mean").withStyle("bottom:" + share(chart.loads().mean(), chart.scale())));
+        div()
+            .withClass("mean")
+            .withStyle("bottom:" + share(chart.loads().mean(), (double) chart.scale())));
     return figure(
         figcaption(chart.title()),
         columns,

@@ -59,13 +59,13 @@ final class TerminalView {
         IntStream.range(0, chart.loads().values().size()).mapToObj(chart::bar).toList();
     String title = chart.title() + " (" + chart.summary() + ")";
     if (bars.size() <= MOST_BARS) {
-      bars(title, bars, chart.scale());
+      bars(title, bars, (double) chart.scale());
       return;
     }
     List<Block.Bar> sorted =
         bars.stream().sorted(comparingDouble(Block.Bar::value).reversed()).toList();
     int shown = MOST_BARS / 2;
-    bars(title, sorted.subList(0, shown), chart.scale());
+    bars(title, sorted.subList(0, shown), (double) chart.scale());
     line(
         "%sand %d more, from %s down to %s"
             .formatted(

@@ -13,7 +13,7 @@ public record SqlStatement(int line, String sql) {
       Pattern.compile(
           "(?i)(\\(|(SELECT|WITH|FROM|INSERT|MERGE|UPDATE|DELETE)\\b|CREATE (\\w+ )*TABLE .* AS (SELECT|WITH|\\( SELECT)\\b).*",
           Pattern.DOTALL);
-  private static final int SUMMARY_LENGTH = 70;
+  private static final int SUMMARY_LENGTH = 54;
 
   /** Whether it changes only the session, and so may be run as it stands. */
   public boolean isSessionSetup() {
@@ -32,13 +32,7 @@ public record SqlStatement(int line, String sql) {
 
   /** Hive takes a comment in a SET for a part of the value. */
   String withoutComments() {
-    StringBuilder text = new StringBuilder(sql);
-    for (Token token : Token.scan(sql)) {
-      if (token.kind() == Token.Kind.COMMENT) {
-        text.replace(token.start(), token.end(), " ".repeat(token.text().length()));
-      }
-    }
-    return text.toString().strip();
+    return Token.blank(sql, Token.comments(sql)).strip();
   }
 
   private String words() {

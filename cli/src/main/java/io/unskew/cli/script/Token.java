@@ -54,6 +54,18 @@ record Token(Kind kind, String text, int start, int depth) {
     return scan(sql).stream().filter(token -> token.kind != Kind.COMMENT).toList();
   }
 
+  static List<Token> comments(String sql) {
+    return scan(sql).stream().filter(token -> token.kind == Kind.COMMENT).toList();
+  }
+
+  /** The text with spaces in the place of some of its tokens. */
+  static String blank(String sql, List<Token> unwanted) {
+    StringBuilder text = new StringBuilder(sql);
+    unwanted.forEach(
+        token -> text.replace(token.start, token.end(), " ".repeat(token.text.length())));
+    return text.toString();
+  }
+
   int end() {
     return start + text.length();
   }

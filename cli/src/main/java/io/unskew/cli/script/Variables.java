@@ -30,8 +30,7 @@ record Variables(Function<String, Optional<String>> session) {
   }
 
   private String expandOnce(String sql) {
-    List<Token> comments =
-        Token.scan(sql).stream().filter(token -> token.kind() == Token.Kind.COMMENT).toList();
+    List<Token> comments = Token.comments(sql);
     return VARIABLE
         .matcher(sql)
         .replaceAll(

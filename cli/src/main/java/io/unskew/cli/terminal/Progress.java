@@ -14,7 +14,7 @@ public final class Progress implements AutoCloseable {
   private static final int WIDEST_STEP = 68;
 
   private final PrintWriter err;
-  private final boolean live = System.console() != null;
+  private final boolean live = Terminal.console().isPresent();
   private final Timer clock = new Timer("progress", true);
   private String step = "";
   private long stepStart;

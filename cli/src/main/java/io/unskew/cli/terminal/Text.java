@@ -40,7 +40,7 @@ public final class Text {
   }
 
   public static String seconds(long millis) {
-    return String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
+    return String.format(Locale.ROOT, "%.2f s", millis / 1000.0);
   }
 
   public static String bytes(long bytes) {

@@ -1,0 +1,88 @@
+package io.unskew.cli.explain;
+
+import io.unskew.cli.ReportingCommand;
+import io.unskew.cli.hive.HiveClient;
+import io.unskew.cli.script.PassedOver;
+import io.unskew.cli.script.ScriptOptions;
+import io.unskew.cli.script.SqlScript;
+import io.unskew.cli.script.SqlStatement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code unskew explain}. */
+@Command(
+    name = "explain",
+    description = "Say what Unskew would do with each join, and name other skew.")
+public final class ExplainCommand extends ReportingCommand {
+  /** Up to this many scanned rows, counting is quick enough to do unasked. */
+  private static final long CHEAP_TO_COUNT = 20_000_000;
+
+  @Mixin private ScriptOptions file = new ScriptOptions();
+
+  @Option(
+      names = "--count",
+      negatable = true,
+      description =
+          "Count the keys of windows, COUNT DISTINCT and dynamic partitions. Default: if the statement reads at most 20 million rows.")
+  private @Nullable Boolean count;
+
+  @Override
+  protected Inquiry prepare() {
+    SqlScript script = file.read();
+    return (hive, progress) -> {
+      List<Explanation> statements = new ArrayList<>();
+      List<PassedOver> skipped = new ArrayList<>();
+      file.prepare(hive);
+      script.play(
+          hive,
+          statement -> {
+            if (statement.hasQuery()) {
+              progress.step("Explaining line " + statement.line());
+              statements.add(explain(hive, statement));
+            } else {
+              skipped.add(PassedOver.of(statement, "it holds no query"));
+            }
+          });
+      return new ExplainReport(script.name(), statements, skipped);
+    };
+  }
+
+  private Explanation explain(HiveClient hive, SqlStatement statement) {
+    boolean hookInstalled = hive.hasHook();
+    if (hookInstalled) {
+      // Advice leaves Hive's own plan, from which the rest is read.
+      hive.execute("SET unskew.mode=advise");
+      hive.execute("SET unskew.report.all=true");
+    }
+    Plan plan = Plan.of(hive, statement.sql());
+    Catalog catalog = new Catalog(hive);
+    boolean counting = count == null ? plan.estimatedRowsScanned() <= CHEAP_TO_COUNT : count;
+    return new Explanation(
+        statement.line(),
+        statement.summary(),
+        JoinVerdict.allIn(plan, hookInstalled),
+        bucketNotes(plan, catalog),
+        new HotspotFinder(hive, catalog, plan, counting).in(statement.sql()));
+  }
+
+  private static List<String> bucketNotes(Plan plan, Catalog catalog) {
+    Stream<List<String>> joins =
+        PlanJoin.allIn(plan).stream()
+            .filter(join -> join.kind() == PlanJoin.Kind.SHUFFLE)
+            .map(new BucketJoinNotes(catalog)::of);
+    Stream<List<String>> filters =
+        plan.operators()
+            .filter(
+                operator ->
+                    operator.is("Filter Operator")
+                        && operator.parent() != null
+                        && operator.parent().isScan())
+            .map(new PruningNotes(catalog)::of);
+    return Stream.concat(joins, filters).flatMap(List::stream).distinct().toList();
+  }
+}

@@ -1,0 +1,97 @@
+package io.unskew.cli.explain;
+
+import io.unskew.cli.report.Block;
+import io.unskew.cli.report.Report;
+import io.unskew.cli.script.PassedOver;
+import io.unskew.cli.terminal.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The explanation of each statement of a file. */
+public record ExplainReport(String file, List<Explanation> statements, List<PassedOver> skipped)
+    implements Report {
+  private static final Pattern RATIO = Pattern.compile("(\\d+(\\.\\d+)?)x");
+
+  @Override
+  public String title() {
+    return "Unskew explain: " + file;
+  }
+
+  @Override
+  public int exitCode() {
+    return 0;
+  }
+
+  @Override
+  public List<Block> blocks() {
+    List<Block> blocks = new ArrayList<>();
+    skipped.forEach(statement -> blocks.add(new Block.Paragraph(statement.sentence())));
+    for (Explanation statement : statements) {
+      blocks.add(new Block.Heading("Line " + statement.line() + ": " + statement.statement()));
+      if (statement.joins().isEmpty()) {
+        blocks.add(new Block.Paragraph("It has no join."));
+      }
+      statement.joins().forEach(join -> blocks.addAll(blocks(join)));
+      if (!statement.bucketNotes().isEmpty()) {
+        blocks.add(new Block.Subheading("Buckets"));
+        statement.bucketNotes().forEach(note -> blocks.add(new Block.Verdict(false, note)));
+      }
+      statement.hotspots().forEach(hotspot -> blocks.addAll(blocks(hotspot)));
+    }
+    return blocks;
+  }
+
+  private static List<Block> blocks(JoinVerdict join) {
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put("Tables", join.tables());
+    facts.put("Verdict", join.verdict());
+    facts.put("Why", join.reason());
+    facts.put("Evidence", join.evidence());
+    facts.put("Hot keys", join.hotKeys());
+    facts.put("Expected load", join.expectedLoad());
+    facts.put("Advice", join.advice());
+    facts.values().removeIf(String::isEmpty);
+    List<Block> blocks =
+        new ArrayList<>(
+            List.of(
+                new Block.Subheading("The " + join.kind() + " in " + join.vertex()),
+                new Block.Facts(facts)));
+    List<Double> ratios =
+        RATIO
+            .matcher(join.expectedLoad())
+            .results()
+            .map(ratio -> Double.valueOf(ratio.group(1)))
+            .toList();
+    if (ratios.size() == 2) {
+      blocks.add(
+          new Block.BarChart(
+              "Fullest reducer, as a multiple of the mean",
+              List.of(
+                  Block.Bar.ofImbalance("before", ratios.get(0), ""),
+                  Block.Bar.ofImbalance("after", ratios.get(1), ""))));
+    }
+    return blocks;
+  }
+
+  private static List<Block> blocks(Hotspot hotspot) {
+    Hotspot.TopKey top = hotspot.topKey();
+    String evidence =
+        top == null
+            ? "It sends all the rows of a key to one reducer. They were not counted."
+            : "One key has %s, %s of all, and one reducer must handle that key."
+                .formatted(Text.count(top.rows(), "row"), Text.percent(top.share()));
+    List<Block> blocks =
+        new ArrayList<>(
+            List.of(
+                new Block.Subheading(hotspot.description()),
+                new Block.Verdict(false, evidence),
+                new Block.Paragraph(hotspot.remedy())));
+    if (!hotspot.statements().isEmpty()) {
+      blocks.add(Block.Code.ofStatements(hotspot.statements()));
+    }
+    return blocks;
+  }
+}

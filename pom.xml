@@ -13,6 +13,7 @@
     <module>embedded-hive</module>
     <module>cli</module>
     <module>integration-tests</module>
+    <module>integration-tests/runtime-parent</module>
     <module>integration-tests/hive-3.1</module>
   </modules>
   <properties>
@@ -205,6 +206,14 @@
       <properties>
         <excludedGroups/>
       </properties>
+    </profile>
+    <profile>
+      <!-- Adds Hive 4.1 and 4.2, a YARN cluster and LLAP. -->
+      <id>runtimes</id>
+      <modules>
+        <module>integration-tests/hive-4.1</module>
+        <module>integration-tests/hive-4.2</module>
+      </modules>
     </profile>
   </profiles>
 </project>

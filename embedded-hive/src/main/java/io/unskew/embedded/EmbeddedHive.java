@@ -14,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.metastore.model.MPartitionColumnStatistics;
+import org.apache.logging.log4j.core.config.Configurator;
 
 /**
  * A real Hive in this JVM: Tez in local mode, one task at a time, and an in-memory Derby metastore.
@@ -82,6 +83,7 @@ public final class EmbeddedHive {
     Files.createDirectories(home);
     Files.writeString(taskLog(), "");
     System.setProperty("unskew.hive.log", log().toString());
+    Configurator.reconfigure(); // Something may have logged before the file was named.
     System.setProperty("derby.stream.error.file", home.resolve("derby.log").toString());
     // Hive writes partition statistics by direct SQL, which would not create their table.
     System.setProperty("datanucleus.autoStartMechanism", "Classes");

@@ -35,7 +35,8 @@ final class Query {
 
   /** A statement that Hive has authorized and is now running. */
   static Query authorized(QueryPlan plan) {
-    return new Query(plan.getQueryProperties(), plan.getInputs(), accessOfAuthorizedUser(), true);
+    return new Query(
+        plan.getQueryProperties(), HiveCompat.inputs(plan), accessOfAuthorizedUser(), true);
   }
 
   /** Hive authorizes an EXPLAIN without looking at columns, so the query itself is checked here. */
@@ -48,7 +49,7 @@ final class Query {
     } catch (IllegalStateException denied) {
       access = Access.NONE;
     }
-    return new Query(query.getQueryProperties(), query.getInputs(), access, false);
+    return new Query(query.getQueryProperties(), HiveCompat.inputs(query), access, false);
   }
 
   private static Access accessOfAuthorizedUser() {

@@ -1,18 +1,21 @@
 package io.unskew.hive;
 
+import static io.unskew.hive.ByName.bind;
+import static io.unskew.hive.ByName.call;
+import static io.unskew.hive.ByName.has;
+import static io.unskew.hive.ByName.hiveClass;
+import static io.unskew.hive.ByName.run;
+import static io.unskew.hive.ByName.setField;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -20,12 +23,15 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
 import org.apache.hadoop.hive.ql.CompilationOpContext;
+import org.apache.hadoop.hive.ql.QueryPlan;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.hadoop.hive.ql.metadata.VirtualColumn;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
 import org.apache.hadoop.hive.ql.plan.ExplainWork;
@@ -43,7 +49,7 @@ import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
  * The one door to everything that differs between Hive 3.1 and 4.x.
  *
  * <p>Most differences are a return type, which the JVM treats as a different method, so these calls
- * go by name. A method that is missing raises a {@link LinkageError}, as a direct call would.
+ * go {@link ByName}.
  */
 public final class HiveCompat {
   private HiveCompat() {}
@@ -144,11 +150,24 @@ public final class HiveCompat {
     return call(work, "getRootTasks");
   }
 
+  public static Set<ReadEntity> inputs(QueryPlan statement) {
+    return call(statement, "getInputs");
+  }
+
+  public static Set<ReadEntity> inputs(BaseSemanticAnalyzer statement) {
+    return call(statement, "getInputs");
+  }
+
+  /** Hive's own set of these names has a Guava type, which only Hive 4 relocates. */
+  public static boolean isVirtualColumn(String name) {
+    return Arrays.stream(VirtualColumn.values()).anyMatch(column -> column.getName().equals(name));
+  }
+
   /** False for the forms of EXPLAIN that print something else, and for which nothing is read. */
   public static boolean showsOperators(ExplainWork explain) {
     return Stream.of(
             "isAuthorize", "getDependency", "isLogical", "isLocks", "isCbo", "isAst", "isDDL")
-        .noneMatch(form -> has(explain, form, 0) && HiveCompat.<Boolean>call(explain, form));
+        .noneMatch(form -> has(explain, form, 0) && ByName.<Boolean>call(explain, form));
   }
 
   /** Gives an edge a vertex manager that may merge partitions, but not to fewer than it has. */
@@ -185,7 +204,7 @@ public final class HiveCompat {
   /** Evenly spaced quantiles from a column's KLL histogram; none where Hive has no histogram. */
   public static float[] quantiles(Object columnStatistics, int count) {
     if (!has(columnStatistics, "getHistogram", 0)
-        || !HiveCompat.<Boolean>call(columnStatistics, "isSetHistogram")) {
+        || !ByName.<Boolean>call(columnStatistics, "isSetHistogram")) {
       return new float[0];
     }
     byte[] bytes = call(columnStatistics, "getHistogram");
@@ -196,7 +215,7 @@ public final class HiveCompat {
         call(hiveClass("common.histogram.kll.KllUtils"), "deserializeKll", bytes, 0, bytes.length);
     float[] quantiles = new float[count];
     for (int i = 0; i < count; i++) {
-      quantiles[i] = HiveCompat.<Float>call(sketch, "getQuantile", (i + 0.5) / count);
+      quantiles[i] = ByName.<Float>call(sketch, "getQuantile", (i + 0.5) / count);
     }
     return quantiles;
   }
@@ -227,70 +246,7 @@ public final class HiveCompat {
     setField(operator, "operatorId", id);
   }
 
-  private static void setField(Operator<?> operator, String name, Object value) {
-    try {
-      Field field = Operator.class.getDeclaredField(name);
-      field.setAccessible(true);
-      field.set(operator, value);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("This Hive has no Operator." + name, e);
-    }
-  }
-
   private static List<String> prefixed(String prefix, List<String> names) {
     return names.stream().map(name -> prefix + name).collect(toList());
-  }
-
-  private static Class<?> hiveClass(String name) {
-    try {
-      return Class.forName("org.apache.hadoop.hive." + name, true, Operator.class.getClassLoader());
-    } catch (ClassNotFoundException e) {
-      throw new LinkageError("This Hive has no " + name, e);
-    }
-  }
-
-  private static boolean has(Object target, String name, int arity) {
-    return find(target, name, arity).isPresent();
-  }
-
-  private static Optional<Method> find(Object target, String name, int arity) {
-    return Arrays.stream(typeOf(target).getMethods())
-        .filter(method -> method.getName().equals(name) && method.getParameterCount() == arity)
-        .findFirst();
-  }
-
-  private static Class<?> typeOf(Object target) {
-    return target instanceof Class ? (Class<?>) target : target.getClass();
-  }
-
-  private static Method method(Object target, String name, int arity) {
-    return find(target, name, arity)
-        .orElseThrow(
-            () -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
-  }
-
-  /** Looks the method up now, so that the later call cannot fail for lack of it. */
-  private static Runnable bind(Object target, String name, Object... arguments) {
-    Method method = method(target, name, arguments.length);
-    return () -> invoke(method, target, arguments);
-  }
-
-  private static void run(Object target, String name, Object... arguments) {
-    bind(target, name, arguments).run();
-  }
-
-  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-  private static <T> T call(Object target, String name, Object... arguments) {
-    return (T) invoke(method(target, name, arguments.length), target, arguments);
-  }
-
-  private static Object invoke(Method method, Object target, Object[] arguments) {
-    try {
-      return method.invoke(target, arguments);
-    } catch (InvocationTargetException e) {
-      throw new IllegalStateException(method.getName() + " failed", e.getCause());
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("This Hive hides " + method, e);
-    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -18,7 +19,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
-import org.apache.hadoop.hive.ql.metadata.VirtualColumn;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -87,9 +87,7 @@ public final class Feed {
   public Set<Integer> readableSlots() {
     List<ColumnInfo> columns = scan.columns();
     return IntStream.range(0, columns.size())
-        .filter(
-            slot ->
-                !VirtualColumn.VIRTUAL_COLUMN_NAMES.contains(columns.get(slot).getInternalName()))
+        .filter(slot -> !HiveCompat.isVirtualColumn(columns.get(slot).getInternalName()))
         .boxed()
         .collect(Collectors.toCollection(TreeSet::new));
   }

@@ -41,7 +41,12 @@ public final class Unskew {
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     // Or the JDBC driver would leave a hive.log in the current folder.
     System.setProperty("unskew.hive.log", "/dev/null");
-    System.exit(run(out, err, args));
+    try {
+      System.exit(run(out, err, args));
+    } catch (Error fatal) {
+      // A local Hive's threads would keep the JVM alive.
+      System.exit(report(fatal, err));
+    }
   }
 
   /** Runs a command line and returns its exit code. */
@@ -51,6 +56,8 @@ public final class Unskew {
             .setOut(out)
             .setErr(err)
             .setExpandAtFiles(false)
+            .setParameterExceptionHandler(
+                (misuse, arguments) -> explainUsage(misuse, arguments, err))
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))
             .execute(args);
     out.flush();
@@ -58,7 +65,18 @@ public final class Unskew {
     return exitCode;
   }
 
-  private static int report(Exception failure, PrintWriter err) {
+  private static int explainUsage(
+      CommandLine.ParameterException misuse, String[] args, PrintWriter err) {
+    CommandLine command = misuse.getCommandLine();
+    if (args.length == 0) {
+      command.usage(err);
+      return ERROR;
+    }
+    String help = command.getCommandSpec().qualifiedName() + " --help";
+    return report(new UserError(misuse.getMessage() + " (see " + help + ")"), err);
+  }
+
+  private static int report(Throwable failure, PrintWriter err) {
     if (failure instanceof UserError expected) {
       err.println("unskew: " + Text.printable(expected.getMessage()));
     } else {

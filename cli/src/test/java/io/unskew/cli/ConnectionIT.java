@@ -77,6 +77,12 @@ class ConnectionIT {
   }
 
   @Test
+  void namesAWrongOption() {
+    assertThat(Outcome.of("doctor", "default", "--sample", "half").error())
+        .contains("--sample", "'half'", "see unskew doctor --help");
+  }
+
+  @Test
   void namesAMissingFileOrVariable() {
     assertThat(unskew("explain", "nowhere.sql").error())
         .isEqualTo("unskew: cannot read nowhere.sql: no such file or folder");

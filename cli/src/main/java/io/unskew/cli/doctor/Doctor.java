@@ -100,13 +100,11 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
                             + name
                             + " to bucket by; it has "
                             + known));
-    if (column.isComplex()) {
+    // Hive hashes a binary value with whatever else is in its buffer, so no bucket can be
+    // predicted.
+    if (column.isComplex() || column.type().equals("binary")) {
       throw new UserError(
-          "the key column "
-              + name
-              + " is "
-              + column.type()
-              + "; only simple types can be examined");
+          "the key column " + name + " is " + column.type() + ", which the doctor cannot examine");
     }
     return column.name();
   }

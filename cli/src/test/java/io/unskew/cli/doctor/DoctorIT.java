@@ -105,6 +105,14 @@ class DoctorIT {
     assertThat(events.rows()).isEqualTo(5_000);
     assertThat(events.files().estimated()).isFalse();
     assertThat(events.key().topKeys().get(0).values()).containsExactly(key);
+    assertThat(
+            withoutListing("clinic.events", "--partition", "day=day one", "--json")
+                .json(DoctorReport.class)
+                .tables()
+                .get(0)
+                .files()
+                .bytes())
+        .isCloseTo(events.files().bytes(), withinPercentage(1));
     assertThat(events.advice().rowsApart()).isEqualTo(2_500);
     assertComesTrue(events.advice(), "clinic.events_even");
     assertThat(whole.text())
@@ -157,14 +165,7 @@ class DoctorIT {
   void passesAnEvenTableInOneScanEvenWhereFilesMayNotBeListed() {
     TaskHistory history = TestServer.watchTasks();
 
-    Outcome outcome =
-        Outcome.of(
-            "doctor",
-            "default.users",
-            "--fail-above",
-            "1.5",
-            "--url",
-            TestServer.url() + "?hive.security.command.whitelist=set");
+    Outcome outcome = withoutListing("default.users", "--fail-above", "1.5");
 
     assertThat(outcome.text())
         .as(outcome.err())
@@ -212,6 +213,13 @@ class DoctorIT {
         .json(DoctorReport.class)
         .tables()
         .get(0);
+  }
+
+  /** As a user whom the server does not allow {@code dfs}. */
+  private static Outcome withoutListing(String... args) {
+    String url = TestServer.url() + "?hive.security.command.whitelist=set";
+    return Outcome.of(
+        Stream.concat(Stream.of("doctor", "--url", url), Stream.of(args)).toArray(String[]::new));
   }
 
   private static List<Cause> causes(Diagnosis table) {

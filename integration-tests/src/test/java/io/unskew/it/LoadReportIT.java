@@ -37,7 +37,7 @@ class LoadReportIT {
         2,
         """
         SELECT o.id, p.category, s.shift
-        FROM (SELECT id, product, slot FROM orders UNION ALL SELECT weight, product, weight FROM products) o
+        FROM (SELECT id, product, slot FROM orders UNION ALL SELECT product_no, product, weight FROM products) o
         JOIN products p ON o.product = p.product JOIN slots s ON o.slot = s.slot""");
   }
 

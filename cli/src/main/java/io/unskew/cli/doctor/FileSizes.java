@@ -61,11 +61,9 @@ final class FileSizes {
             : hive.lines("SHOW PARTITIONS " + table.name().sql() + wanted.clause()).stream()
                 .map(PartitionSpec::ofFolder)
                 .toList();
-    String show =
-        "SHOW TABLE EXTENDED IN "
-            + Sql.name(table.name().database())
-            + " LIKE "
-            + Sql.string(table.name().table());
+    // With a PARTITION clause, Hive looks for the table in the current database despite IN.
+    hive.execute("USE " + Sql.name(table.name().database()));
+    String show = "SHOW TABLE EXTENDED LIKE " + Sql.string(table.name().table());
     double bytes =
         parts.stream()
             .flatMap(part -> hive.lines(show + part.clause()).stream())

@@ -19,6 +19,12 @@
       <artifactId>unskew-embedded-hive</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.15</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
   <build>
     <plugins>

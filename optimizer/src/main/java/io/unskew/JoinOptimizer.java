@@ -9,6 +9,7 @@ import io.unskew.decision.Skew;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.KeyProfile;
+import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.Refusal;
@@ -149,7 +150,10 @@ public final class JoinOptimizer {
     verdict.cure(chosen, String.join(" and ", reasons), skew, proposal);
     if (fitsAMapJoin(join, skew)) {
       verdict.advise(
-          "its other side looks small enough for a map join, which is faster still: set hive.auto.convert.join=true and keep statistics current");
+          "its other side looks small enough for a map join, which is faster still: "
+              + (HiveSettings.convertsToMapJoins(conf)
+                  ? "analyze its tables, or raise hive.auto.convert.join.noconditionaltask.size"
+                  : "set hive.auto.convert.join=true"));
     }
     if (gate.open()) {
       attach.run();

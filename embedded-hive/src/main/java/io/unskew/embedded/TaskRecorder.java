@@ -24,7 +24,7 @@ import org.apache.tez.dag.history.recovery.RecoveryService;
 public final class TaskRecorder extends RecoveryService {
   static final String FILE_SETTING = "unskew.embedded.task.log";
 
-  private static final Pattern ATTEMPT = Pattern.compile("attempt_(.+)_\\d+_(\\d+)_\\d+");
+  private static final Pattern ATTEMPT = Pattern.compile("attempt_.+_\\d+_(\\d+)_\\d+");
   private static final Pattern VERTEX = Pattern.compile("vertexName=([^,]+),");
 
   public TaskRecorder(AppContext context) {
@@ -50,9 +50,9 @@ public final class TaskRecorder extends RecoveryService {
     Map<String, Long> own = new TreeMap<>();
     counters.getGroup("Unskew").forEach(counter -> own.put(counter.getName(), counter.getValue()));
     return new TaskRun(
-        attempt.group(1),
+        attempt.group(),
         find(VERTEX, event.toString()).group(1),
-        Integer.parseInt(attempt.group(2)),
+        Integer.parseInt(attempt.group(1)),
         event.getFinishTime() - event.getStartTime(),
         counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).getValue()
             + counters.findCounter(TaskCounter.INPUT_RECORDS_PROCESSED).getValue(),

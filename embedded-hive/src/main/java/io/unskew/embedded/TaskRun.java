@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 /**
  * One successful attempt of a Tez task.
  *
- * @param dag the DAG's id, since one statement can run several
+ * @param attempt Tez's id for it, which ends in the attempt's number
  * @param shuffledIn rows that the task read from its shuffle and broadcast inputs
  * @param bytesOut bytes that it wrote to them, before compression
  */
 public record TaskRun(
-    String dag,
+    String attempt,
     String vertex,
     int index,
     long millis,
@@ -22,9 +22,14 @@ public record TaskRun(
     long bytesOut,
     Map<String, Long> counters) {
 
+  /** One statement can run several DAGs. */
+  public String dag() {
+    return attempt.replaceFirst("(_\\d+){3}$", "");
+  }
+
   String toLine() {
     StringJoiner line = new StringJoiner("\t", "", "\n");
-    Stream.of(dag, vertex, index, millis, shuffledIn, bytesOut)
+    Stream.of(attempt, vertex, index, millis, shuffledIn, bytesOut)
         .forEach(v -> line.add(v.toString()));
     counters.forEach((name, value) -> line.add(name).add(value.toString()));
     return line.toString();

@@ -9,6 +9,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every kind of join that is evened out. */
 class JoinShapesIT {
+  private static final String[] PARTITIONED_HASH_JOIN = {
+    "hive.auto.convert.join=true",
+    "hive.optimize.dynamic.partition.hashjoin=true",
+    "hive.auto.convert.join.noconditionaltask.size=100000",
+    "hive.auto.convert.join.hashtable.max.entries=10",
+    "hive.exec.reducers.bytes.per.reducer=100000"
+  };
+
   private final TestHive hive = Shop.open();
 
   @ParameterizedTest
@@ -91,15 +99,9 @@ class JoinShapesIT {
 
   @Test
   void evensOutADynamicallyPartitionedHashJoin() {
-    String[] settings = {
-      "hive.auto.convert.join=true",
-      "hive.optimize.dynamic.partition.hashjoin=true",
-      "hive.auto.convert.join.noconditionaltask.size=100000",
-      "hive.auto.convert.join.hashtable.max.entries=10",
-      "hive.exec.reducers.bytes.per.reducer=100000"
-    };
-    assertThat(hive.explain(Shop.JOIN, settings)).contains("DynamicPartitionHashJoin: true");
-    assertThat(hive.query(Shop.JOIN, settings)).isBalancedWithin(1.1);
+    assertThat(hive.explain(Shop.JOIN, PARTITIONED_HASH_JOIN))
+        .contains("DynamicPartitionHashJoin: true");
+    assertThat(hive.query(Shop.JOIN, PARTITIONED_HASH_JOIN)).isBalancedWithin(1.1);
   }
 
   @Test

@@ -27,15 +27,26 @@ public final class TestHive {
   /** Shuffle joins on eight reducers, and a size gate that small test tables pass. */
   private static final Map<String, String> SITE =
       Map.of(
-          "hive.semantic.analyzer.hook", "io.unskew.hook.SkewJoinHook",
-          "hive.auto.convert.join", "false",
-          "mapreduce.job.reduces", "8",
-          "hive.strict.checks.type.safety", "false",
-          "hive.exec.dynamic.partition.mode", "nonstrict",
-          "hive.stats.column.autogather", "false",
-          "hive.query.reexecution.enabled", "false",
-          "unskew.min.rows", "1000",
-          "unskew.probe.timeout.ms", "30000");
+          "hive.semantic.analyzer.hook",
+          "io.unskew.hook.SkewJoinHook",
+          "hive.auto.convert.join",
+          "false",
+          "mapreduce.job.reduces",
+          "8",
+          "hive.strict.checks.type.safety",
+          "false",
+          "hive.exec.dynamic.partition.mode",
+          "nonstrict",
+          "hive.stats.column.autogather",
+          "false",
+          "hive.disable.unsafe.external.table.operations",
+          "false",
+          "metastore.stats.fetch.kll",
+          "true",
+          "unskew.min.rows",
+          "1000",
+          "unskew.probe.timeout.ms",
+          "30000");
 
   private static TestHive shared;
 

@@ -84,7 +84,13 @@ public final class Layout {
 
   public List<Route> routes(int input) {
     List<Route> routes = new ArrayList<>();
-    reducersOfCells.forEach((grid, reducers) -> routes.add(grid.route(input, reducers)));
+    reducersOfCells.forEach(
+        (grid, reducers) -> {
+          // A key that cannot match has nothing to follow on the other sides.
+          if (grid.key().canMatch() || grid.key().rows(input) > 0) {
+            routes.add(grid.route(input, reducers));
+          }
+        });
     return routes;
   }
 

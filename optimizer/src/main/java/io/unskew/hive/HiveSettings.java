@@ -46,6 +46,10 @@ public final class HiveSettings {
     return (megabytes > 0 ? megabytes : 1024L) << 20;
   }
 
+  public static boolean convertsToMapJoins(HiveConf conf) {
+    return isOn(conf, "hive.auto.convert.join");
+  }
+
   public static boolean authorizes(HiveConf conf) {
     return isOn(conf, "hive.security.authorization.enabled");
   }

@@ -1,14 +1,15 @@
 package io.unskew.hive;
 
 import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
@@ -34,7 +35,7 @@ public final class TezGraph {
   /** Tez allows one edge between two vertices, and no cycle. */
   public boolean canConnect(BaseWork from, BaseWork to) {
     // A bucket map join gives its vertex a manager that takes every input for a bucketed one.
-    return !consumers(from).contains(to)
+    return !receivers(from).contains(to)
         && !reaches(to, from)
         && dag.getParents(to).stream()
             .noneMatch(parent -> dag.getEdgeType(parent, to) == EdgeType.CUSTOM_EDGE);
@@ -85,30 +86,40 @@ public final class TezGraph {
     while (!open.isEmpty()) {
       BaseWork vertex = open.remove();
       if (seen.add(vertex)) {
-        open.addAll(consumers(vertex));
+        open.addAll(receivers(vertex));
+        open.addAll(prunedBy(vertex));
       }
     }
     return seen.contains(to);
   }
 
-  /** The vertices that get rows or pruning events from {@code vertex}, also through its unions. */
-  private List<BaseWork> consumers(BaseWork vertex) {
-    List<BaseWork> consumers = new ArrayList<>();
-    dag.getChildren(vertex).stream()
-        .filter(child -> !contains(vertex, child))
-        .forEach(consumers::add);
-    dag.getParents(vertex).stream()
-        .filter(parent -> contains(parent, vertex))
-        .forEach(union -> consumers.addAll(consumers(union)));
-    for (BaseWork other : dag.getAllWork()) {
-      BaseWork main =
-          other instanceof MergeJoinWork ? ((MergeJoinWork) other).getMainWork() : other;
-      if (main instanceof MapWork
-          && ((MapWork) main).getEventSourceTableDescMap().containsKey(vertex.getName())) {
-        consumers.add(other);
-      }
-    }
-    return consumers;
+  /** The vertices that get rows from {@code vertex}, also through its unions. */
+  private List<BaseWork> receivers(BaseWork vertex) {
+    return Stream.concat(
+            dag.getChildren(vertex).stream().filter(child -> !contains(vertex, child)),
+            dag.getParents(vertex).stream()
+                .filter(parent -> contains(parent, vertex))
+                .flatMap(union -> receivers(union).stream()))
+        .collect(toList());
+  }
+
+  /**
+   * The scans that wait for {@code vertex} to say which partitions they need. No edge shows this.
+   */
+  private List<BaseWork> prunedBy(BaseWork vertex) {
+    return dag.getAllWork().stream()
+        .filter(
+            other -> {
+              BaseWork main = mainWork(other);
+              return main instanceof MapWork
+                  && ((MapWork) main).getEventSourceTableDescMap().containsKey(vertex.getName());
+            })
+        .collect(toList());
+  }
+
+  /** The work that holds a vertex's operators; a merge join's vertex wraps it. */
+  public static BaseWork mainWork(BaseWork vertex) {
+    return vertex instanceof MergeJoinWork ? ((MergeJoinWork) vertex).getMainWork() : vertex;
   }
 
   private boolean contains(BaseWork union, BaseWork member) {

@@ -7,10 +7,13 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.Wiring;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.TableScanOperator;
@@ -38,14 +41,38 @@ import org.apache.hadoop.hive.ql.plan.UnionDesc;
  * unknown, and a rule that it cannot apply is noted in {@link Feed#keepsExtraRows}.
  */
 final class FeedTracer {
+  /** An input with this part of the driver's rows is a fact table too, not a dimension. */
+  private static final double COMPARABLE = 0.25;
+
   private final Stage stage;
+
+  /** For the earlier joins in which the largest input does not drive: the one that does. */
+  private final Map<Operator<?>, Integer> drivers = new HashMap<>();
+
+  private final Map<Step, Runnable> swaps = new HashMap<>();
 
   FeedTracer(Stage stage) {
     this.stage = stage;
   }
 
+  /** A sample shows a key's skew only if it is drawn from the large table that holds the key. */
+  List<Feed> traceKey(PlanNode sink) {
+    List<Feed> feeds = trace(sink);
+    for (Feed feed : feeds) {
+      Set<Integer> behindKey = feed.slotsNeededFor(feed.keySlots(), step -> false);
+      for (Step step : feed.steps()) {
+        Runnable swap = swaps.get(step);
+        if (swap != null && !Collections.disjoint(step.fills(), behindKey)) {
+          swap.run();
+          return traceKey(sink);
+        }
+      }
+    }
+    return feeds;
+  }
+
   /** The feeds of the rows that {@code node} emits; none if they cannot be traced. */
-  List<Feed> trace(PlanNode node) {
+  private List<Feed> trace(PlanNode node) {
     if (node.operator() instanceof TableScanOperator) {
       return node.mainWork() instanceof MapWork
           ? singletonList(new Feed(new Scan(node)))
@@ -130,7 +157,8 @@ final class FeedTracer {
           ((MapJoinDesc) join).getKeys().getOrDefault((byte) streamed, emptyList());
       inputs.get(streamed).forEach(feed -> feed.setKeySlots(feed.compute(keys)));
     }
-    int driver = largest(join, inputs, streamed);
+    boolean settled = drivers.containsKey(node.operator());
+    int driver = drivers.getOrDefault(node.operator(), largest(join, inputs, streamed));
     for (Feed feed : inputs.get(driver)) {
       List<Integer> outputs = new ArrayList<>();
       for (Byte position : join.getTagOrder()) {
@@ -140,10 +168,17 @@ final class FeedTracer {
             JoinKind.of(
                 condition,
                 position == condition.getLeft() ? condition.getRight() : condition.getLeft());
-        outputs.addAll(
-            position == driver
-                ? feed.compute(columns)
-                : lookUp(feed, kind, inputs.get(position), columns));
+        if (position == driver) {
+          outputs.addAll(feed.compute(columns));
+        } else {
+          Step lookup = lookUp(feed, kind, inputs.get(position), columns);
+          outputs.addAll(lookup.fills());
+          if (!settled
+              && kind == JoinKind.INNER
+              && rows(inputs.get(position)) >= COMPARABLE * rows(inputs.get(driver))) {
+            swaps.put(lookup, () -> drivers.put(node.operator(), (int) position));
+          }
+        }
       }
       feed.project(join.getOutputColumnNames(), outputs);
       if (!Expressions.filtersOf(join).isEmpty()) {
@@ -169,13 +204,14 @@ final class FeedTracer {
     return feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
   }
 
-  private static List<Integer> lookUp(
+  private static Step lookUp(
       Feed feed, JoinKind kind, List<Feed> other, List<ExprNodeDesc> columns) {
     List<Integer> fills =
         columns.stream().map(c -> feed.newSlot(c.getTypeInfo())).collect(toList());
     Map<Feed, List<Integer>> sources = new LinkedHashMap<>();
     other.forEach(source -> sources.put(source, source.compute(columns)));
-    feed.add(new Step.Lookup(kind, feed.keySlots(), fills, sources));
-    return fills;
+    Step lookup = new Step.Lookup(kind, feed.keySlots(), fills, sources);
+    feed.add(lookup);
+    return lookup;
   }
 }

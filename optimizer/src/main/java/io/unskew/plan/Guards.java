@@ -76,7 +76,16 @@ public final class Guards {
     boolean known =
         join.inputs().stream().noneMatch(input -> input.sinks().isEmpty())
             && join.sinks().stream().allMatch(Guards::hashesItsKey);
-    return when(!known, Refusal.UNKNOWN_SHAPE);
+    return known
+        ? when(join.sinks().stream().anyMatch(Guards::hashesSpareBytes), Refusal.UNSTABLE_HASH)
+        : Optional.of(Refusal.UNKNOWN_SHAPE);
+  }
+
+  /** Hive then hashes the whole buffer around a BINARY, and equal keys meet only by luck. */
+  private static boolean hashesSpareBytes(PlanNode sink) {
+    return !sink.sinkDesc().getReducerTraits().contains(ReduceSinkDesc.ReducerTraits.UNIFORM)
+        && HiveCompat.keyColumns(sink.sinkDesc()).stream()
+            .anyMatch(key -> key.getTypeString().contains("binary"));
   }
 
   private static boolean hashesItsKey(PlanNode sink) {

@@ -26,7 +26,7 @@ public final class JoinInput {
     this.position = position;
     this.sinks = sinks;
     for (PlanNode sink : sinks) {
-      feeds.addAll(new FeedTracer(stage).trace(sink));
+      feeds.addAll(new FeedTracer(stage).traceKey(sink));
       repeatability.put(sink, Repeatability.of(stage, sink));
       if (Repeatability.repeatsRows(stage, sink)) {
         repeatingSinks.add(sink);

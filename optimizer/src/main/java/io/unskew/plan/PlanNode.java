@@ -1,11 +1,11 @@
 package io.unskew.plan;
 
+import io.unskew.hive.TezGraph;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.HashTableDummyDesc;
-import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.Statistics;
@@ -43,9 +43,8 @@ public final class PlanNode {
     return statistics == null ? 0 : (double) Math.max(0, statistics.getNumRows());
   }
 
-  /** The work that holds the operators; a merge join's vertex wraps it. */
   public BaseWork mainWork() {
-    return work instanceof MergeJoinWork ? ((MergeJoinWork) work).getMainWork() : work;
+    return TezGraph.mainWork(work);
   }
 
   /** The parent that streams rows to this operator within its vertex; none for a root. */

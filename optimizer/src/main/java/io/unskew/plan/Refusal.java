@@ -37,6 +37,9 @@ public enum Refusal {
       "set hive.exec.infer.bucket.sort=false"),
   HIVE_SKEW_JOIN("Hive's own skew join handles it", "set hive.optimize.skewjoin=false"),
   CUSTOM_PARTITIONER("a custom partitioner chooses its reducers", "unset hive.mapred.partitioner"),
+  UNSTABLE_HASH(
+      "with a fixed reducer count Hive gives equal BINARY keys different hashes",
+      "let Hive choose the reducer count, or join on hex(key)"),
   UNKNOWN_SHAPE("its plan has a shape that is not known to be safe", "nothing known"),
   LLAP(
       "it runs on LLAP, and the daemons are not known to have the Unskew jar",

@@ -44,7 +44,7 @@ public final class TezStage implements Stage {
   public List<PlanNode> joinOperators() {
     List<PlanNode> joins = new ArrayList<>();
     for (BaseWork work : dag.getAllWork()) {
-      BaseWork main = work instanceof MergeJoinWork ? ((MergeJoinWork) work).getMainWork() : work;
+      BaseWork main = TezGraph.mainWork(work);
       if (main instanceof ReduceWork) {
         Operator<?> root = ((ReduceWork) main).getReducer();
         Stream.concat(Stream.of(root), Wiring.below(root).stream())

@@ -85,6 +85,9 @@ public final class SaltRemedy implements Remedy {
 
     for (JoinInput input : join.inputs()) {
       List<Route> routes = layout.routes(input.position());
+      if (routes.isEmpty() && !layout.rehashes()) {
+        continue;
+      }
       boolean salted = layout.divides(input.position());
       for (PlanNode sink : input.sinks()) {
         Salt salt = saltFor(sink, input.repeatability(sink));

@@ -30,8 +30,8 @@ final class InputFormatSampler implements FileSampler {
   /** Block formats can be entered only at a sync marker. */
   private static final long SHORTEST_BLOCK_SPLIT = 128 << 10;
 
-  private static final long SHORTEST_PARQUET_SPLIT = 32 << 20;
-  private static final int MOST_PARQUET_SPLITS = 8;
+  private static final long SHORTEST_COLUMNAR_SPLIT = 32 << 20;
+  private static final int MOST_COLUMNAR_SPLITS = 8;
 
   /** A stream is read up to a third of this many times as far as the rows that are kept. */
   private static final int WIDEST_STRIDE = 96;
@@ -49,11 +49,11 @@ final class InputFormatSampler implements FileSampler {
     InputFormat<?, ?> format =
         ReflectionUtils.newInstance(file.partition.getInputFileFormatClass(), conf);
     boolean text = format instanceof TextInputFormat;
-    boolean parquet = FileSampler.formatOf(file.partition).contains("Parquet");
+    boolean columnar = FileSampler.formatOf(file.partition).matches(".*(Parquet|RCFile).*");
     boolean compressed = text && new CompressionCodecFactory(conf).getCodec(file.path) != null;
     long shortest =
-        parquet ? SHORTEST_PARQUET_SPLIT : text ? SHORTEST_TEXT_SPLIT : SHORTEST_BLOCK_SPLIT;
-    int mostSplits = compressed ? 1 : parquet ? Math.min(runs, MOST_PARQUET_SPLITS) : runs;
+        columnar ? SHORTEST_COLUMNAR_SPLIT : text ? SHORTEST_TEXT_SPLIT : SHORTEST_BLOCK_SPLIT;
+    int mostSplits = compressed ? 1 : columnar ? Math.min(runs, MOST_COLUMNAR_SPLITS) : runs;
     int splits = (int) Math.max(1, Math.min(mostSplits, file.length / shortest));
     for (int i = 0; i < splits; i++) {
       long start = file.length * i / splits;
@@ -61,7 +61,7 @@ final class InputFormatSampler implements FileSampler {
           new FileSplit(file.path, start, file.length * (i + 1) / splits - start, new String[0]);
       try (Records<?, ?> records =
           new Records<>(format.getRecordReader(split, conf, Reporter.NULL), serde, rows)) {
-        if (parquet || compressed || splits == 1) {
+        if (columnar || compressed || splits == 1) {
           stride(records, runs / splits, runLength, rows);
         } else {
           readStart(records, (long) runs * runLength / splits, split.getLength(), rows);

@@ -1,0 +1,190 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.hook.SkewJoinHook;
+import io.unskew.it.faults.NaiveSaltHook;
+import io.unskew.it.faults.ReorderingHook;
+import io.unskew.it.faults.Saboteur;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.mapjoin.MapJoinMemoryExhaustionError;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Tasks and whole queries that run more than once. */
+class RerunsIT {
+  private static final String HOOKS =
+      "hive.semantic.analyzer.hook=%s," + ReorderingHook.class.getName();
+
+  /** A vectorized rand() is seeded at compile time, and so repeats itself. */
+  private static final String ROW_MODE = "hive.vectorized.execution.enabled=false";
+
+  private static final String SELECT = "SELECT sabotage(o.id, p.weight), p.category FROM ";
+  private static final String ON = " o JOIN products p ON o.product = p.product";
+  private static final String FROM_A_REDUCER =
+      "(SELECT o.id, o.product, o.amount FROM orders o JOIN slots s ON o.slot = s.slot)";
+
+  private final TestHive hive =
+      Shop.open()
+          .once(
+              "saboteur",
+              "CREATE TEMPORARY FUNCTION sabotage AS '" + Saboteur.class.getName() + "'");
+
+  /** Compares an undisturbed run of stock Hive with one in which {@code producer} runs twice. */
+  private Comparison losing(String producer, Class<?> hook, String sql, String... settings) {
+    String[] inTheOrderWritten = TestHive.with(settings, "hive.cbo.enable=false");
+    Saboteur.arm(() -> {});
+    Outcome stock = hive.run(sql, TestHive.with(inTheOrderWritten, "unskew.mode=off"));
+    Saboteur.arm(hive.embedded(), producer);
+    Outcome hooked =
+        hive.run(
+            sql,
+            TestHive.with(
+                inTheOrderWritten,
+                HOOKS.formatted(hook.getName()),
+                "tez.runtime.shuffle.fetch.failures.limit=1"));
+
+    List<String> order =
+        hooked.tasks().stream()
+            .map(task -> task.vertex() + (task.attempt().endsWith("_0") ? "" : " again"))
+            .toList();
+    assertThat(order).as("the producer reran").contains(producer + " again");
+    assertThat(
+            order.subList(0, order.indexOf(producer + " again")).stream()
+                .filter(hooked.tasks().get(order.size() - 1).vertex()::equals))
+        .as("reducers that kept the first attempt's rows, in %s", order)
+        .isNotEmpty();
+    return new Comparison(stock, hooked);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void aScanThatRerunsSendsItsRowsTheSameWay(String remedy) {
+    // The other keys are all different and stay in the shuffle, so that the reducers have rows to
+    // work on.
+    String sql =
+        SELECT
+            + "(SELECT id, IF(id % 5 < 2, product, concat('p', id)) product FROM orders)"
+            + " o LEFT JOIN products p ON o.product = p.product";
+    assertThat(losing("Map 1", SkewJoinHook.class, sql, "unskew.remedy=" + remedy))
+        .isEvenedOut()
+        .says("by " + remedy);
+  }
+
+  @Test
+  void aDimensionThatRerunsSendsItsCopiesTheSameWay() {
+    assertThat(losing("Map 3", SkewJoinHook.class, SELECT + "orders" + ON)).isEvenedOut();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"uuid()", "CAST(rand() AS STRING)"})
+  void aScanMayComputeOtherValuesWhenItReruns(String value) {
+    String sql =
+        "SELECT sabotage(o.id, o.noise, p.weight) FROM (SELECT *, "
+            + value
+            + " noise FROM orders)"
+            + ON;
+
+    assertThat(hive.explain(sql, "hive.cbo.enable=false")).contains("reducers in turns");
+    assertThat(losing("Map 1", SkewJoinHook.class, sql, ROW_MODE)).isEvenedOut();
+  }
+
+  @Test
+  void aReducerMayProduceItsRowsInAnotherOrder() {
+    String sql = SELECT + FROM_A_REDUCER + ON;
+
+    assertThat(hive.explain(sql, "hive.cbo.enable=false")).contains("by a hash of the row");
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql)).isEvenedOut();
+  }
+
+  @Test
+  void aReducerMayProduceIdenticalRowsInAnotherOrder() {
+    String sql = "SELECT sabotage(p.category, o.product) FROM " + FROM_A_REDUCER + ON;
+
+    assertThat(hive.explain(sql, "hive.cbo.enable=false")).contains("since the rows are identical");
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql)).isEvenedOut();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "(SELECT id, product, uuid() noise FROM " + FROM_A_REDUCER + " r)",
+        "(SELECT id, product, sum(amount / 7D) noise FROM orders GROUP BY id, product)"
+      })
+  void aReducerMayComputeOtherValuesWhenItReruns(String input) {
+    String sql = "SELECT sabotage(o.id, o.noise, p.weight) FROM " + input + ON;
+
+    assertThat(hive.explain(sql, "hive.cbo.enable=false")).contains("by task");
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql, ROW_MODE)).isEvenedOut();
+  }
+
+  @Test
+  void theseTestsCatchARandomSalt() {
+    String byHand =
+        SELECT
+            + "(SELECT *, IF(product = 'best-seller', CAST(rand() * 64 AS INT), 0) salt FROM orders) o"
+            + " JOIN (SELECT * FROM products LATERAL VIEW posexplode(split(space(63), ' ')) t AS salt, blank) p"
+            + " ON o.product = p.product AND o.salt = p.salt";
+    assertThat(
+            losing("Map 1", SkewJoinHook.class, byHand, "unskew.mode=off", ROW_MODE)
+                .difference()
+                .size())
+        .isPositive();
+  }
+
+  @Test
+  void theseTestsCatchACounterBehindAReducer() {
+    assertThat(
+            losing("Reducer 2", NaiveSaltHook.class, SELECT + FROM_A_REDUCER + ON)
+                .difference()
+                .size())
+        .isPositive();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void aQueryThatHiveExecutesAgainIsProbedAgain(String remedy) {
+    String sql =
+        SELECT
+            + "(SELECT id, IF(id % 5 < 2, product, concat('p', id)) product FROM orders) o LEFT JOIN products p ON o.product = p.product";
+    Saboteur.arm(() -> {});
+    Outcome stock = hive.run(sql, "unskew.mode=off");
+    Saboteur.arm(
+        () -> {
+          throw new MapJoinMemoryExhaustionError("staged for a test");
+        });
+    Outcome twice =
+        hive.run(
+            sql,
+            "unskew.remedy=" + remedy,
+            "hive.query.reexecution.enabled=true",
+            "hive.query.reexecution.always.collect.operator.stats=true");
+
+    assertThat(new Comparison(stock, twice)).changesJoins(2).returnsTheSameRowsAsStockHive();
+  }
+
+  @Test
+  void eachExecutionOfAPreparedStatementIsProbedAfresh() {
+    // Hive 4.0.1 cannot execute a prepared join on Tez, with or without the hook.
+    String engine = "hive.execution.engine=mr";
+    hive.run("PREPARE cheap FROM " + Shop.JOIN + " WHERE o.amount < ?", engine);
+    for (int bound : List.of(5, 11)) {
+      assertThat(hive.query("EXECUTE cheap USING " + bound, engine)).isEvenedOut();
+    }
+  }
+
+  @Test
+  void aMaterializedCteIsSampledOnceItIsWritten() {
+    String sql =
+        "WITH c AS (SELECT id, product FROM orders WHERE amount > 1) SELECT c.id, p.category FROM c JOIN products p ON c.product = p.product"
+            + " UNION ALL SELECT max(id), 'last' FROM c";
+    assertThat(
+            hive.query(
+                sql,
+                "hive.optimize.cte.materialize.threshold=1",
+                "hive.optimize.cte.materialize.full.aggregate.only=false"))
+        .isEvenedOut()
+        .says("c: a sample of");
+  }
+}

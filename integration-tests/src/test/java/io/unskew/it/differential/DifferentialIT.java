@@ -1,0 +1,134 @@
+package io.unskew.it.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.it.Comparison;
+import io.unskew.it.Outcome;
+import io.unskew.it.Shop;
+import io.unskew.it.TestHive;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Generated queries must return the same rows with the hook as without, whatever it believes of
+ * their keys. {@code -Ddifferential.seed} and {@code -Ddifferential.queries} choose other runs.
+ */
+class DifferentialIT {
+  private static final int QUERIES_PER_WORLD = 20;
+
+  private final TestHive hive = Shop.open();
+  private final Map<String, Integer> tally = new TreeMap<>();
+  private final Map<String, Map<String, List<String>>> valuesByWorld = new HashMap<>();
+  private final List<String> failures = new ArrayList<>();
+
+  @Test
+  void generatedQueriesReturnTheSameRows() {
+    run(Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 40));
+  }
+
+  @Test
+  @Tag("long")
+  void manyMoreGeneratedQueriesReturnTheSameRows() {
+    run(40, 160);
+  }
+
+  private void run(long firstSeed, int queries) {
+    for (long seed = firstSeed; seed < firstSeed + queries; seed++) {
+      World world = new World(seed / QUERIES_PER_WORLD);
+      hive.once(world.database, world.statements().toArray(String[]::new));
+      check(
+          seed,
+          new Trial(
+              seed,
+              world,
+              valuesByWorld.computeIfAbsent(world.database, name -> keyValues(world))));
+    }
+    System.out.println("Differential test: " + tally);
+
+    assertThat(failures).isEmpty();
+    assertThat(tally.get("rewritten")).as("rewritten, in %s", tally).isGreaterThan(queries / 2);
+  }
+
+  private Map<String, List<String>> keyValues(World world) {
+    return Stream.of("a", "b")
+        .collect(
+            Collectors.toMap(
+                c -> c, c -> hive.run(world.someValues(c)).rows().stream().sorted().toList()));
+  }
+
+  private void check(long seed, Trial trial) {
+    Optional<Outcome> stock = onStockHive(trial);
+    if (stock.isEmpty()) {
+      count("fails on stock Hive");
+      return;
+    }
+    String problem;
+    try {
+      Outcome hooked = hive.run(trial.sql, trial.settings);
+      count(hooked.changedVertices().isEmpty() ? "left alone" : "rewritten");
+      if (hooked.counter("ROWS_BYPASSED") > 0) {
+        count("with a bypass");
+      }
+      problem = problem(trial, new Comparison(stock.get(), hooked));
+    } catch (IllegalStateException e) {
+      problem = "it fails: " + e.getMessage();
+    }
+    if (!problem.isEmpty()) {
+      failures.add("-- Seed %d: %s%n%s".formatted(seed, problem, trial.script()));
+      System.out.println(failures.get(failures.size() - 1));
+    }
+  }
+
+  private String problem(Trial trial, Comparison comparison) {
+    List<String> said = comparison.hooked().messages();
+    if (said.stream().anyMatch(message -> message.contains("Hive's own plan is used"))) {
+      return "the hook met a fault: " + said;
+    }
+    if (agree(trial, comparison)) {
+      return "";
+    }
+    if (dependsOnTheReducerCount(trial, comparison.stock())) {
+      count("has no one result on stock Hive");
+      return "";
+    }
+    return "surplus rows "
+        + comparison.difference().entrySet().stream().limit(5).toList()
+        + " after "
+        + said;
+  }
+
+  private static boolean agree(Trial trial, Comparison comparison) {
+    return trial.ordered
+        ? comparison.hooked().rows().equals(comparison.stock().rows())
+        : comparison.difference().isEmpty();
+  }
+
+  /** Then a fault of Hive's own makes the result depend on which keys share a reducer. */
+  private boolean dependsOnTheReducerCount(Trial trial, Outcome stock) {
+    return Stream.of(1, 7, 23)
+        .flatMap(reducers -> onStockHive(trial, "mapreduce.job.reduces=" + reducers).stream())
+        .anyMatch(other -> !agree(trial, new Comparison(stock, other)));
+  }
+
+  private Optional<Outcome> onStockHive(Trial trial, String... more) {
+    try {
+      return Optional.of(
+          hive.run(
+              trial.sql, TestHive.with(TestHive.with(trial.settings, more), "unskew.mode=off")));
+    } catch (IllegalStateException unsupportedByHive) {
+      return Optional.empty();
+    }
+  }
+
+  private void count(String outcome) {
+    tally.merge(outcome, 1, Integer::sum);
+  }
+}

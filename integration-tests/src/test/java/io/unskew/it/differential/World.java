@@ -1,0 +1,91 @@
+package io.unskew.it.differential;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Generated tables {@code t0} to {@code t3} with the columns {@code id, a, b, v}. The keys {@code
+ * a} and {@code b} are skewed integers in a type drawn for the world; {@code t0} is the largest.
+ */
+final class World {
+  static final int TABLES = 4;
+  static final int KEYS = 60;
+
+  /** A type, and how a small integer {@code %1$s} becomes a value of it. */
+  private static final List<List<String>> TYPES =
+      List.of(
+          List.of("INT", "%s - 1"),
+          List.of("TINYINT", "%s"),
+          List.of("BIGINT", "9007199254740990 + %s"),
+          List.of("STRING", "IF(%1$s = 0, '', concat('', %1$s))"),
+          List.of("STRING", "concat('键\\001', %s)"),
+          List.of("VARCHAR(9)", "concat(%1$s DIV 2, space(%1$s %% 2))"),
+          List.of("CHAR(6)", "concat(%1$s DIV 2, space(%1$s %% 2))"),
+          List.of("DECIMAL(9,2)", "%s / 4"),
+          List.of("DECIMAL(30,8)", "%s * 100000000000000000"),
+          List.of("DOUBLE", "(%s - 1) / 2"),
+          List.of("FLOAT", "(%s - 1) / 2"),
+          List.of("DATE", "date_add('1969-12-30', %s)"),
+          List.of("TIMESTAMP", "from_unixtime(%s * 86399)"));
+
+  final String database;
+  private final Dice dice;
+  private final List<String> typeOfA;
+  private final List<String> typeOfB;
+  private final List<String> statements = new ArrayList<>();
+
+  World(long seed) {
+    database = "world_" + seed;
+    dice = new Dice(~seed);
+    typeOfA = dice.pick(TYPES);
+    typeOfB = dice.pick(TYPES);
+    statements.add("CREATE DATABASE " + database);
+    for (int table = 0; table < TABLES; table++) {
+      create(table, table == 0 ? dice.between(400, 1200) : dice.between(20, 90));
+    }
+  }
+
+  /** They need the table {@code numbers} of {@link Shop}. */
+  List<String> statements() {
+    return statements;
+  }
+
+  /** SQL that gives some values of a key column as text, hot or not. */
+  String someValues(String column) {
+    return "SELECT DISTINCT CAST(%s AS STRING) FROM %s.t0".formatted(column, database);
+  }
+
+  private void create(int table, int rows) {
+    String name = database + ".t" + table;
+    boolean partitioned = dice.chance(0.25);
+    statements.add(
+        "CREATE TABLE %s (id INT, a %s, b %s%s %s STORED AS %s"
+            .formatted(
+                name,
+                typeOfA.get(0),
+                typeOfB.get(0),
+                partitioned ? ") PARTITIONED BY (v INT)" : ", v INT)",
+                dice.chance(0.2)
+                    ? "CLUSTERED BY (a) SORTED BY (a) INTO " + dice.between(2, 4) + " BUCKETS"
+                    : "",
+                dice.pick("ORC", "ORC", "ORC", "PARQUET", "SEQUENCEFILE")));
+    double skew = table == 0 ? 1 : 0.15;
+    statements.add(
+        "INSERT INTO %s SELECT n, %s, %s, n %% 3 FROM default.numbers WHERE n < %d"
+            .formatted(name, key(typeOfA, skew), key(typeOfB, skew), rows));
+    if (dice.chance(0.5)) {
+      statements.add("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
+    }
+  }
+
+  private String key(List<String> type, double skew) {
+    int nulls = dice.chance(0.6) ? (int) (skew * dice.between(5, 45)) : 0;
+    int hot = nulls + (int) (skew * dice.between(0, 50));
+    String draw = "pmod(n * %d, 101)".formatted(dice.between(2, 99));
+    String number =
+        "(CASE WHEN %1$s < %2$d THEN NULL WHEN %1$s < %3$d THEN n %% %4$d ELSE pmod(n * %5$d, %6$d) END)"
+            .formatted(
+                draw, nulls, hot, dice.between(1, 3), dice.pick(List.of(1, 7, 11, 13)), KEYS);
+    return "CAST(%s AS %s)".formatted(type.get(1).formatted(number), type.get(0));
+  }
+}

@@ -1,0 +1,85 @@
+package io.unskew.it.faults;
+
+import io.unskew.evidence.Access;
+import io.unskew.evidence.KeyIds;
+import io.unskew.evidence.KeyProfile;
+import io.unskew.evidence.Partitions;
+import io.unskew.evidence.Sampling;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Stage;
+import io.unskew.sample.Deadline;
+import io.unskew.task.Route;
+import io.unskew.task.RoutingDesc;
+import io.unskew.task.RoutingOperator;
+import io.unskew.task.Salt;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.exec.Utilities;
+import org.apache.hadoop.hive.ql.exec.tez.TezTask;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
+import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+
+/**
+ * Unskew with its guards taken out, to show that each of them is needed. It spreads the most
+ * frequent key of each join on the input {@link #SPREAD} and copies it on the others.
+ */
+public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
+  public static final String INSTALLED =
+      "hive.semantic.analyzer.hook=" + NaiveSaltHook.class.getName();
+  public static final String SPREAD = "naive.spread";
+  public static final String PINS = "naive.pins";
+  public static final String COPIES = "naive.copies";
+
+  @Override
+  public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks)
+      throws SemanticException {
+    for (TezTask task : Utilities.getTezTasks(rootTasks)) {
+      for (ShuffleJoin join : Stage.withJoins(task).map(ShuffleJoin::allIn).orElse(List.of())) {
+        try {
+          salt(join, (HiveConf) context.getConf());
+        } catch (HiveException | IOException e) {
+          throw new SemanticException(e);
+        }
+      }
+    }
+  }
+
+  private static void salt(ShuffleJoin join, HiveConf conf) throws HiveException, IOException {
+    int spread = conf.getInt(SPREAD, 0);
+    int reducers = join.stage().reducers(join.node(), conf).most();
+    int[] all = IntStream.range(0, reducers).toArray();
+    int hash = mostFrequentHash(join, conf);
+    for (JoinInput input : join.inputs()) {
+      int copies = input.position() == spread || !conf.getBoolean(COPIES, true) ? 1 : reducers;
+      for (PlanNode sink : input.sinks()) {
+        RoutingDesc routing =
+            new RoutingDesc.Salted(List.of(new Route(hash, null, all, copies)), Salt.TURNS, false);
+        Wiring.insertAbove(sink.operator(), new RoutingOperator(sink.operator(), routing));
+      }
+    }
+    if (conf.getBoolean(PINS, true)) {
+      join.stage().pin(join.node(), reducers, conf).run();
+    }
+  }
+
+  private static int mostFrequentHash(ShuffleJoin join, HiveConf conf)
+      throws HiveException, IOException {
+    Deadline deadline = new Deadline();
+    deadline.start(Duration.ofMinutes(1));
+    Sampling sampling = new Sampling(conf, new Partitions(List.of()), Access.ALL_ROWS, deadline);
+    KeyProfile keys = KeyProfile.unknown(0);
+    for (JoinInput input : join.inputs()) {
+      keys = keys.plus(sampling.refine(KeyProfile.unknown(0), join, input));
+    }
+    return KeyIds.hash(keys.frequentKeys().findFirst().orElseThrow());
+  }
+}

@@ -22,6 +22,7 @@
     <hive.version>4.0.1</hive.version>
     <hadoop.version>3.3.6</hadoop.version>
     <tez.version>0.10.3</tez.version>
+    <jmh.version>1.37</jmh.version>
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
     <hive.jvm.args>@${root.dir}/config/hive-jvm.options -Xmx3g -XX:TieredStopAtLevel=1</hive.jvm.args>
     <excludedGroups>long</excludedGroups>
@@ -29,6 +30,11 @@
   </properties>
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.github.java-diff-utils</groupId>
+        <artifactId>java-diff-utils</artifactId>
+        <version>4.15</version>
+      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>

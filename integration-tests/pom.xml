@@ -22,7 +22,6 @@
     <dependency>
       <groupId>io.github.java-diff-utils</groupId>
       <artifactId>java-diff-utils</artifactId>
-      <version>4.15</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

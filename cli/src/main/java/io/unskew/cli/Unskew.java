@@ -2,7 +2,9 @@ package io.unskew.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.unskew.cli.bench.BenchCommand;
 import io.unskew.cli.compare.CompareCommand;
+import io.unskew.cli.demo.DemoCommand;
 import io.unskew.cli.doctor.DoctorCommand;
 import io.unskew.cli.explain.ExplainCommand;
 import io.unskew.cli.sandbox.SandboxCommand;
@@ -20,10 +22,12 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     version = "unskew 0.1.0",
     subcommands = {
+      DemoCommand.class,
       SandboxCommand.class,
       ExplainCommand.class,
       CompareCommand.class,
       DoctorCommand.class,
+      BenchCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Unskew {

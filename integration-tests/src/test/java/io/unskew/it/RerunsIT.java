@@ -165,13 +165,15 @@ class RerunsIT {
   }
 
   @Test
-  void eachExecutionOfAPreparedStatementIsProbedAfresh() {
-    // Hive 4.0.1 cannot execute a prepared join on Tez, with or without the hook.
+  void aPreparedStatementIsProbedWhenItIsExecuted() {
+    // Even without the hook, Hive 4.0.1 executes a prepared join only on MapReduce, and only once.
     String engine = "hive.execution.engine=mr";
-    hive.run("PREPARE cheap FROM " + Shop.JOIN + " WHERE o.amount < ?", engine);
-    for (int bound : List.of(5, 11)) {
-      assertThat(hive.query("EXECUTE cheap USING " + bound, engine)).isEvenedOut();
-    }
+    Outcome stock = hive.run(Shop.JOIN + " WHERE o.amount < 5", "unskew.mode=off");
+
+    assertThat(
+            hive.run("PREPARE cheap FROM " + Shop.JOIN + " WHERE o.amount < ?", engine).messages())
+        .isEmpty();
+    assertThat(new Comparison(stock, hive.run("EXECUTE cheap USING 5", engine))).isEvenedOut();
   }
 
   @Test

@@ -1,0 +1,173 @@
+package io.unskew.cli.bench;
+
+import io.unskew.cli.UserError;
+import io.unskew.cli.sandbox.LocalHive;
+import io.unskew.cli.terminal.Progress;
+import io.unskew.cli.terminal.Text;
+import io.unskew.embedded.EmbeddedHive;
+import io.unskew.embedded.HiveSession;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.runner.RunnerException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code unskew bench}. */
+@Command(
+    name = "bench",
+    description =
+        "Measure Unskew against stock Hive and an expert's rewrites, on an embedded Hive.")
+public final class BenchCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = "--rows",
+      split = ",",
+      paramLabel = "N",
+      description = "Sizes of the fact table. Default: ${DEFAULT-VALUE}.")
+  private List<Long> sizes = List.of(2_000_000L, 20_000_000L);
+
+  @Option(
+      names = "--repeats",
+      paramLabel = "N",
+      description = "Runs of each Tez variant. Default: ${DEFAULT-VALUE}.")
+  private int repeats = 3;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Run only these workloads, or 'overheads'.")
+  private List<String> only = List.of();
+
+  @Option(
+      names = "--variants",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Run only these of: ${COMPLETION-CANDIDATES}.")
+  private List<Variant> variants = List.of(Variant.values());
+
+  @Option(
+      names = "--data",
+      paramLabel = "FOLDER",
+      description = "Keep the generated tables here, for the next run.")
+  private @Nullable Path data;
+
+  @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the last size as SVG.")
+  private @Nullable Path chart;
+
+  @Override
+  public Integer call() throws IOException, RunnerException {
+    List<Workload> workloads = chosenWorkloads();
+    PrintWriter out = spec.commandLine().getOut();
+    try (Progress progress = new Progress(spec.commandLine().getErr())) {
+      progress.step("Starting Hive");
+      EmbeddedHive hive = LocalHive.start(Runner.SITE);
+      HiveSession session = hive.openSession();
+      Path folder = data == null ? hive.home().resolve("data") : data;
+      for (long rows : sizes) {
+        Warehouse warehouse = new Warehouse(rows);
+        progress.step("Writing " + Text.count(rows, "row"));
+        warehouse.create(session, folder);
+        Runner runner = new Runner(hive, session, warehouse.folder(folder));
+        if (rows == sizes.get(0) && !workloads.isEmpty()) {
+          run(workloads, 1, runner, step -> progress.step("Warming up: " + step));
+        }
+        Results results =
+            new Results(
+                rows,
+                run(
+                    workloads,
+                    repeats,
+                    runner,
+                    step -> progress.step(Text.count(rows, "row") + ": " + step)));
+        progress.clear();
+        if (!workloads.isEmpty()) {
+          out.printf("%n## %s%n%n%s", Text.count(rows, "row"), results.table());
+        }
+        if (rows == sizes.get(sizes.size() - 1)) {
+          finish(results, new Overheads(hive, session, runner), progress, out);
+        }
+      }
+    }
+    return 0;
+  }
+
+  private List<Workload> chosenWorkloads() {
+    List<String> known =
+        Stream.concat(Workload.all().stream().map(Workload::name), Stream.of("overheads")).toList();
+    if (!known.containsAll(only)) {
+      throw new UserError("--only takes " + String.join(", ", known));
+    }
+    if (repeats < 1
+        || sizes.stream().anyMatch(rows -> rows < 10_000)
+        || Set.copyOf(sizes).size() < sizes.size()) {
+      throw new UserError(
+          "--repeats must be at least 1, and --rows different numbers of at least 10000");
+    }
+    return Workload.all().stream()
+        .filter(workload -> only.isEmpty() || only.contains(workload.name()))
+        .toList();
+  }
+
+  private void finish(Results results, Overheads overheads, Progress progress, PrintWriter out)
+      throws IOException, RunnerException {
+    if (!results.byWorkload().isEmpty()) {
+      out.printf("%n## Targets%n%n%s", results.targets());
+    }
+    if (chart != null) {
+      Files.writeString(chart, Chart.of(results));
+    }
+    if (only.isEmpty() || only.contains("overheads")) {
+      String table = overheads.measure(progress);
+      progress.clear();
+      out.printf("%n## Overheads%n%n%s", table);
+    }
+  }
+
+  /** A workload's variants take turns, so that a slow minute of the machine hits them all. */
+  private Map<String, Map<Variant, Measurement>> run(
+      List<Workload> workloads, int rounds, Runner runner, Consumer<String> step)
+      throws IOException {
+    Map<String, Map<Variant, Measurement>> medians = new LinkedHashMap<>();
+    for (Workload workload : workloads) {
+      Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
+      for (int round = 0; round < rounds; round++) {
+        for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
+          Variant variant = query.getKey();
+          if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {
+            step.accept(workload.name() + ", " + variant.title());
+            Map<String, String> settings = new HashMap<>(workload.settings());
+            settings.putAll(variant.settings());
+            runs.computeIfAbsent(variant, key -> new ArrayList<>())
+                .add(runner.measure(query.getValue(), settings));
+          }
+        }
+      }
+      if (runs.values().stream().flatMap(List::stream).map(Measurement::checksum).distinct().count()
+          > 1) {
+        throw new IllegalStateException(
+            "The variants of " + workload.name() + " returned different rows: " + runs);
+      }
+      Map<Variant, Measurement> ofWorkload = new EnumMap<>(Variant.class);
+      runs.forEach((variant, all) -> ofWorkload.put(variant, Measurement.median(all)));
+      medians.put(workload.name(), ofWorkload);
+    }
+    return medians;
+  }
+}

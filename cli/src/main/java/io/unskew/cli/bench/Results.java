@@ -1,0 +1,108 @@
+package io.unskew.cli.bench;
+
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** The medians of one size's runs, and their tables. */
+record Results(long rows, Map<String, Map<Variant, Measurement>> byWorkload) {
+  String table() {
+    MarkdownTable table =
+        new MarkdownTable(
+            "workload",
+            "variant",
+            "wall s",
+            "task s",
+            "slowest task s",
+            "fullest / mean",
+            "shuffled MB",
+            "peak MB",
+            "probe s",
+            "32 slots s (modelled)",
+            "256 slots s (modelled)");
+    byWorkload.forEach(
+        (workload, variants) ->
+            variants.forEach(
+                (variant, m) ->
+                    table.add(
+                        workload,
+                        variant == Variant.UNSKEW
+                            ? "**Unskew** ("
+                                + (m.remedy().isEmpty() ? "no change" : m.remedy())
+                                + ")"
+                            : variant.title(),
+                        MarkdownTable.number(m.wallSeconds(), 1),
+                        MarkdownTable.number(m.taskSeconds(), 1),
+                        MarkdownTable.number(m.slowestTaskSeconds(), 2),
+                        MarkdownTable.number(m.imbalance(), 2),
+                        MarkdownTable.number(m.shuffledMegabytes(), 0),
+                        MarkdownTable.number(m.peakMegabytes(), 0),
+                        variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
+                        MarkdownTable.number(m.on32Slots(), 2),
+                        MarkdownTable.number(m.on256Slots(), 2))));
+    return table.toString();
+  }
+
+  /** Each target is a ratio between two variants of the same run. */
+  String targets() {
+    Targets targets = new Targets();
+    byWorkload.forEach((workload, variants) -> addTargets(targets, workload, variants));
+    return targets.toString();
+  }
+
+  private static void addTargets(
+      Targets targets, String workload, Map<Variant, Measurement> variants) {
+    Measurement unskew = variants.get(Variant.UNSKEW);
+    Measurement stock = variants.get(Variant.STOCK);
+    if (unskew == null || stock == null) {
+      return;
+    }
+    if (workload.equals("even")) {
+      targets.atMost(workload + ": joins changed", unskew.remedy().isEmpty() ? 0 : 1, 0);
+      targets.atMost(
+          workload + ": wall time / stock", unskew.wallSeconds() / stock.wallSeconds(), 1.03);
+      return;
+    }
+    boolean eighty = workload.startsWith("hot80");
+    if (workload.startsWith("hot")) {
+      BiFunction<Variant, Variant, Double> ratio =
+          (one, other) -> taskSeconds(variants, one) / taskSeconds(variants, other);
+      targets.atMost(
+          workload + ": task time / stock",
+          ratio.apply(Variant.UNSKEW, Variant.STOCK),
+          eighty ? 0.6 : 0.85);
+      if (eighty) {
+        targets.atMost(
+            workload + ": task time / salted by hand",
+            ratio.apply(Variant.UNSKEW, Variant.HAND_SALTED),
+            0.5);
+        targets.atMost(
+            workload + ": task time / split by hand",
+            ratio.apply(Variant.UNSKEW, Variant.HAND_SPLIT),
+            0.9);
+      }
+      targets.atLeast(
+          workload + ": speed-up on 32 slots (modelled)",
+          stock.on32Slots() / unskew.on32Slots(),
+          eighty ? 5 : 3);
+      targets.atMost(
+          workload + ": salt forced, task time / stock",
+          ratio.apply(Variant.SALT_FORCED, Variant.STOCK),
+          eighty ? 1.2 : 1.1);
+    }
+    double bestPeer =
+        variants.entrySet().stream()
+            .filter(entry -> entry.getKey().isPeer())
+            .mapToDouble(entry -> entry.getValue().on32Slots())
+            .filter(Double::isFinite)
+            .min()
+            .orElseThrow();
+    targets.atMost(workload + ": fullest / mean reducer", unskew.imbalance(), 1.1);
+    targets.atMost(
+        workload + ": time on 32 slots / best peer (modelled)", unskew.on32Slots() / bestPeer, 1);
+  }
+
+  private static double taskSeconds(Map<Variant, Measurement> variants, Variant variant) {
+    Measurement measurement = variants.get(variant);
+    return measurement == null ? Double.NaN : measurement.taskSeconds();
+  }
+}

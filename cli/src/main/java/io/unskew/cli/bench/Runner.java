@@ -1,0 +1,127 @@
+package io.unskew.cli.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.unskew.embedded.EmbeddedHive;
+import io.unskew.embedded.HiveSession;
+import io.unskew.embedded.TaskHistory;
+import io.unskew.embedded.TaskRun;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Runs one query and measures it. */
+final class Runner {
+  static final int REDUCERS = 32;
+
+  /** One map task a file, a production sort buffer, and the hook off unless a variant wants it. */
+  static final Map<String, String> SITE =
+      Map.of(
+          "mapreduce.job.reduces", Integer.toString(REDUCERS),
+          "tez.grouping.min-size", "1",
+          "tez.grouping.max-size", "1",
+          "tez.runtime.io.sort.mb", "100",
+          "hive.tez.container.size", "2048",
+          "hive.stats.column.autogather", "false",
+          "hive.strict.checks.cartesian.product", "false",
+          "hive.explain.user", "false",
+          "unskew.mode", "off");
+
+  private static final Pattern PROBE = Pattern.compile("The probe took (\\d+) ms");
+  private static final Pattern REMEDY = Pattern.compile("is evened out by (\\w+)");
+
+  private final EmbeddedHive hive;
+  private final HiveSession session;
+  private final Path files;
+
+  Runner(EmbeddedHive hive, HiveSession session, Path files) {
+    this.hive = hive;
+    this.session = session;
+    this.files = files;
+  }
+
+  Measurement measure(String query, Map<String, String> settings) throws IOException {
+    String sql = "CREATE TABLE result STORED AS ORC AS " + query;
+    session.execute("DROP TABLE IF EXISTS result PURGE");
+    Dag dag = new Dag(session.with(settings, () -> session.query("EXPLAIN " + sql)));
+    outdateSamples();
+    MemoryPoolMXBean tenured = tenuredPool();
+    System.gc();
+    tenured.resetPeakUsage();
+    long heapBefore = tenured.getUsage().getUsed();
+    TaskHistory history = hive.watchTasks();
+    long logged = Files.size(hive.log());
+
+    long start = System.nanoTime();
+    session.with(settings, () -> session.query(sql));
+    double wall = (System.nanoTime() - start) / 1e9;
+
+    double peak = (tenured.getPeakUsage().getUsed() - heapBefore) / 1e6;
+    String remedy =
+        REMEDY
+            .matcher(session.console())
+            .results()
+            .map(match -> match.group(1))
+            .collect(joining(", "));
+    List<TaskRun> tasks = history.tasks();
+    double probe = probeSeconds(logged);
+    boolean onTez = !tasks.isEmpty();
+    return new Measurement(
+        wall,
+        onTez ? probe + tasks.stream().mapToLong(TaskRun::millis).sum() / 1000.0 : Double.NaN,
+        tasks.stream().mapToDouble(task -> task.millis() / 1000.0).max().orElse(Double.NaN),
+        dag.shuffleJoins().stream()
+            .mapToDouble(join -> TaskHistory.imbalance(TaskHistory.loads(tasks, join)))
+            .max()
+            .orElse(Double.NaN),
+        onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
+        peak,
+        probe,
+        onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
+        onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
+        remedy,
+        session
+            .query("SELECT count(*), sum(CAST(murmur_hash(*) AS BIGINT)) FROM result")
+            .toString());
+  }
+
+  /** So that every run pays for a whole probe. */
+  void outdateSamples() throws IOException {
+    try (Stream<Path> all = Files.walk(files)) {
+      for (Path file : all.filter(Files::isRegularFile).toList()) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+      }
+    }
+  }
+
+  /** The time of the probes since the server's log had {@code offset} bytes. */
+  double probeSeconds(long offset) throws IOException {
+    try (InputStream log = Files.newInputStream(hive.log())) {
+      log.skipNBytes(offset);
+      return PROBE
+              .matcher(new String(log.readAllBytes(), UTF_8))
+              .results()
+              .mapToLong(match -> Long.parseLong(match.group(1)))
+              .sum()
+          / 1000.0;
+    }
+  }
+
+  private static MemoryPoolMXBean tenuredPool() {
+    return ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -29,17 +29,7 @@ final class Report {
     if (verdict.remedy().isPresent() || evenIfUnchanged) {
       tell(verdict.toString());
     }
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("query", conf.get("hive.query.id", ""));
-    entry.put("user", String.valueOf(SessionState.getUserFromAuthenticator()));
-    entry.put("explain", !runs);
-    entry.put("vertex", verdict.line1Vertex());
-    entry.put("tables", verdict.line2Tables());
-    entry.put("applied", verdict.isApplied());
-    verdict.remedy().ifPresent(remedy -> entry.put("remedy", remedy));
-    verdict.refusal().ifPresent(refusal -> entry.put("refusal", refusal.name()));
-    entry.put("detail", verdict.toString());
-    AUDIT.info("{}", new JSONObject(entry));
+    record(() -> audit(verdict, conf, runs));
     if (runs) {
       count("joins_seen", 1);
       count(
@@ -49,6 +39,26 @@ final class Report {
               .orElse(verdict.isApplied() ? "joins_rewritten" : "joins_advised"),
           1);
     }
+  }
+
+  private static void audit(Verdict verdict, HiveConf conf, boolean runs) {
+    Map<String, Object> entry = new LinkedHashMap<>();
+    entry.put("query", conf.get("hive.query.id", ""));
+    entry.put("user", user());
+    entry.put("explain", !runs);
+    entry.put("vertex", verdict.line1Vertex());
+    entry.put("tables", verdict.line2Tables());
+    entry.put("applied", verdict.isApplied());
+    verdict.remedy().ifPresent(remedy -> entry.put("remedy", remedy));
+    verdict.refusal().ifPresent(refusal -> entry.put("refusal", refusal.name()));
+    entry.put("detail", verdict.toString());
+    AUDIT.info("{}", new JSONObject(entry));
+  }
+
+  /** Hive's default authenticator names the server's own account, not the one who connected. */
+  private static String user() {
+    String connected = SessionState.get().getUserName();
+    return String.valueOf(connected != null ? connected : SessionState.getUserFromAuthenticator());
   }
 
   void probeTook(Duration time) {
@@ -93,9 +103,21 @@ final class Report {
   }
 
   private static void count(String name, long increment) {
-    Metrics metrics = MetricsFactory.getInstance();
-    if (metrics != null) {
-      metrics.incrementCounter("unskew_" + name, increment);
+    record(
+        () -> {
+          Metrics metrics = MetricsFactory.getInstance();
+          if (metrics != null) {
+            metrics.incrementCounter("unskew_" + name, increment);
+          }
+        });
+  }
+
+  /** By now the plan may have changed, so a failure here must not pass for one that left it be. */
+  private static void record(Runnable bookkeeping) {
+    try {
+      bookkeeping.run();
+    } catch (RuntimeException | LinkageError fault) {
+      LOG.warn("Not recorded: {}", Faults.describe("recording a decision", fault));
     }
   }
 }

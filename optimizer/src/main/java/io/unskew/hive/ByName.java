@@ -1,15 +1,18 @@
 package io.unskew.hive;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reaches Hive's members by name and arity. One that is missing raises a {@link LinkageError}, as a
- * direct call would. A target that is a {@link Class} stands for its static methods.
+ * Reaches Hive's members by name and arguments. One that is missing raises a {@link LinkageError},
+ * as a direct call would. A target that is a {@link Class} stands for its static methods.
  */
 final class ByName {
   private ByName() {}
@@ -22,29 +25,37 @@ final class ByName {
     }
   }
 
-  static boolean has(Object target, String name, int arity) {
-    return find(target, name, arity).isPresent();
+  static boolean has(Object target, String name, Object... arguments) {
+    return find(target, name, arguments).isPresent();
   }
 
-  private static Optional<Method> find(Object target, String name, int arity) {
+  private static Optional<Method> find(Object target, String name, Object[] arguments) {
     return Arrays.stream(typeOf(target).getMethods())
-        .filter(method -> method.getName().equals(name) && method.getParameterCount() == arity)
+        .filter(method -> method.getName().equals(name) && takes(method, arguments))
         .findFirst();
+  }
+
+  /** Hive 4.1 has overloads with as many parameters as the methods of earlier versions. */
+  private static boolean takes(Method method, Object[] arguments) {
+    MethodType boxed = MethodType.methodType(void.class, method.getParameterTypes()).wrap();
+    return boxed.parameterCount() == arguments.length
+        && IntStream.range(0, arguments.length)
+            .allMatch(i -> arguments[i] == null || boxed.parameterType(i).isInstance(arguments[i]));
   }
 
   private static Class<?> typeOf(Object target) {
     return target instanceof Class ? (Class<?>) target : target.getClass();
   }
 
-  private static Method method(Object target, String name, int arity) {
-    return find(target, name, arity)
+  private static Method method(Object target, String name, Object[] arguments) {
+    return find(target, name, arguments)
         .orElseThrow(
             () -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
   }
 
   /** Looks the method up now, so that the later call cannot fail for lack of it. */
   static Runnable bind(Object target, String name, Object... arguments) {
-    Method method = method(target, name, arguments.length);
+    Method method = method(target, name, arguments);
     return () -> invoke(method, target, arguments);
   }
 
@@ -54,7 +65,7 @@ final class ByName {
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   static <T> T call(Object target, String name, Object... arguments) {
-    return (T) invoke(method(target, name, arguments.length), target, arguments);
+    return (T) invoke(method(target, name, arguments), target, arguments);
   }
 
   private static Object invoke(Method method, Object target, Object[] arguments) {
@@ -67,13 +78,20 @@ final class ByName {
     }
   }
 
-  static void setField(Operator<?> operator, String name, Object value) {
-    try {
-      Field field = Operator.class.getDeclaredField(name);
-      field.setAccessible(true);
-      field.set(operator, value);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("This Hive has no Operator." + name, e);
+  static void setField(Object target, String name, @Nullable Object value) {
+    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          try {
+            field.setAccessible(true);
+            field.set(target, value);
+            return;
+          } catch (IllegalAccessException e) {
+            throw new LinkageError("This Hive hides " + field, e);
+          }
+        }
+      }
     }
+    throw new LinkageError("This Hive has no " + target.getClass().getName() + "." + name);
   }
 }

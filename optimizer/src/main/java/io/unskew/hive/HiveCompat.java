@@ -106,7 +106,7 @@ public final class HiveCompat {
   }
 
   private static Object bucketingHolder(Operator<?> sink) {
-    return has(sink, "getBucketingVersion", 0) ? sink : sink.getConf();
+    return has(sink, "getBucketingVersion") ? sink : sink.getConf();
   }
 
   public static List<ExprNodeDesc> keys(GroupByDesc groupBy) {
@@ -167,12 +167,12 @@ public final class HiveCompat {
   public static boolean showsOperators(ExplainWork explain) {
     return Stream.of(
             "isAuthorize", "getDependency", "isLogical", "isLocks", "isCbo", "isAst", "isDDL")
-        .noneMatch(form -> has(explain, form, 0) && ByName.<Boolean>call(explain, form));
+        .noneMatch(form -> has(explain, form) && ByName.<Boolean>call(explain, form));
   }
 
   /** Gives an edge a vertex manager that may merge partitions, but not to fewer than it has. */
   public static Runnable forbidMerging(TezEdgeProperty edge, int reducers, HiveConf conf) {
-    if (has(edge, "setAutoReduce", 5)) {
+    if (has(edge, "setAutoReduce", conf, true, reducers, reducers, 1L)) {
       return bind(edge, "setAutoReduce", conf, true, reducers, reducers, 1L);
     }
     float slowStartFrom = conf.getFloat("tez.shuffle-vertex-manager.min-src-fraction", 0.25f);
@@ -191,7 +191,7 @@ public final class HiveCompat {
       arguments.add(partitionNames);
     }
     String method = table.isPartitioned() ? "getAggrColStatsFor" : "getTableColumnStatistics";
-    if (!has(hive, method, arguments.size())) {
+    if (!has(hive, method, arguments.toArray())) {
       arguments.add(false); // Hive 4 also asks whether to check them against the snapshot.
     }
     if (!table.isPartitioned()) {
@@ -203,7 +203,7 @@ public final class HiveCompat {
 
   /** Evenly spaced quantiles from a column's KLL histogram; none where Hive has no histogram. */
   public static float[] quantiles(Object columnStatistics, int count) {
-    if (!has(columnStatistics, "getHistogram", 0)
+    if (!has(columnStatistics, "getHistogram")
         || !ByName.<Boolean>call(columnStatistics, "isSetHistogram")) {
       return new float[0];
     }
@@ -224,7 +224,7 @@ public final class HiveCompat {
   public static void authorize(BaseSemanticAnalyzer statement, String sql) {
     Class<?> driver = hiveClass("ql.Driver");
     Class<?> authorizer =
-        has(driver, "doAuthorization", 3)
+        has(driver, "doAuthorization", HiveOperation.QUERY, statement, sql)
             ? driver
             : hiveClass("ql.security.authorization.command.CommandAuthorizer");
     run(authorizer, "doAuthorization", HiveOperation.QUERY, statement, sql);

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.OperatorFactory;
-import org.apache.hadoop.hive.ql.exec.SerializationUtilities;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 
 /** The one door through which Hive's operator trees are walked, copied and rewired. */
@@ -50,9 +49,9 @@ public final class Wiring {
 
   /** A deep copy of an operator and all below it, made as Hive makes the tasks' copies. */
   public static Operator<?> copy(Operator<?> root) {
-    List<Operator<?>> roots = new ArrayList<>();
-    roots.add(root);
-    Operator<?> copy = SerializationUtilities.cloneOperatorTree(roots).get(0);
+    Operator<?> copy = PlanSerializer.roundTrip(root);
+    copy.setCompilationOpContext(root.getCompilationOpContext());
+    below(copy).forEach(child -> child.setCompilationOpContext(root.getCompilationOpContext()));
     copy.setParentOperators(new ArrayList<>());
     return copy;
   }

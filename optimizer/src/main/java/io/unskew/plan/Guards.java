@@ -178,6 +178,7 @@ public final class Guards {
     return when(
         join.inputs().stream()
             .flatMap(input -> input.feeds().stream())
+            .flatMap(feed -> feed.withLookups().stream())
             .anyMatch(feed -> feed.scan().hasOptedOut()),
         Refusal.TABLE_OPTED_OUT);
   }

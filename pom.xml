@@ -12,6 +12,7 @@
     <module>hook</module>
     <module>embedded-hive</module>
     <module>cli</module>
+    <module>release</module>
     <module>integration-tests</module>
     <module>integration-tests/runtime-parent</module>
     <module>integration-tests/hive-3.1</module>
@@ -219,6 +220,7 @@
       <modules>
         <module>integration-tests/hive-4.1</module>
         <module>integration-tests/hive-4.2</module>
+        <module>integration-tests/servers</module>
       </modules>
     </profile>
   </profiles>

@@ -45,7 +45,9 @@ class TezIT extends MainJob {
         .execute(
             "CREATE TABLE daily (id INT, customer INT) PARTITIONED BY (day STRING) STORED AS ORC",
             "INSERT INTO daily PARTITION (day) SELECT id, customer, day FROM orders",
-            "ANALYZE TABLE daily PARTITION (day) COMPUTE STATISTICS FOR COLUMNS");
+            // One at a time: from 4.1 on, a batch needs more of a schema than the embedded one has.
+            "ANALYZE TABLE daily PARTITION (day = '2026-06-02') COMPUTE STATISTICS FOR COLUMNS",
+            "ANALYZE TABLE daily PARTITION (day = '2026-06-03') COMPUTE STATISTICS FOR COLUMNS");
     String sql =
         "SELECT d.id, s.shift FROM daily d LEFT JOIN slots s ON d.customer = s.slot WHERE d.day > '2026-06-01'";
     assertThat(hive().query(sql)).isBalancedWithin(1.3);

@@ -5,6 +5,11 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <!-- A stand-in for one of Hive's nested classes must have its binary name. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="TypeName"/>
+    <property name="files" value="ArrayListSubListSerializer"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>

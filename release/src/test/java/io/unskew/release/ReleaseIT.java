@@ -17,9 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReleaseIT {
   private static final Path ROOT = Path.of(System.getProperty("root.dir"));
   private static final String RELEASE = System.getProperty("release");
-  private static final String[] EXAMPLE = {
-    "./unskew", "explain", "docs/examples/best-seller.sql"
-  };
+  private static final String[] EXAMPLE = {"./unskew", "explain", "docs/examples/best-seller.sql"};
 
   @TempDir Path folder;
 

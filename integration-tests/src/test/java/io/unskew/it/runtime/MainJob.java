@@ -74,7 +74,7 @@ public abstract class MainJob {
   @ParameterizedTest
   @CsvSource({"TEXTFILE, salt", "PARQUET, bypass"})
   void samplesOtherFormatsThanOrc(String format, String remedy) {
-    String table = "orders_as_" + format;
+    String table = "orders_stored_as_" + format;
     hive().execute("CREATE TABLE " + table + " STORED AS " + format + " AS SELECT * FROM orders");
     assertThat(hive().query(Shop.JOIN.replace("orders", table), "unskew.remedy=" + remedy))
         .says("evened out by " + remedy)

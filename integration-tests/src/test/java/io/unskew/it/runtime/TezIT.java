@@ -26,9 +26,9 @@ class TezIT extends MainJob {
     assertThat(
             hive()
                 .write(
-                    List.of("DROP TABLE IF EXISTS sold"),
-                    "CREATE TABLE sold STORED AS ORC AS " + Shop.JOIN,
-                    "SELECT * FROM sold",
+                    List.of("DROP TABLE IF EXISTS merged_sales"),
+                    "CREATE TABLE merged_sales STORED AS ORC AS " + Shop.JOIN,
+                    "SELECT * FROM merged_sales",
                     "unskew.remedy=" + remedy,
                     "mapreduce.job.reduces=-1",
                     "hive.tez.auto.reducer.parallelism=true",
@@ -40,17 +40,25 @@ class TezIT extends MainJob {
 
   @Tag("long")
   @Test
-  void readsThePartitionsAndStatisticsOfThisMetastore() {
+  void samplesAPartitionedTable() {
     hive()
         .execute(
-            "CREATE TABLE daily (id INT, customer INT) PARTITIONED BY (day STRING) STORED AS ORC",
-            "INSERT INTO daily PARTITION (day) SELECT id, customer, day FROM orders",
-            // One at a time: from 4.1 on, a batch needs more of a schema than the embedded one has.
-            "ANALYZE TABLE daily PARTITION (day = '2026-06-02') COMPUTE STATISTICS FOR COLUMNS",
-            "ANALYZE TABLE daily PARTITION (day = '2026-06-03') COMPUTE STATISTICS FOR COLUMNS");
+            "CREATE TABLE visits_by_day (id INT, customer INT) PARTITIONED BY (day STRING) STORED AS ORC",
+            "INSERT INTO visits_by_day PARTITION (day) SELECT id, customer, day FROM orders");
     String sql =
-        "SELECT d.id, s.shift FROM daily d LEFT JOIN slots s ON d.customer = s.slot WHERE d.day > '2026-06-01'";
+        "SELECT v.id, s.shift FROM visits_by_day v LEFT JOIN slots s ON v.customer = s.slot WHERE v.day > '2026-06-01'";
     assertThat(hive().query(sql)).isBalancedWithin(1.3);
+  }
+
+  @Tag("long")
+  @Test
+  void findsNullKeysInTheStatisticsOfThisMetastore() {
+    hive()
+        .execute(
+            "CREATE TABLE analyzed_visits STORED AS ORC AS SELECT id, customer FROM orders",
+            "ANALYZE TABLE analyzed_visits COMPUTE STATISTICS FOR COLUMNS");
+    String sql =
+        "SELECT v.id, s.shift FROM analyzed_visits v LEFT JOIN slots s ON v.customer = s.slot";
     assertThat(hive().query(sql, "unskew.probe.timeout.ms=0")).says("statistics").isEvenedOut();
   }
 }

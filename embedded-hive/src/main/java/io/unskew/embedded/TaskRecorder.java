@@ -35,6 +35,7 @@ public final class TaskRecorder extends RecoveryService {
   public synchronized void handle(DAGHistoryEvent event) {
     if (event.getHistoryEvent() instanceof TaskAttemptFinishedEvent finished
         && finished.getState() == TaskAttemptState.SUCCEEDED) {
+      IdleTaskThreads.release();
       try {
         Path file = Path.of(getConfig().get(FILE_SETTING));
         Files.writeString(file, describe(finished).toLine(), StandardOpenOption.APPEND);

@@ -86,7 +86,7 @@ public final class BenchCommand implements Callable<Integer> {
         warehouse.create(session, folder);
         Runner runner = new Runner(hive, session, warehouse.folder(folder));
         if (rows == sizes.get(0) && !workloads.isEmpty()) {
-          run(workloads, 1, runner, step -> progress.step("Warming up: " + step));
+          run(workloads.subList(0, 1), 1, runner, step -> progress.step("Warming up: " + step));
         }
         Results results =
             new Results(

@@ -38,6 +38,11 @@ final class Runner {
           "hive.explain.user", "false",
           "unskew.mode", "off");
 
+  private static final String CHECKSUM =
+      "SELECT count(*), sum(CAST(murmur_hash(*) AS BIGINT)) FROM result";
+  private static final Map<String, String> IN_ONE_TASK =
+      Map.of("tez.grouping.min-size", "1000000000", "tez.grouping.max-size", "1000000000");
+
   private static final Pattern PROBE = Pattern.compile("The probe took (\\d+) ms");
   private static final Pattern REMEDY = Pattern.compile("is evened out by (\\w+)");
 
@@ -91,9 +96,7 @@ final class Runner {
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
         remedy,
-        session
-            .query("SELECT count(*), sum(CAST(murmur_hash(*) AS BIGINT)) FROM result")
-            .toString());
+        session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
   }
 
   /** So that every run pays for a whole probe. */

@@ -56,7 +56,8 @@ public final class TestHive {
   private EmbeddedServer server;
 
   private TestHive(Map<String, String> extraSite) {
-    Path home = Path.of("hive-" + ProcessHandle.current().pid()).toAbsolutePath();
+    // Not named by the process id, which is the same in every PID namespace.
+    Path home = Path.of("hive-" + System.currentTimeMillis()).toAbsolutePath();
     Map<String, String> site = new HashMap<>(SITE);
     site.putAll(extraSite);
     hive = EmbeddedHive.start(home, site);

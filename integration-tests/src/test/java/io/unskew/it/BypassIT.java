@@ -79,6 +79,27 @@ class BypassIT {
   }
 
   @Test
+  void keepsEqualBinaryValuesInOneGroup() {
+    hive.once(
+        "blobs",
+        "CREATE TABLE blobs STORED AS ORC AS SELECT IF(n % 5 < 2, 0, n) k, CAST(repeat('x', 1 + n % 7) AS BINARY) b FROM numbers");
+    assertThat(
+            hive.query(
+                "SELECT o.b, count(*) FROM blobs o JOIN numbers n ON o.k = n.n GROUP BY o.b",
+                FORCED))
+        .isEvenedOut()
+        .says("it carries a BINARY");
+  }
+
+  @Test
+  void givesTheHottestKeyTheValuesThatAShuffleWould() {
+    // Vectorized, the tinyint overflows only in the sink; the other columns have NULLs.
+    String sql =
+        "SELECT o.*, p.weight, o.tiny < 0 FROM (SELECT product, id, CAST(amount AS TINYINT) * 30Y tiny, customer / 2D half, concat('c', customer) name FROM orders) o JOIN products p ON o.product = p.product";
+    assertThat(hive.query(sql, FORCED, "hive.cbo.enable=false")).bypassesAtLeast(BEST_SELLERS);
+  }
+
+  @Test
   void servesARowModeScan() {
     assertThat(hive.query(Shop.JOIN, FORCED, "hive.vectorized.execution.enabled=false"))
         .bypassesAtLeast(BEST_SELLERS);
@@ -91,13 +112,14 @@ class BypassIT {
                 List.of(
                     "DROP TABLE IF EXISTS sold",
                     "CREATE TABLE sold (id INT, category STRING) PARTITIONED BY (day STRING) STORED AS ORC"),
-                "INSERT OVERWRITE TABLE sold PARTITION (day) SELECT o.id, p.category, o.day" + FROM,
+                "INSERT OVERWRITE TABLE sold PARTITION (day = '2026-06-01') SELECT o.id, p.category"
+                    + FROM,
                 "SELECT * FROM sold",
                 FORCED,
-                "hive.stats.column.autogather=true",
-                "hive.optimize.sort.dynamic.partition.threshold=-1"))
+                "hive.stats.column.autogather=true"))
         .bypassesAtLeast(BEST_SELLERS);
-    String rows = hive.run("SELECT count(*) FROM sold WHERE day = '2026-06-01'").text();
+    String rows =
+        hive.run("SELECT count(*) FROM sold ", "hive.compute.query.using.stats=false").text();
 
     assertThat(hive.run("DESCRIBE FORMATTED sold PARTITION (day = '2026-06-01')").text())
         .containsPattern("numRows\\s+" + rows + "\\s");

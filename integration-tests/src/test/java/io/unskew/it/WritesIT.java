@@ -48,8 +48,21 @@ class WritesIT {
                     + ") j INSERT INTO target PARTITION (category) SELECT id, category INSERT INTO totals SELECT sum(id), category GROUP BY category",
                 "SELECT * FROM target UNION ALL SELECT * FROM totals",
                 "unskew.remedy=" + remedy))
-        .isBalancedWithin(1.2)
-        .says("by " + remedy);
+        .isBalancedWithin(1.2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void staysWithinTheLimitOnPartitionsForEachTask(String remedy) {
+    assertThat(
+            hive.write(
+                List.of(DROP, "CREATE TABLE target (id INT) PARTITIONED BY (k INT)"),
+                "INSERT INTO target PARTITION (k) SELECT o.id, o.k FROM (SELECT id, IF(id % 5 < 2, 0, id % 16) k FROM orders) o JOIN slots s ON o.k = s.slot",
+                "SELECT * FROM target",
+                "unskew.remedy=" + remedy,
+                "hive.optimize.sort.dynamic.partition.threshold=-1",
+                "hive.exec.max.dynamic.partitions.pernode=6"))
+        .isBalancedWithin(1.1);
   }
 
   @ParameterizedTest

@@ -19,6 +19,10 @@ public final class HiveSettings {
     return conf.getIntVar(variable("hive.exec.reducers.max"));
   }
 
+  public static int maxDynamicPartitions(HiveConf conf) {
+    return conf.getIntVar(variable("hive.exec.max.dynamic.partitions"));
+  }
+
   public static String defaultPartitionName(HiveConf conf) {
     return conf.getVar(variable("hive.exec.default.partition.name"));
   }

@@ -120,7 +120,7 @@ public final class BypassRemedy implements Remedy {
       throws HiveException, IOException {
     KeyFormat key = new KeyFormat(shape.join);
     String hotKeys = Words.count(hashes.length, "key");
-    HotKeyJoin hotJoin = HotBranch.build(shape, key, maxBytes, reducers, conf);
+    HotKeyJoin hotJoin = HotBranch.build(shape, key, hashes[0], maxBytes, reducers, conf);
     Rehearsal.of(hotJoin);
 
     HotRowBypass.Desc bypassDesc = new HotRowBypass.Desc(hashes);

@@ -96,18 +96,18 @@ final class BypassShape {
         join.sinks().stream()
             .flatMap(sink -> Expressions.evaluatedBy(sink.desc()).orElse(emptyList()).stream())
             .allMatch(BypassShape::fitsInABatch),
-        "a column's type cannot be vectorized");
+        "it carries a BINARY or a complex column");
   }
 
   private static boolean equalsByBytes(TypeInfo type) {
     return !type.getTypeName().matches("float|double|char.*");
   }
 
+  /** Not BINARY: Hive hashes the spare bytes of the buffer that a batch hands one out in. */
   private static boolean fitsInABatch(ExprNodeDesc column) {
     return column
         .getTypeString()
-        .matches(
-            "boolean|\\w*int|float|double|decimal.*|string|(var)?char.*|binary|date|timestamp");
+        .matches("boolean|\\w*int|float|double|decimal.*|string|(var)?char.*|date|timestamp");
   }
 
   private void checkBroadcast(JoinInput input) throws Unsuited {
@@ -131,6 +131,8 @@ final class BypassShape {
       require(
           !sink.getTableInfo().isNonNative() && !sink.isLinkedFileSink(),
           "it writes through a storage handler or a union");
+      // Every scan task would open a file in every partition, past Hive's limits on both.
+      require(sink.getDynPartCtx() == null, "it writes dynamic partitions");
     } else if (desc instanceof ReduceSinkDesc) {
       Optional<ReduceWork> next =
           graph.plainReducerAfter(join.node().work(), ((ReduceSinkDesc) desc).getOutputName());

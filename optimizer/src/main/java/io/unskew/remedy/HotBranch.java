@@ -12,6 +12,7 @@ import io.unskew.plan.ShuffleJoin;
 import io.unskew.task.HotKeyJoin;
 import io.unskew.task.HotKeyJoinDesc;
 import io.unskew.task.KeyFormat;
+import io.unskew.task.Shortcut;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,13 +48,15 @@ final class HotBranch {
   private HotBranch() {}
 
   static HotKeyJoin build(
-      BypassShape shape, KeyFormat key, long maxBytes, int reducers, HiveConf conf)
+      BypassShape shape, KeyFormat key, int hottestHash, long maxBytes, int reducers, HiveConf conf)
       throws HiveException, IOException {
     HotKeyJoinDesc desc = new HotKeyJoinDesc();
     desc.kind = shape.kind();
     desc.broadcastFrom = shape.broadcasts ? shape.dimension.work().getName() : null;
     desc.maxBytes = maxBytes;
     desc.key = key;
+    desc.hottestHash = hottestHash;
+    desc.shortcut = Shortcut.around(shape.big.operator()).orElse(null);
     desc.bigValueTypes = KeyFormat.typesOf(shape.big.sinkDesc().getValueSerializeInfo());
     desc.dimensionValueTypes =
         KeyFormat.typesOf(shape.dimension.sinkDesc().getValueSerializeInfo());

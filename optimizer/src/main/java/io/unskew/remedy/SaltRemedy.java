@@ -1,11 +1,14 @@
 package io.unskew.remedy;
 
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.decision.HotKey;
 import io.unskew.decision.Layout;
 import io.unskew.decision.Limits;
 import io.unskew.decision.Loads;
 import io.unskew.decision.Skew;
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.PlanNode;
@@ -23,7 +26,10 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.StringJoiner;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
 /**
  * Divides a hot key's rows among reducers, and copies the other side's rows to each of them.
@@ -81,6 +87,7 @@ public final class SaltRemedy implements Remedy {
   private Runnable prepare(ShuffleJoin join, Layout layout) throws HiveException, IOException {
     List<Runnable> steps = new ArrayList<>();
     steps.add(join.stage().pin(join.node(), layout.loads().reducers(), conf));
+    steps.add(liftPartitionLimit(join));
     int[] hashes = layout.keys().stream().mapToInt(HotKey::hash).toArray();
 
     for (JoinInput input : join.inputs()) {
@@ -102,6 +109,22 @@ public final class SaltRemedy implements Remedy {
       }
     }
     return () -> steps.forEach(Runnable::run);
+  }
+
+  /**
+   * Where the partition follows the key, a reducer now writes its own partitions and the hot keys'
+   * too. Hive's limit for the whole statement still holds.
+   */
+  private Runnable liftPartitionLimit(ShuffleJoin join) {
+    int limit = HiveSettings.maxDynamicPartitions(conf);
+    List<DynamicPartitionCtx> partitionings =
+        join.tail().stream()
+            .map(Operator::getConf)
+            .filter(FileSinkDesc.class::isInstance)
+            .map(sink -> ((FileSinkDesc) sink).getDynPartCtx())
+            .filter(each -> each != null && each.getMaxPartitionsPerNode() < limit)
+            .collect(toList());
+    return () -> partitionings.forEach(each -> each.setMaxPartitionsPerNode(limit));
   }
 
   /** The most even salt that is the same in every attempt of a task. */

@@ -35,10 +35,13 @@ final class SameInVectors {
     }
     return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
         .flatMap(Expressions::nodes)
-        .allMatch(
-            node ->
-                !(node instanceof ExprNodeGenericFuncDesc)
-                    || holdsForCall((ExprNodeGenericFuncDesc) node));
+        .allMatch(SameInVectors::holdsForNode);
+  }
+
+  private static boolean holdsForNode(ExprNodeDesc node) {
+    return node instanceof ExprNodeGenericFuncDesc
+        ? holdsForCall((ExprNodeGenericFuncDesc) node)
+        : !node.getTypeString().contains("binary");
   }
 
   private static boolean holdsForAggregation(GroupByDesc groupBy) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * stands eleven standard errors above the others, and the keys take at most 2 MB.
  */
 public final class FeedSampler {
-  private static final int RUNS = 256;
+  public static final int RUNS = 256;
   private static final int SHORTEST_RUN = 256;
   private static final int LONGEST_RUN = 1024;
 
@@ -52,9 +52,13 @@ public final class FeedSampler {
     this.access = access;
   }
 
+  public static int runLength(int reducers) {
+    return Math.max(SHORTEST_RUN, Math.min(LONGEST_RUN, reducers));
+  }
+
   /** Returns what it has when the deadline passes. */
   public KeyProfile sample(int reducers, Deadline deadline) throws HiveException, IOException {
-    int runLength = Math.max(SHORTEST_RUN, Math.min(LONGEST_RUN, reducers));
+    int runLength = runLength(reducers);
     KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
     String question = describe(runLength);
     deadline.run(

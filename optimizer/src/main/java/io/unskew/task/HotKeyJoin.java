@@ -14,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.tez.TezContext;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.HiveKey;
@@ -46,6 +47,7 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
   private transient KeyFormat.MatchTest matchTest;
   private transient boolean loaded;
   private transient @Nullable HotRows dimension;
+  private transient @Nullable HottestKey hottest;
   private transient long rowsJoined;
   private transient long rowsDeclined;
 
@@ -63,6 +65,11 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
   @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
+    // A container reuses its operators for its next task.
+    loaded = false;
+    hottest = null;
+    rowsJoined = 0;
+    rowsDeclined = 0;
     joined = new JoinedBatch(conf);
     matchTest = conf.key.matchTest();
     List<TypeInfo> types = conf.columnTypes();
@@ -108,15 +115,31 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
       return false;
     }
     HotRows.Group group = dimension.groupOf(key);
+    if (hottest == null && conf.shortcut != null && key.hashCode() == conf.hottestHash) {
+      hottest = new HottestKey(group, conf.shortcut);
+    }
     int outputRows = conf.kind.outputRows(group.values.size());
     for (int match = 0; match < outputRows; match++) {
       joined.add(group, match, value);
       if (joined.isFull()) {
-        emit();
+        emit(joined);
       }
     }
     rowsJoined++;
     return true;
+  }
+
+  /** Once a row of the hottest key has come, joins that key's rows of each batch as they are. */
+  void takeHottestRows(Object rows, Operator<?> sink) throws HiveException {
+    if (hottest == null) {
+      sink.process(rows, 0);
+    } else {
+      try {
+        hottest.take((VectorizedRowBatch) rows, sink);
+      } catch (IOException e) {
+        throw new HiveException(e);
+      }
+    }
   }
 
   private Optional<HotRows> readBroadcast() throws IOException {
@@ -137,8 +160,8 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
     }
   }
 
-  private void emit() throws IOException {
-    VectorizedRowBatch batch = joined.finish();
+  private void emit(JoinedBatch rows) throws IOException {
+    VectorizedRowBatch batch = rows.finish();
     try {
       if (rowExtractor != null) {
         emitRows(batch, rowExtractor);
@@ -148,7 +171,7 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
     } catch (HiveException e) {
       throw new IOException(e);
     }
-    joined.clear();
+    rows.clear();
   }
 
   private void emitRows(VectorizedRowBatch batch, VectorExtractRow extractor) throws HiveException {
@@ -168,12 +191,58 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
   protected void closeOp(boolean abort) throws HiveException {
     try {
       if (!abort && joined != null) {
-        emit();
+        emit(joined);
       }
     } catch (IOException e) {
       throw new HiveException(e);
     }
     count("ROWS_BYPASSED", rowsJoined);
     count("ROWS_NOT_BYPASSED", rowsDeclined);
+  }
+
+  private final class HottestKey {
+    private final HotRows.Group group;
+    private final Shortcut shortcut;
+    private final JoinedBatch output;
+    private final ColumnVector key;
+    private final int[] hot = new int[VectorizedRowBatch.DEFAULT_SIZE];
+    private final int[] cold = new int[VectorizedRowBatch.DEFAULT_SIZE];
+
+    HottestKey(HotRows.Group group, Shortcut shortcut) throws IOException {
+      this.group = group;
+      this.shortcut = shortcut;
+      try {
+        this.output = new JoinedBatch(conf);
+        this.key = output.decodeKey(group.key);
+      } catch (HiveException e) {
+        throw new IOException(e);
+      }
+    }
+
+    void take(VectorizedRowBatch batch, Operator<?> sink) throws HiveException, IOException {
+      if (batch.size > VectorizedRowBatch.DEFAULT_SIZE) {
+        sink.process(batch, 0);
+        return;
+      }
+      int hotRows = shortcut.divide(batch, key, hot, cold);
+      for (int match = 0;
+          hotRows > 0 && match < conf.kind.outputRows(group.values.size());
+          match++) {
+        output.addAll(group, match, shortcut, batch, hot, hotRows);
+        emit(output);
+      }
+      rowsJoined += hotRows;
+      // The batch may have other readers, so its selection is put back.
+      int[] selected = batch.selected;
+      boolean selectedInUse = batch.selectedInUse;
+      int size = batch.size;
+      batch.selected = cold;
+      batch.selectedInUse = true;
+      batch.size = size - hotRows;
+      sink.process(batch, 0);
+      batch.selected = selected;
+      batch.selectedInUse = selectedInUse;
+      batch.size = size;
+    }
   }
 }

@@ -36,6 +36,8 @@ public final class HotKeyJoinDesc extends ExplainedDesc {
 
   public VectorizedRowBatchCtx batchContext;
   public boolean vectorized;
+  public @Nullable Shortcut shortcut;
+  public int hottestHash;
 
   /** Added to the task's index in file names, which the join's reducers would otherwise share. */
   public int taskIndexOffset;

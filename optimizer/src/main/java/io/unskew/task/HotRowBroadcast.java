@@ -22,6 +22,9 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
 
   @Override
   OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> broadcast) {
+    // A container reuses its operators for its next task.
+    rows = 0;
+    bytes = 0;
     HashIndex hot = new HashIndex(conf.hotHashes);
     KeyFormat.MatchTest matchTest = conf.key.matchTest();
     HiveKey untagged = new HiveKey();

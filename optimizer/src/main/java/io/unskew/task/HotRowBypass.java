@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.io.BytesWritable;
@@ -32,6 +33,11 @@ public final class HotRowBypass extends SinkTap<HotRowBypass.Desc> {
         shuffle.collect(key, value);
       }
     };
+  }
+
+  @Override
+  void handOn(Object rows, Operator<?> sink) throws HiveException {
+    requireNonNull(join).takeHottestRows(rows, sink);
   }
 
   /** Which keys are hot. */

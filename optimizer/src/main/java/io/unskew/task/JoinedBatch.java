@@ -56,6 +56,31 @@ final class JoinedBatch {
     size++;
   }
 
+  /** Fills this batch, which must be empty, with rows of one key that were never serialized. */
+  void addAll(
+      HotRows.Group group,
+      int match,
+      Shortcut shortcut,
+      VectorizedRowBatch from,
+      int[] rows,
+      int count) {
+    shortcut.copy(from, rows, count, batch, bigValue.start);
+    groups[0] = group;
+    matches[0] = group.values.isEmpty() ? NO_MATCH : match;
+    size = count;
+  }
+
+  /** A key of one column, as the first row of a vector of its own. */
+  ColumnVector decodeKey(byte[] key) throws IOException, HiveException {
+    VectorizedRowBatch scratch = layout.batchContext.createVectorizedRowBatch();
+    scratch.reset();
+    VectorDeserializeRow<DeserializeRead> decoder = new VectorDeserializeRow<>(layout.key.reader());
+    decoder.init(0);
+    decoder.setBytes(key, 0, key.length);
+    decoder.deserialize(scratch, 0);
+    return scratch.cols[0];
+  }
+
   boolean isFull() {
     return size == groups.length;
   }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.serde2.binarysortable.fast.BinarySortableDeserializeRead;
@@ -22,7 +23,10 @@ public final class KeyFormat implements Serializable {
   private final boolean[] nullSafe;
 
   public KeyFormat(ShuffleJoin join) {
-    TableDesc key = join.sinks().get(0).sinkDesc().getKeySerializeInfo();
+    this(join.sinks().get(0).sinkDesc().getKeySerializeInfo(), join::isNullSafe);
+  }
+
+  KeyFormat(TableDesc key, IntPredicate isNullSafe) {
     String order = key.getProperties().getProperty("serialization.sort.order");
     String nullOrder = key.getProperties().getProperty("serialization.sort.order.null");
     types = typesOf(key);
@@ -35,7 +39,7 @@ public final class KeyFormat implements Serializable {
       boolean nullsFirst = nullOrder.charAt(i) == 'a';
       nullMarkers[i] = (byte) (nullsFirst == descending[i] ? 1 : 0);
       valueMarkers[i] = (byte) (1 - nullMarkers[i]);
-      nullSafe[i] = join.isNullSafe(i);
+      nullSafe[i] = isNullSafe.test(i);
     }
   }
 

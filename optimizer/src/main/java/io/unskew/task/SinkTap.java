@@ -10,8 +10,9 @@ import org.apache.hadoop.mapred.OutputCollector;
 /**
  * Stands in front of a reduce sink and wraps its collector, where it sees each serialized row.
  *
- * <p>It hands rows and batches on unread, so it suits row-mode and vectorized sinks alike. It poses
- * as the sink, because both engines give the collector to the first sink that they meet.
+ * <p>By default it hands rows and batches on unread, so it suits row-mode and vectorized sinks
+ * alike. It poses as the sink, because both engines give the collector to the first sink that they
+ * meet.
  */
 public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> {
   private static final long serialVersionUID = 1L;
@@ -42,7 +43,11 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
       throw new HiveException(
           "Unskew: this Hive did not connect " + getOperatorId() + " to its output");
     }
-    childOperatorsArray[0].process(row, childOperatorsTag[0]);
+    handOn(row, childOperatorsArray[0]);
+  }
+
+  void handOn(Object rows, Operator<?> sink) throws HiveException {
+    sink.process(rows, 0);
   }
 
   @Override

@@ -17,12 +17,12 @@ import org.junit.jupiter.api.io.TempDir;
 class ReleaseIT {
   private static final Path ROOT = Path.of(System.getProperty("root.dir"));
   private static final String RELEASE = System.getProperty("release");
-  private static final String[] EXAMPLE = {"./unskew", "explain", "docs/examples/best-seller.sql"};
+  private static final String[] DEMO = {"./unskew", "demo"};
 
   @TempDir Path folder;
 
   @Test
-  void archiveHoldsWhatAnAdminNeedsAndRunsTheExample() throws Exception {
+  void archiveHoldsWhatAnAdminNeedsAndRunsTheDemo() throws Exception {
     run(folder, "tar", "xf", ROOT.resolve("release/target/" + RELEASE + ".tar").toString());
     Path unpacked = folder.resolve(RELEASE);
     for (String file : List.of("docs/install.md", "conf-templates/hive-site-production.xml")) {
@@ -30,14 +30,17 @@ class ReleaseIT {
     }
     assertThat(unpacked.resolve("unskew-hook.jar"))
         .hasSameBinaryContentAs(ROOT.resolve("hook/target/unskew-hook.jar"));
-    assertThat(run(unpacked, EXAMPLE)).contains("evened out").doesNotContain("Building");
+    assertThat(run(unpacked, DEMO))
+        .contains("Salted Reduce Sink", "rows are identical")
+        .doesNotContain("Building");
   }
 
   @Test
-  void freshCloneBuildsItselfAndRunsTheExample() throws Exception {
+  void freshCloneBuildsItselfAndRunsTheDemo() throws Exception {
     assumeTrue(Files.exists(ROOT.resolve(".git")), "these sources are not a git checkout");
     run(folder, "git", "clone", "file://" + ROOT, "clone");
-    assertThat(run(folder.resolve("clone"), EXAMPLE)).contains("Building", "evened out");
+    assertThat(run(folder.resolve("clone"), DEMO))
+        .contains("Building", "Salted Reduce Sink", "rows are identical");
   }
 
   private String run(Path directory, String... command) throws IOException, InterruptedException {
@@ -47,9 +50,7 @@ class ReleaseIT {
             .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
-    // Makes the command start a Hive of its own, not use one that this user has.
-    builder.environment().remove("UNSKEW_URL");
-    builder.environment().put("XDG_CACHE_HOME", folder.toString());
+
     Process process = builder.start();
     try {
       boolean succeeded = process.waitFor(10, TimeUnit.MINUTES) && process.exitValue() == 0;

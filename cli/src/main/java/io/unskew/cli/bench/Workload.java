@@ -3,6 +3,7 @@ package io.unskew.cli.bench;
 import static java.util.stream.Collectors.joining;
 
 import io.unskew.cli.hive.Sql;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +24,13 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
     List<String> bestSeller = List.of(Warehouse.BEST_SELLER);
     List<String> topTwenty = LongStream.rangeClosed(1, 20).mapToObj(Warehouse::product).toList();
     return List.of(
-        products("hot30-rows", "hot30", bestSeller, ROWS).alsoOnMapReduce(),
-        products("hot80-rows", "hot80", bestSeller, ROWS).alsoOnMapReduce(),
-        products("hot30-totals", "hot30", bestSeller, TOTALS).alsoTransposed(),
-        products("hot80-totals", "hot80", bestSeller, TOTALS).alsoTransposed(),
-        products("zipf", "zipf", topTwenty, TOTALS).alsoTransposed(),
+        products("hot30-rows", "hot30", bestSeller, ROWS)
+            .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
+        products("hot80-rows", "hot80", bestSeller, ROWS)
+            .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
+        products("hot30-totals", "hot30", bestSeller, TOTALS).also(Variant.TRANSPOSED),
+        products("hot80-totals", "hot80", bestSeller, TOTALS).also(Variant.TRANSPOSED),
+        products("zipf", "zipf", topTwenty, TOTALS),
         nulls(),
         chain(),
         bothHot(),
@@ -42,17 +45,10 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
     return new Workload(name, queries, Map.of());
   }
 
-  private Workload also(Variant variant) {
-    queries.put(variant, queries.get(Variant.STOCK));
+  /** Adds variants that run the SQL as the user wrote it. */
+  private Workload also(Variant... variants) {
+    Arrays.stream(variants).forEach(variant -> queries.put(variant, queries.get(Variant.STOCK)));
     return this;
-  }
-
-  private Workload alsoOnMapReduce() {
-    return also(Variant.MAPREDUCE);
-  }
-
-  private Workload alsoTransposed() {
-    return also(Variant.TRANSPOSED);
   }
 
   private static String join(String orders, String key, String products, String more) {
@@ -75,14 +71,13 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
             + " UNION ALL "
             + join("orders", key, "products", " WHERE o." + key + " NOT" + hot);
     return of(
-            name,
-            tail.formatted(join("orders", key, "products", "")),
-            Map.of(
-                Variant.HAND_SALTED,
-                tail.formatted(salted),
-                Variant.HAND_SPLIT,
-                tail.formatted(split)))
-        .also(Variant.SALT_FORCED);
+        name,
+        tail.formatted(join("orders", key, "products", "")),
+        Map.of(
+            Variant.HAND_SALTED,
+            tail.formatted(salted),
+            Variant.HAND_SPLIT,
+            tail.formatted(split)));
   }
 
   private static Workload nulls() {

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Tez's local mode leaves a thread behind for every task, which over thousands slows the JVM. */
+/** Tez's local mode leaves two threads behind for every task, which over thousands slows the JVM. */
 final class IdleTaskThreads {
   private IdleTaskThreads() {}
 
@@ -14,7 +14,7 @@ final class IdleTaskThreads {
   static void release() {
     Thread[] threads = new Thread[Thread.activeCount()];
     Arrays.stream(threads, 0, Thread.enumerate(threads))
-        .filter(thread -> thread.getName().equals("TezChild"))
+        .filter(thread -> thread.getName().matches("TezChild|TaskHeartbeatThread"))
         .flatMap(
             thread -> field(thread, "target").flatMap(worker -> field(worker, "this$0")).stream())
         .map(ThreadPoolExecutor.class::cast)

@@ -32,7 +32,7 @@ import org.apache.hadoop.hive.ql.session.SessionState;
  * The stage after a Tez DAG that writes each join's reducer loads to the operation log, where a
  * JDBC client can read them. It serves {@code unskew.report.loads}, also when the mode is off.
  */
-public final class LoadReportTask extends Task<ProbeWork> {
+public final class LoadReportTask extends AddedTask {
   private static final long serialVersionUID = 1L;
 
   private final transient HiveConf queryConf;
@@ -40,8 +40,7 @@ public final class LoadReportTask extends Task<ProbeWork> {
 
   private LoadReportTask(HiveConf queryConf) {
     this.queryConf = queryConf;
-    setId("Stage-" + TaskFactory.getAndIncrementId());
-    setWork(new ProbeWork());
+    
   }
 
   /**
@@ -92,10 +91,7 @@ public final class LoadReportTask extends Task<ProbeWork> {
     return 0;
   }
 
-  /** Hive 3 calls this form. */
-  public int execute(DriverContext context) {
-    return execute();
-  }
+  
 
   /** In task order, and once for a task that ran twice. */
   private Collection<TaskLoad> collect(Path folder) throws IOException {
@@ -121,16 +117,8 @@ public final class LoadReportTask extends Task<ProbeWork> {
         + loads.stream().map(load -> load.millis).collect(toList());
   }
 
-  /** On the query's own thread, it has the query's user and operation log. */
-  @Override
-  public boolean canExecuteInParallel() {
-    return false;
-  }
-
-  @Override
-  public StageType getType() {
-    return StageType.DEPENDENCY_COLLECTION;
-  }
+  
+  
 
   @Override
   public String getName() {

@@ -7,15 +7,14 @@ import org.apache.hadoop.hive.ql.exec.TaskFactory;
 import org.apache.hadoop.hive.ql.plan.api.StageType;
 
 /** The stage that runs a {@link Probe}: after authorization, just before the join's own stage. */
-public final class ProbeTask extends Task<ProbeWork> {
+public final class ProbeTask extends AddedTask {
   private static final long serialVersionUID = 1L;
 
   private final transient Probe probe;
 
   ProbeTask(Probe probe) {
     this.probe = probe;
-    setId("Stage-" + TaskFactory.getAndIncrementId());
-    setWork(new ProbeWork());
+    
   }
 
   @Override
@@ -24,10 +23,7 @@ public final class ProbeTask extends Task<ProbeWork> {
     return 0;
   }
 
-  /** Hive 3 calls this form. */
-  public int execute(DriverContext context) {
-    return execute();
-  }
+  
 
   /** Returns whether there is anything to show. */
   boolean run(Supplier<Query> query) {
@@ -40,16 +36,8 @@ public final class ProbeTask extends Task<ProbeWork> {
     probe.cancel();
   }
 
-  /** On the query's own thread, it has the query's user and metastore connection. */
-  @Override
-  public boolean canExecuteInParallel() {
-    return false;
-  }
-
-  @Override
-  public StageType getType() {
-    return StageType.DEPENDENCY_COLLECTION;
-  }
+  
+  
 
   @Override
   public String getName() {

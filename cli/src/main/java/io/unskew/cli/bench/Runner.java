@@ -35,7 +35,9 @@ final class Runner {
           "hive.tez.container.size", "2048",
           "hive.stats.column.autogather", "false",
           "hive.strict.checks.cartesian.product", "false",
-          "hive.explain.user", "false",
+          // So that the products are too many for a map join at the smaller size too.
+"hive.auto.convert.join.noconditionaltask.size", "2000000",
+"hive.explain.user", "false",
           "unskew.mode", "off");
 
   private static final String CHECKSUM =

@@ -49,7 +49,7 @@ final class Trial {
     this.sql = (dice.chance(0.75) ? falseHints(values) : "") + select(from);
     List<String> chosen = new ArrayList<>();
     chosen.add("unskew.min.rows=1");
-    chosen.add("mapreduce.job.reduces=" + dice.between(3, 5));
+    chosen.add("mapreduce.job.reduces=" + dice.between(2, 4));
     chosen.add("unskew.remedy=" + dice.pick("salt", "bypass", "bypass"));
     SWITCHES.stream()
         .filter(each -> dice.chance(0.13))

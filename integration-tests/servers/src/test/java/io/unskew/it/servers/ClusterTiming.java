@@ -1,0 +1,39 @@
+package io.unskew.it.servers;
+
+import java.util.ArrayList;
+import io.unskew.it.Comparison;
+import java.io.IOException;
+import java.util.List;
+import io.unskew.it.Outcome;
+import io.unskew.it.runtime.Prerequisites;
+import io.unskew.it.Shop;
+import org.junit.jupiter.api.Test;
+import io.unskew.it.TestHive;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Prints wall times on YARN, where tasks really run side by side. It runs only when it is named. */
+@ExtendWith(Prerequisites.Isolated.class)
+class ClusterTiming {
+  private static final String TOTALS =
+      "SELECT p.category, count(*), sum(o.amount) FROM many o JOIN products p ON o.product = p.product GROUP BY p.category";
+
+  @Test
+  void timesTheBestSeller() throws IOException {
+    TestHive hive = Shop.open(TestHive.get(Yarn.start()));
+    hive.execute("CREATE TABLE many (amount INT, product STRING) STORED AS ORC");
+    for (int file = 0; file < 2; file++) {
+      hive.execute(
+          "INSERT INTO many SELECT i, IF((n + i) % 5 < 4, 'best-seller', concat('p', (n + i) % 2003))"
+              + " FROM numbers LATERAL VIEW posexplode(split(space(199), ' ')) t AS i, blank");
+    }
+    List<Outcome> outcomes = new ArrayList<>();
+    for (String mode : List.of("off", "on", "off", "on")) {
+      long start = System.nanoTime();
+      outcomes.add(hive.run(TOTALS, "unskew.mode=" + mode, "tez.grouping.min-size=1", "tez.grouping.max-size=1"));
+      System.out.printf("8,000,000 rows, unskew.mode=%s: %.1f s%n", mode, (System.nanoTime() - start) / 1e9);
+    }
+    hive.session().close();
+
+    assertThat(new Comparison(outcomes.get(2), outcomes.get(3))).isEvenedOut().says("by bypass");
+  }
+}

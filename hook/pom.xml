@@ -109,7 +109,14 @@
     <finalName>unskew-hook</finalName>
     <plugins>
       <plugin>
+        <!-- Early, because the other modules compile and test against the finished jar. -->
         <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>compile</phase>
+          </execution>
+        </executions>
         <configuration>
           <!-- Or a second build would shade the shaded jar. -->
           <forceCreation>true</forceCreation>
@@ -119,6 +126,7 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
+            <phase>compile</phase>
             <goals>
               <goal>shade</goal>
             </goals>

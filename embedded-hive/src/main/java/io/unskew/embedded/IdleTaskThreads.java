@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Tez's local mode leaves two threads behind for every task, which over thousands slows the JVM. */
+/**
+ * Tez's local mode leaves two threads behind for every task, which over thousands slows the JVM.
+ */
 final class IdleTaskThreads {
   private IdleTaskThreads() {}
 

@@ -3,7 +3,6 @@ package io.unskew.hook;
 import org.apache.hadoop.hive.ql.DriverContext;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.TaskFactory;
-
 import org.apache.hadoop.hive.ql.plan.api.StageType;
 
 /** A stage that Unskew adds to a statement. */

@@ -19,13 +19,10 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.DriverContext;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.exec.TaskFactory;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
 import org.apache.hadoop.hive.ql.plan.TezWork;
-import org.apache.hadoop.hive.ql.plan.api.StageType;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
@@ -40,7 +37,6 @@ public final class LoadReportTask extends AddedTask {
 
   private LoadReportTask(HiveConf queryConf) {
     this.queryConf = queryConf;
-    
   }
 
   /**
@@ -91,8 +87,6 @@ public final class LoadReportTask extends AddedTask {
     return 0;
   }
 
-  
-
   /** In task order, and once for a task that ran twice. */
   private Collection<TaskLoad> collect(Path folder) throws IOException {
     FileSystem files = folder.getFileSystem(queryConf);
@@ -116,9 +110,6 @@ public final class LoadReportTask extends AddedTask {
         + ", milliseconds "
         + loads.stream().map(load -> load.millis).collect(toList());
   }
-
-  
-  
 
   @Override
   public String getName() {

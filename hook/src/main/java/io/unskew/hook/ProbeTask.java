@@ -1,10 +1,6 @@
 package io.unskew.hook;
 
 import java.util.function.Supplier;
-import org.apache.hadoop.hive.ql.DriverContext;
-import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.exec.TaskFactory;
-import org.apache.hadoop.hive.ql.plan.api.StageType;
 
 /** The stage that runs a {@link Probe}: after authorization, just before the join's own stage. */
 public final class ProbeTask extends AddedTask {
@@ -14,7 +10,6 @@ public final class ProbeTask extends AddedTask {
 
   ProbeTask(Probe probe) {
     this.probe = probe;
-    
   }
 
   @Override
@@ -22,8 +17,6 @@ public final class ProbeTask extends AddedTask {
     run(() -> Query.authorized(queryPlan));
     return 0;
   }
-
-  
 
   /** Returns whether there is anything to show. */
   boolean run(Supplier<Query> query) {
@@ -35,9 +28,6 @@ public final class ProbeTask extends AddedTask {
     super.shutdown();
     probe.cancel();
   }
-
-  
-  
 
   @Override
   public String getName() {

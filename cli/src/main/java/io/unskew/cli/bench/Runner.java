@@ -28,17 +28,27 @@ final class Runner {
   /** One map task a file, a production sort buffer, and the hook off unless a variant wants it. */
   static final Map<String, String> SITE =
       Map.of(
-          "mapreduce.job.reduces", Integer.toString(REDUCERS),
-          "tez.grouping.min-size", "1",
-          "tez.grouping.max-size", "1",
-          "tez.runtime.io.sort.mb", "100",
-          "hive.tez.container.size", "2048",
-          "hive.stats.column.autogather", "false",
-          "hive.strict.checks.cartesian.product", "false",
+          "mapreduce.job.reduces",
+          Integer.toString(REDUCERS),
+          "tez.grouping.min-size",
+          "1",
+          "tez.grouping.max-size",
+          "1",
+          "tez.runtime.io.sort.mb",
+          "100",
+          "hive.tez.container.size",
+          "2048",
+          "hive.stats.column.autogather",
+          "false",
+          "hive.strict.checks.cartesian.product",
+          "false",
           // So that the products are too many for a map join at the smaller size too.
-"hive.auto.convert.join.noconditionaltask.size", "2000000",
-"hive.explain.user", "false",
-          "unskew.mode", "off");
+          "hive.auto.convert.join.noconditionaltask.size",
+          "2000000",
+          "hive.explain.user",
+          "false",
+          "unskew.mode",
+          "off");
 
   private static final String CHECKSUM =
       "SELECT count(*), sum(CAST(murmur_hash(*) AS BIGINT)) FROM result";

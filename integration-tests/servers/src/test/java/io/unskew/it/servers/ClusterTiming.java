@@ -1,17 +1,20 @@
 package io.unskew.it.servers;
 
-import java.util.ArrayList;
-import io.unskew.it.Comparison;
-import java.io.IOException;
-import java.util.List;
-import io.unskew.it.Outcome;
-import io.unskew.it.runtime.Prerequisites;
-import io.unskew.it.Shop;
-import org.junit.jupiter.api.Test;
-import io.unskew.it.TestHive;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Prints wall times on YARN, where tasks really run side by side. It runs only when it is named. */
+import io.unskew.it.Comparison;
+import io.unskew.it.Outcome;
+import io.unskew.it.Shop;
+import io.unskew.it.TestHive;
+import io.unskew.it.runtime.Prerequisites;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Prints wall times on YARN, where tasks really run side by side. It runs only when it is named.
+ */
 @ExtendWith(Prerequisites.Isolated.class)
 class ClusterTiming {
   private static final String TOTALS =
@@ -29,8 +32,11 @@ class ClusterTiming {
     List<Outcome> outcomes = new ArrayList<>();
     for (String mode : List.of("off", "on", "off", "on")) {
       long start = System.nanoTime();
-      outcomes.add(hive.run(TOTALS, "unskew.mode=" + mode, "tez.grouping.min-size=1", "tez.grouping.max-size=1"));
-      System.out.printf("8,000,000 rows, unskew.mode=%s: %.1f s%n", mode, (System.nanoTime() - start) / 1e9);
+      outcomes.add(
+          hive.run(
+              TOTALS, "unskew.mode=" + mode, "tez.grouping.min-size=1", "tez.grouping.max-size=1"));
+      System.out.printf(
+          "8,000,000 rows, unskew.mode=%s: %.1f s%n", mode, (System.nanoTime() - start) / 1e9);
     }
     hive.session().close();
 

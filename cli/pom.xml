@@ -32,6 +32,13 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- The hook's jar holds it; this is for a build that stops before that jar is made. -->
+      <groupId>io.unskew</groupId>
+      <artifactId>unskew-optimizer</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.github.java-diff-utils</groupId>
       <artifactId>java-diff-utils</artifactId>
     </dependency>

@@ -114,7 +114,7 @@
         <executions>
           <execution>
             <id>default-jar</id>
-            <phase>compile</phase>
+            <phase>process-classes</phase>
           </execution>
         </executions>
         <configuration>
@@ -126,7 +126,7 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <phase>compile</phase>
+            <phase>process-classes</phase>
             <goals>
               <goal>shade</goal>
             </goals>

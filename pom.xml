@@ -90,6 +90,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
+          <configuration>
+            <argLine>${hive.jvm.args}</argLine>
+            <workingDirectory>${project.build.directory}</workingDirectory>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>

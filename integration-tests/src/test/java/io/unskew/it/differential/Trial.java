@@ -46,15 +46,21 @@ final class Trial {
     this.world = world;
     this.ordered = dice.chance(0.1);
     String from = joinTree();
-    this.sql = (dice.chance(0.75) ? falseHints(values) : "") + select(from);
+    this.sql = (dice.chance(0.85) ? falseHints(values) : "") + select(from);
     List<String> chosen = new ArrayList<>();
     chosen.add("unskew.min.rows=1");
-    chosen.add("mapreduce.job.reduces=" + dice.between(2, 4));
+    chosen.add("mapreduce.job.reduces=" + dice.between(4, 5));
     chosen.add("unskew.remedy=" + dice.pick("salt", "bypass", "bypass"));
     SWITCHES.stream()
         .filter(each -> dice.chance(0.13))
         .forEach(each -> chosen.addAll(List.of(each.split(" "))));
     this.settings = chosen.toArray(String[]::new);
+  }
+
+  /** Stock Hive in local mode can wait for ever on such a broadcast. */
+  boolean mayBroadcastAUnion() {
+    return sql.contains("UNION ALL SELECT *")
+        && List.of(settings).contains("hive.auto.convert.join=true");
   }
 
   /** A script that reproduces this trial. */
@@ -147,14 +153,16 @@ final class Trial {
   /** Any keys at all, on any table, as hot as can be. */
   private String falseHints(Map<String, List<String>> values) {
     StringJoiner hints = new StringJoiner(", ", "/* SKEWJOIN(", ") */ ");
-    for (int hint = dice.between(3, 7); hint > 0; hint--) {
-      String column = dice.pick("a", "a", "b");
+    // The last two are on the largest table, so that most trials have a hint that fits a join.
+    for (int hint = dice.between(2, 5); hint > 0; hint--) {
+      String column = hint == 1 ? "a" : hint == 2 ? "b" : dice.pick("a", "b");
       String keys =
-          IntStream.range(0, dice.between(1, 6))
+          IntStream.range(0, dice.between(1, hint <= 2 ? 2 : 6))
               .mapToObj(i -> dice.pick(values.get(column)))
               .map(text -> text.equals("NULL") ? "(NULL)" : "('" + text + "')")
               .collect(joining(", "));
-      hints.add("t%d(%s)(%s)".formatted(dice.between(0, World.TABLES - 1), column, keys));
+      hints.add(
+          "t%d(%s)(%s)".formatted(hint <= 2 ? 0 : dice.between(0, World.TABLES - 1), column, keys));
     }
     return hints.toString();
   }

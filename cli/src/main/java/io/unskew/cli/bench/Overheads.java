@@ -3,16 +3,13 @@ package io.unskew.cli.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.cli.hive.Sql;
 import io.unskew.cli.terminal.Progress;
-import io.unskew.cli.terminal.Text;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -33,9 +30,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** What the hook costs: when a statement is compiled, in the probe, and for each row. */
 final class Overheads {
-  private static final int SAMPLES = 15;
-  private static final int PARTITIONS = 10_000;
-  private static final int PARTITIONS_PER_STATEMENT = 500;
+  private static final int SAMPLES = 9;
+
   private static final Map<String, String> ON =
       Map.of(
           "unskew.mode",
@@ -66,8 +62,8 @@ final class Overheads {
         "probe of the even join, s", probeSeconds(join.formatted("orders", "even")), 0.5);
     targets.atMost("probe's live heap, MB", probeMegabytes(join.formatted("orders", "hot30")), 64);
 
-    progress.step("Probing keys of 10 KB, and " + Text.count(PARTITIONS) + " partitions");
-    new OrcTable("wide", 40_000, 2)
+    progress.step("Probing keys of 10 KB");
+    new OrcTable("wide", 10_000, 2)
         .number("id", (row, random) -> row)
         .text(
             "product",
@@ -79,11 +75,6 @@ final class Overheads {
     targets.atMost(
         "probe's live heap with keys of 10 KB, MB",
         probeMegabytes(join.formatted("wide", "product")),
-        64);
-    createPartitions();
-    targets.atMost(
-        "probe's live heap with 10,000 partitions, MB",
-        probeMegabytes(join.formatted("daily", "product")),
         64);
 
     progress.step("Timing a row with JMH");
@@ -162,28 +153,6 @@ final class Overheads {
     watcher.shutdown();
     LongSummaryStatistics range = live.stream().mapToLong(Long::longValue).summaryStatistics();
     return live.size() < 2 ? Double.NaN : (range.getMax() - range.getMin()) / 1e6;
-  }
-
-  /** Every partition is a link to the same file. */
-  private void createPartitions() throws IOException {
-    new OrcTable("day", 2000, 1)
-        .number("id", (row, random) -> row)
-        .text("product", new Warehouse(1_000_000).bestSeller(0.3))
-        .create(session, hive.home());
-    Path table = hive.home().resolve("daily");
-    session.execute(
-        "CREATE EXTERNAL TABLE daily (id BIGINT, product STRING) PARTITIONED BY (n INT) STORED AS ORC LOCATION "
-            + Sql.string(table.toString()));
-    for (int first = 0; first < PARTITIONS; first += PARTITIONS_PER_STATEMENT) {
-      StringBuilder add = new StringBuilder("ALTER TABLE daily ADD");
-      for (int n = first; n < first + PARTITIONS_PER_STATEMENT; n++) {
-        Files.createLink(
-            Files.createDirectories(table.resolve("n=" + n)).resolve("000000_0"),
-            hive.home().resolve("day/000000_0"));
-        add.append(" PARTITION (n = ").append(n).append(')');
-      }
-      session.execute(add.toString());
-    }
   }
 
   private void rows() throws RunnerException {

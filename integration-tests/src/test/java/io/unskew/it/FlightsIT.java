@@ -3,6 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.TaskHistory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +34,7 @@ class FlightsIT {
         .isBalancedWithin(1.1);
   }
 
+  @Tag("long")
   @ParameterizedTest
   @ValueSource(strings = {"f.month, f.day, f.flight, p.model, m.fleet", "count(*), sum(m.fleet)"})
   void findsAKeyThatComesFromAnEarlierJoin(String columns) {

@@ -6,6 +6,7 @@ import io.unskew.plan.Refusal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.ql.exec.UDF;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +30,7 @@ class SamplingIT {
     "block, SEQUENCEFILE, true",
     "rc, RCFILE, false"
   })
+  @Tag("long")
   void readsEachFormatAndIsNotFooledBySorting(String name, String format, boolean compressed) {
     // Of 200,000 rows in one file, the hot ones are the last 40%.
     String table = "sorted_" + name;

@@ -3,6 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,6 +90,7 @@ class WritesIT {
         "MERGE INTO target t USING (SELECT id, IF(id % 5 < 2, -1, id) k, amount FROM orders) s ON t.id = s.k"
             + " WHEN MATCHED AND s.amount > 8 THEN DELETE WHEN MATCHED THEN UPDATE SET amount = -s.amount WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'new', 0)"
       })
+  @Tag("long")
   void changesATransactionalTable(String sql) {
     List<String> setUp =
         List.of(

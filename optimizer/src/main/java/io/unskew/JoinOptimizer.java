@@ -12,13 +12,16 @@ import io.unskew.evidence.KeyProfile;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.JoinInput;
+import io.unskew.plan.Reducers;
 import io.unskew.plan.Refusal;
 import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Stage;
 import io.unskew.remedy.BypassRemedy;
 import io.unskew.remedy.Proposal;
 import io.unskew.remedy.Remedy;
 import io.unskew.remedy.SaltRemedy;
 import io.unskew.remedy.Words;
+import io.unskew.sample.NoSample;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,6 +48,7 @@ public final class JoinOptimizer {
   private final HiveConf conf;
   private final Limits limits;
   private final Guards guards;
+  private final Stage.InputSize inputSize;
   private final Hints hints;
   private final List<EvidenceSource> sources;
   private final Optional<String> forcedRemedy;
@@ -54,12 +58,14 @@ public final class JoinOptimizer {
       HiveConf conf,
       Limits limits,
       Guards guards,
+      Stage.InputSize inputSize,
       List<EvidenceSource> sources,
       Hints hints,
       Optional<String> forcedRemedy) {
     this.conf = conf;
     this.limits = limits;
     this.guards = guards;
+    this.inputSize = inputSize;
     this.hints = hints;
     this.sources = new ArrayList<>(sources);
     this.sources.add(hints);
@@ -87,6 +93,12 @@ public final class JoinOptimizer {
       return verdict.refuse(objection.get());
     }
 
+    Reducers planned;
+    try {
+      planned = join.stage().reducers(join.node(), conf, inputSize);
+    } catch (NoSample late) {
+      return verdict.refuse(Refusal.NO_EVIDENCE);
+    }
     List<KeyProfile> profiles = gatherEvidence(join);
     verdict.cite(join, profiles);
     KeyCensus census = new KeyCensus(profiles);
@@ -94,7 +106,7 @@ public final class JoinOptimizer {
     if (census.rows() < minRows) {
       return verdict.refuse(Refusal.SMALL);
     }
-    ReducerCount reducers = new ReducerCount(join, census, conf);
+    ReducerCount reducers = new ReducerCount(join, planned, census, conf);
     Skew skew = new Skew(census, reducers.planned(), reducers.most(), limits);
     if (!skew.isSkewed()) {
       if (profiles.stream()

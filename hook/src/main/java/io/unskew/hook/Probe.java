@@ -13,6 +13,7 @@ import io.unskew.plan.Refusal;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.plan.Stage;
 import io.unskew.sample.Deadline;
+import io.unskew.sample.FolderSizes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,15 +78,16 @@ final class Probe {
   }
 
   private JoinOptimizer optimizerFor(Query query) {
+    FolderSizes inputSize = new FolderSizes(conf, query.partitions, deadline);
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),
             new SkewedBy(conf),
             new ColumnStatistics(conf, query.partitions, query.access, settings.limits.minRows),
-            new Sampling(conf, query.partitions, query.access, deadline));
+            new Sampling(conf, query.partitions, query.access, deadline, inputSize));
     Guards guards = new Guards(conf, query.properties, settings.jarIsOnLlap);
     return new JoinOptimizer(
-        conf, settings.limits, guards, cheapestFirst, hints, settings.forcedRemedy);
+        conf, settings.limits, guards, inputSize, cheapestFirst, hints, settings.forcedRemedy);
   }
 
   private Verdict optimize(ShuffleJoin join, JoinOptimizer optimizer, Query query) {

@@ -15,7 +15,6 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.thrift.transport.TTransportException;
@@ -63,7 +62,7 @@ class FaultsIT {
   @ValueSource(strings = {"list", "open"})
   void aFileThatCannotBeRead(String failing) {
     SpyFileSystem.interfere(
-        operation -> {
+        (operation, path) -> {
           if (operation.equals(failing)) {
             throw new AccessDeniedException("s3cr3t");
           }
@@ -75,7 +74,7 @@ class FaultsIT {
   @Test
   void aMethodThatThisHiveLacks() {
     SpyFileSystem.interfere(
-        operation -> {
+        (operation, path) -> {
           throw new NoSuchMethodError("Reader.rowsOptions");
         });
     assertRunsUnchangedAndReportsOnce("Reader.rowsOptions");
@@ -151,10 +150,10 @@ class FaultsIT {
   @Test
   void atTheDeadlineItUsesWhatItHas() {
     hive.execute("INSERT INTO spied SELECT * FROM orders");
-    AtomicInteger opened = new AtomicInteger();
+
     SpyFileSystem.interfere(
-        operation -> {
-          if (operation.equals("open") && opened.incrementAndGet() > 1) {
+        (operation, path) -> {
+          if (path.getName().endsWith("_copy_1")) {
             released.await();
           }
         });
@@ -194,7 +193,7 @@ class FaultsIT {
 
   private void hangIn(String failing) {
     SpyFileSystem.interfere(
-        operation -> {
+        (operation, path) -> {
           if (operation.equals(failing)) {
             hanging.countDown();
             released.await();

@@ -160,13 +160,12 @@ class GuardsIT {
     String[] settings = {
       "hive.auto.convert.join=true",
       "hive.auto.convert.join.noconditionaltask.size=1",
-      "mapreduce.job.reduces=-1",
+      "hive.map.aggr=false",
       "hive.auto.convert.sortmerge.join.reduce.side=true"
     };
-    Comparison guarded = hive.query(sql, settings);
-
     assertThat(hive.explain(sql, settings)).contains("Dummy Store");
-    assertThat(guarded).isLeftAloneBecause(Refusal.SORT_MERGE);
+    naively(Shop.JOIN, settings);
+    whereANaiveSaltIsWrong(sql, settings).isLeftAloneBecause(Refusal.SORT_MERGE);
   }
 
   @Test

@@ -50,6 +50,49 @@ class SamplingIT {
         .says(table + ": a sample of");
   }
 
+  @ParameterizedTest
+  @CsvSource({"v1, SNAPPY", "v2, GZIP", "v2, UNCOMPRESSED"})
+  void keepsAParquetRowsColumnsTogetherAcrossSkippedPages(String version, String codec) {
+    String table = "paged_" + version + codec;
+    hive.run(
+        ("CREATE TABLE %s STORED AS PARQUET TBLPROPERTIES ('parquet.compression'='%s') AS"
+                + " SELECT n * 10 + i AS id, IF(i = 9, NULL, (n + i) %% 3) AS third, IF((n + i) %% 3 = 0, 'best-seller', concat('p', n * 10 + i)) AS product,"
+                + " named_struct('product', IF(i < 5, 'best-seller', concat('p', n))) AS nested"
+                + " FROM numbers LATERAL VIEW posexplode(split(space(9), ' ')) t AS i, blank")
+            .formatted(table, codec),
+        "parquet.writer.version=" + version,
+        "parquet.page.size=2000",
+        "parquet.dictionary.page.size=2000",
+        "parquet.block.size=500000");
+
+    assertThat(hive.query(joinOf(table) + " WHERE o.third > 0")).isLeftAloneBecause(Refusal.EVEN);
+    assertThat(hive.query(joinOf(table) + " WHERE o.third = 0"))
+        .says("Hot keys: 1 (9")
+        .isBalancedWithin(1.1);
+    assertThat(hive.explain(joinOf(table).replace("o.product", "o.nested.product")))
+        .contains("evened out by");
+  }
+
+  @Test
+  @Tag("long")
+  void seesTheEndOfALongParquetRowGroup() {
+    hive.execute(
+        "CREATE TABLE long_group STORED AS PARQUET AS SELECT i AS id, IF(n >= 16000, 'best-seller', concat('p', i)) AS product"
+            + " FROM numbers LATERAL VIEW posexplode(split(space(299), ' ')) t AS i, blank");
+
+    assertThat(hive.explain(joinOf("long_group")))
+        .containsPattern("evened out by(?s).*\\((19|20|21)%");
+  }
+
+  @Test
+  void takesNoSampleThatWouldFillTheServersHeap() {
+    hive.run(
+        "CREATE TABLE very_wide STORED AS ORC AS SELECT n AS id, concat(n % 500, space(150000)) AS product FROM numbers WHERE n < 1000");
+
+    assertThat(hive.explain(joinOf("very_wide")))
+        .contains("no sample, because reading its key would take over 56 MB");
+  }
+
   @Test
   void readsOnlyThePartitionsThatTheQueryDoes() {
     hive.once(

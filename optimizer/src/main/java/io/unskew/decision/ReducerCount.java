@@ -7,7 +7,6 @@ import io.unskew.plan.Expressions;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.ShuffleJoin;
-import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -21,8 +20,7 @@ public final class ReducerCount {
   private final int planned;
   private final int most;
 
-  public ReducerCount(ShuffleJoin join, KeyCensus census, HiveConf conf) throws IOException {
-    Reducers reducers = join.stage().reducers(join.node(), conf);
+  public ReducerCount(ShuffleJoin join, Reducers reducers, KeyCensus census, HiveConf conf) {
     boolean automatic = reducers.fewest() < reducers.most();
     planned =
         automatic

@@ -3,6 +3,7 @@ package io.unskew.evidence;
 import io.unskew.plan.Feed;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Stage;
 import io.unskew.sample.Deadline;
 import io.unskew.sample.FeedSampler;
 import io.unskew.sample.NoSample;
@@ -20,8 +21,15 @@ public final class Sampling implements EvidenceSource {
   private final Partitions partitions;
   private final Access access;
   private final Deadline deadline;
+  private final Stage.InputSize inputSize;
 
-  public Sampling(HiveConf conf, Partitions partitions, Access access, Deadline deadline) {
+  public Sampling(
+      HiveConf conf,
+      Partitions partitions,
+      Access access,
+      Deadline deadline,
+      Stage.InputSize inputSize) {
+    this.inputSize = inputSize;
     this.conf = conf;
     this.partitions = partitions;
     this.access = access;
@@ -34,7 +42,7 @@ public final class Sampling implements EvidenceSource {
     if (access == Access.NONE) {
       return known.citing("no sample, because this user may not run the query");
     }
-    int reducers = join.stage().reducers(join.node(), conf).most();
+    int reducers = join.stage().reducers(join.node(), conf, inputSize).most();
     KeyProfile sample = KeyProfile.unknown(0);
     Set<String> gaps = new LinkedHashSet<>();
     for (Feed feed : input.feeds()) {

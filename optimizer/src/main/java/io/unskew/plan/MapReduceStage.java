@@ -10,11 +10,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.JoinOperator;
 import org.apache.hadoop.hive.ql.exec.Utilities;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -75,21 +74,18 @@ final class MapReduceStage implements Stage {
 
   /** Makes the choice that Hive would make when it launches the job. */
   @Override
-  public Reducers reducers(PlanNode join, HiveConf conf) throws IOException {
+  public Reducers reducers(PlanNode join, HiveConf conf, InputSize size)
+      throws HiveException, IOException {
     int count = job.getReduceWork().getNumReduceTasks();
     boolean fixed = count > 0 || Reducers.isFixedIn(conf);
     if (count <= 0) {
-      count = fixed ? conf.getInt("mapreduce.job.reduces", 1) : estimateReducers(conf);
+      count = fixed ? conf.getInt("mapreduce.job.reduces", 1) : estimateReducers(conf, size);
     }
     return new Reducers(count, count, fixed);
   }
 
-  private int estimateReducers(HiveConf conf) throws IOException {
-    long bytes = 0;
-    for (Path input : HiveCompat.aliasesByPath(job.getMapWork()).keySet()) {
-      FileSystem fs = input.getFileSystem(conf);
-      bytes += fs.exists(input) ? fs.getContentSummary(input).getLength() : 0;
-    }
+  private int estimateReducers(HiveConf conf, InputSize size) throws HiveException, IOException {
+    long bytes = size.bytesIn(HiveCompat.aliasesByPath(job.getMapWork()).keySet());
     return Utilities.estimateReducers(
         bytes, HiveSettings.bytesPerReducer(conf), HiveSettings.maxReducers(conf), false);
   }

@@ -3,8 +3,11 @@ package io.unskew.plan;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 
@@ -36,7 +39,12 @@ public interface Stage {
   /** What this engine's own plan says against changing where a join's rows go. */
   Optional<Refusal> objection(ShuffleJoin join);
 
-  Reducers reducers(PlanNode join, HiveConf conf) throws IOException;
+  /** Measures a job's input, for an engine that counts its reducers only at launch. */
+  interface InputSize {
+    long bytesIn(Set<Path> folders) throws HiveException, IOException;
+  }
+
+  Reducers reducers(PlanNode join, HiveConf conf, InputSize size) throws HiveException, IOException;
 
   /**
    * Prepares a step that fixes the join's reducer count. The salt is a reducer's number, so two

@@ -166,7 +166,7 @@ public final class TezStage implements Stage {
   }
 
   @Override
-  public Reducers reducers(PlanNode join, HiveConf conf) {
+  public Reducers reducers(PlanNode join, HiveConf conf, InputSize size) {
     ReduceWork work = (ReduceWork) join.mainWork();
     boolean fixed = Reducers.isFixedIn(conf);
     return work.isAutoReduceParallelism()

@@ -60,7 +60,7 @@ final class HotBranch {
     desc.bigValueTypes = KeyFormat.typesOf(shape.big.sinkDesc().getValueSerializeInfo());
     desc.dimensionValueTypes =
         KeyFormat.typesOf(shape.dimension.sinkDesc().getValueSerializeInfo());
-    desc.taskIndexOffset = reducers;
+    desc.taskIndexOffset = shape.writesFiles() ? reducers : 0;
     desc.usedColumns = outputColumns(shape);
     desc.explain(
         desc.kind.name().toLowerCase(Locale.ROOT) + " join of the hot keys, with no shuffle");

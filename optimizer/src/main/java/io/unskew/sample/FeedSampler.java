@@ -31,18 +31,24 @@ public final class FeedSampler {
   private static final int SHORTEST_RUN = 256;
   private static final int LONGEST_RUN = 1024;
 
-  /** Behind a selective filter the runs grow up to this, for a million rows in all. */
-  private static final int LONGEST_FILTERED_RUN = 4096;
+  /** Behind a selective filter the runs grow, up to so many rows in all. */
+  private static final int MOST_FILTERED_ROWS = 1 << 20;
+
+  /** A seek costs more than a run. So an input with under this share has fewer, longer runs. */
+  private static final double MINOR_SHARE = 0.1;
+
+  private static final int RUNS_OF_A_MINOR_INPUT = 64;
 
   private final ShuffleJoin join;
   private final JoinInput input;
   private final Feed feed;
   private final Tables tables;
   private final Access access;
+  private final int runs;
 
   private volatile @Nullable KeyRuns underway;
   private volatile @Nullable KeyProfile finished;
-  private volatile NoSample gap = new NoSample("the deadline passed");
+  private volatile NoSample gap = NoSample.late();
 
   public FeedSampler(ShuffleJoin join, JoinInput input, Feed feed, Tables tables, Access access) {
     this.join = join;
@@ -50,6 +56,8 @@ public final class FeedSampler {
     this.feed = feed;
     this.tables = tables;
     this.access = access;
+    double rows = join.inputs().stream().mapToDouble(JoinInput::estimatedRows).sum();
+    this.runs = input.estimatedRows() < MINOR_SHARE * rows ? RUNS_OF_A_MINOR_INPUT : RUNS;
   }
 
   public static int runLength(int reducers) {
@@ -58,7 +66,7 @@ public final class FeedSampler {
 
   /** Returns what it has when the deadline passes. */
   public KeyProfile sample(int reducers, Deadline deadline) throws HiveException, IOException {
-    int runLength = runLength(reducers);
+    int runLength = runLength(reducers) * RUNS / runs;
     KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
     String question = describe(runLength);
     deadline.run(
@@ -84,7 +92,7 @@ public final class FeedSampler {
   private String describe(int runLength) throws IOException {
     StringJoiner text = new StringJoiner("\n");
     text.add(UserGroupInformation.getCurrentUser().getUserName());
-    text.add(SessionState.getUserFromAuthenticator() + " " + access + " " + runLength);
+    text.add(SessionState.getUserFromAuthenticator() + " " + access + " " + runs + " " + runLength);
     text.add(tables.conf.get("hive.local.time.zone"));
     text.add(Arrays.toString(join.desc().getNullSafes()));
     text.add(HiveCompat.hashingOf(input.sinks().get(0).operator()));
@@ -100,10 +108,9 @@ public final class FeedSampler {
     }
     Map<Feed, List<Picked<DataFile>>> allFiles = new LinkedHashMap<>();
     for (Feed each : feed.withLookups()) {
-      try {
+      // A lookup whose table cannot be read is left out.
+      if (tables.canRead(each.scan())) {
         allFiles.put(each, each.equals(feed) ? files : tables.pickFiles(each.scan(), stopped));
-      } catch (NoSample unreadable) {
-        allFiles.remove(each); // Its lookup is left out.
       }
     }
     String cacheKey = SampleCache.keyOf(question, allFiles.values());
@@ -114,13 +121,13 @@ public final class FeedSampler {
     Pipeline pipeline = compile(new LookupTables(tables, allFiles, access, stopped));
     KeyRuns first = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
     underway = first;
-    first.readAll(RUNS, runLength);
+    first.readAll(runs, runLength);
     KeyProfile profile = first.profile();
     finished = profile;
     if (first.skippedRows() && first.keysKept() < first.rowsRead() / 4) {
       long longer = runLength * first.rowsRead() / Math.max(1, first.keysKept());
       KeyRuns second = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
-      second.readAll(RUNS, (int) Math.min(LONGEST_FILTERED_RUN, longer));
+      second.readAll(runs, (int) Math.min(MOST_FILTERED_ROWS / runs, longer));
       profile = second.profile();
       finished = profile;
     }

@@ -20,8 +20,12 @@ interface FileSampler {
   }
 
   static FileSampler of(DataFile file, JobConf conf) {
-    return formatOf(file.partition).endsWith("OrcInputFormat")
-        ? new OrcSampler(conf)
+    String format = formatOf(file.partition);
+    if (format.endsWith("OrcInputFormat")) {
+      return new OrcSampler(conf);
+    }
+    return format.endsWith("ParquetInputFormat")
+        ? new ParquetSampler(conf)
         : new InputFormatSampler(conf);
   }
 

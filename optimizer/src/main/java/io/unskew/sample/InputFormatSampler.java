@@ -23,7 +23,9 @@ import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.TextInputFormat;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** Reads text, SequenceFile, Avro, RCFile and Parquet through the table's own input format. */
+/**
+ * Reads text, SequenceFile, Avro, RCFile and nested Parquet through the table's own input format.
+ */
 final class InputFormatSampler implements FileSampler {
   private static final long SHORTEST_TEXT_SPLIT = 4 << 10;
 
@@ -45,7 +47,7 @@ final class InputFormatSampler implements FileSampler {
   @Override
   public void sample(DataFile file, int runs, int runLength, Rows rows)
       throws HiveException, IOException {
-    Deserializer serde = open(file, rows);
+    Deserializer serde = prepare(conf, file, rows);
     InputFormat<?, ?> format =
         ReflectionUtils.newInstance(file.partition.getInputFileFormatClass(), conf);
     boolean text = format instanceof TextInputFormat;
@@ -70,7 +72,8 @@ final class InputFormatSampler implements FileSampler {
     }
   }
 
-  private Deserializer open(DataFile file, Rows rows) throws HiveException {
+  /** Tells {@code conf} the needed columns, and {@code rows} how the SerDe presents them. */
+  static Deserializer prepare(JobConf conf, DataFile file, Rows rows) throws HiveException {
     Utilities.copyTableJobPropertiesToConf(file.partition.getTableDesc(), conf);
     Properties properties = file.partition.getProperties();
     for (String name : Arrays.asList("columns", "columns.types", "column.name.delimiter")) {

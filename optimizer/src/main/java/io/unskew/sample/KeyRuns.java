@@ -14,25 +14,36 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Collects the keys of sampled rows, in a form that another thread may take at any moment. */
-final class KeyRuns extends Rows {
+final class KeyRuns {
+  /** Reading is mostly waiting for the file system and inflating, which threads can share. */
+  private static final int THREADS = 4;
+
+  private final Feed feed;
+  private final Pipeline pipeline;
+  private final Tables tables;
+  private final BooleanSupplier stopped;
   private final KeyEncoder encoder;
   private final List<Picked<DataFile>> files;
 
-  /** For each file that was begun, by its place in {@link #files}. */
+  /** For each file that has given a run or ended, by its place in {@link #files}. */
   private final SortedMap<Integer, List<Piece>> pieces = new TreeMap<>();
 
-  private List<Piece> ofFile = new ArrayList<>();
-  private int partStart;
-  private LongStream.Builder keys = LongStream.builder();
+  /** Hive's evaluators serve one thread at a time, which says here where its keys go. */
+  private final Pipeline.Receiver receiver;
+
+  private LongConsumer keysOfTheRow = key -> {};
   private long read;
   private long kept;
 
@@ -55,9 +66,13 @@ final class KeyRuns extends Rows {
       BooleanSupplier stopped,
       KeyEncoder encoder,
       List<Picked<DataFile>> files) {
-    super(feed, pipeline, tables, stopped);
+    this.feed = feed;
+    this.pipeline = pipeline;
+    this.tables = tables;
+    this.stopped = stopped;
     this.encoder = encoder;
     this.files = files;
+    this.receiver = pipeline.into(row -> keysOfTheRow.accept(encoder.idOf(row)));
   }
 
   /** Takes the files in a fixed but scattered order, so that a part is still a fair sample. */
@@ -65,38 +80,22 @@ final class KeyRuns extends Rows {
     double[] shares = Picked.shares(files, file -> file.length);
     List<Integer> order = IntStream.range(0, files.size()).boxed().collect(toList());
     Collections.shuffle(order, new Random(0));
-    for (int index : order) {
-      beginFile(index);
-      read(files.get(index).item, (int) Math.max(1, Math.round(runs * shares[index])), runLength);
-    }
-  }
-
-  private synchronized void beginFile(int index) {
-    ofFile = new ArrayList<>();
-    partStart = 0;
-    pieces.put(index, ofFile);
-  }
-
-  @Override
-  void accept(Object[] row) throws HiveException {
-    keys.add(encoder.idOf(row));
-  }
-
-  @Override
-  synchronized void endRun(long readInRun, double represented) {
-    long[] ofRun = keys.build().toArray();
-    keys = LongStream.builder();
-    if (readInRun > 0) {
-      ofFile.add(new Piece(ofRun, readInRun, represented));
-      read += readInRun;
-      kept += ofRun.length;
-    }
-  }
-
-  @Override
-  synchronized void endPart(double factor) {
-    ofFile.subList(partStart, ofFile.size()).forEach(piece -> piece.represented *= factor);
-    partStart = ofFile.size();
+    Queue<Integer> open = new ConcurrentLinkedQueue<>(order);
+    ReaderThread.runOn(
+        Math.min(THREADS, files.size()),
+        () -> {
+          try {
+            for (Integer index = open.poll(); index != null; index = open.poll()) {
+              new FileRows(index)
+                  .read(
+                      files.get(index).item,
+                      (int) Math.max(1, Math.round(runs * shares[index])),
+                      runLength);
+            }
+          } finally {
+            open.clear();
+          }
+        });
   }
 
   synchronized long rowsRead() {
@@ -136,5 +135,48 @@ final class KeyRuns extends Rows {
         all.stream().flatMapToLong(piece -> Arrays.stream(piece.keys)).toArray(),
         all.stream().mapToLong(piece -> piece.read).sum(),
         all.stream().mapToDouble(piece -> piece.represented).sum());
+  }
+
+  private final class FileRows extends Rows {
+    private final int index;
+    private final List<Piece> ofFile = new ArrayList<>();
+    private LongStream.Builder keys = LongStream.builder();
+    private int partStart;
+
+    FileRows(int index) {
+      super(feed, pipeline, tables, stopped);
+      this.index = index;
+    }
+
+    @Override
+    void accept(Object[] row) throws HiveException {
+      synchronized (receiver) {
+        keysOfTheRow = keys;
+        receiver.accept(row);
+      }
+    }
+
+    @Override
+    void endRun(long readInRun, double represented) {
+      long[] ofRun = keys.build().toArray();
+      keys = LongStream.builder();
+      synchronized (KeyRuns.this) {
+        if (readInRun > 0) {
+          ofFile.add(new Piece(ofRun, readInRun, represented));
+          pieces.put(index, ofFile);
+          read += readInRun;
+          kept += ofRun.length;
+        }
+      }
+    }
+
+    @Override
+    void endPart(double factor) {
+      synchronized (KeyRuns.this) {
+        ofFile.subList(partStart, ofFile.size()).forEach(piece -> piece.represented *= factor);
+        partStart = ofFile.size();
+        pieces.put(index, ofFile);
+      }
+    }
   }
 }

@@ -94,6 +94,7 @@ final class LookupTables implements Pipeline.Tables {
     private final List<Integer> slots;
     private final ToIntFunction<Object[]> key;
     private final Map<Integer, List<Object[]>> table;
+    private final Pipeline.Receiver receiver;
     private int rowsLeft = MOST_ROWS;
 
     Loader(Feed feed, Pipeline pipeline, List<Integer> slots, Map<Integer, List<Object[]>> table) {
@@ -102,10 +103,15 @@ final class LookupTables implements Pipeline.Tables {
       this.slots = slots;
       this.key = Pipeline.hasher(feed, feed.keySlots());
       this.table = table;
+      this.receiver = pipeline.into(this::keep);
     }
 
     @Override
-    void accept(Object[] row) {
+    void accept(Object[] row) throws HiveException {
+      receiver.accept(row);
+    }
+
+    private void keep(Object[] row) {
       if (!Pipeline.hasNull(row, feed.keySlots())) {
         Object[] values = new Object[slots.size()];
         for (int i = 0; i < values.length; i++) {

@@ -13,6 +13,10 @@ public final class NoSample extends IOException {
     this.reason = reason;
   }
 
+  static NoSample late() {
+    return new NoSample("the deadline passed");
+  }
+
   /** Completes "no sample, because". */
   public String reason() {
     return reason;

@@ -2,10 +2,11 @@ package io.unskew.sample;
 
 import io.unskew.hive.HiveCompat;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.orc.OrcFile;
 import org.apache.hadoop.hive.ql.io.orc.Reader;
 import org.apache.hadoop.hive.ql.io.orc.RecordReader;
@@ -13,14 +14,14 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.orc.OrcProto;
+import org.apache.orc.StringColumnStatistics;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Seeks by row number, since ORC's input format can start only where a stripe does. */
 final class OrcSampler implements FileSampler {
-  /** Entering a stripe reads all of its needed columns, so each one entered gives several runs. */
-  private static final int RUNS_PER_STRIPE = 4;
 
   private static final List<String> TRANSACTIONAL_ROW =
       Arrays.asList(
@@ -68,80 +69,78 @@ final class OrcSampler implements FileSampler {
       TypeDescription column = table.getChildren().get(field);
       Arrays.fill(included, column.getId(), column.getMaximumId() + 1, true);
     }
-    RecordReader records =
-        reader.rowsOptions(new org.apache.orc.Reader.Options().include(included), conf);
+    rows.reserveHeap(heapBytes(reader, included));
+    RecordReader records = open(reader, included);
     try {
-      Cursor cursor =
-          new Cursor(
-              records,
-              rows,
+      Cursor cursor = new Cursor(records);
+      new Stripes(reader.getStripes().stream().mapToLong(StripeInformation::getNumberOfRows))
+          .sample(
+              inner == null ? cursor : row -> inspector.getStructFieldData(cursor.read(row), inner),
+              runs,
               runLength,
-              row -> inner == null ? row : inspector.getStructFieldData(row, inner));
-      int stripes = Math.max(1, runs / RUNS_PER_STRIPE);
-      if (reader.getStripes().size() <= stripes
-          || reader.getNumberOfRows() <= (long) runs * runLength) {
-        sampleAllOver(cursor, reader.getNumberOfRows(), runs);
-      } else {
-        sampleStripes(cursor, reader.getStripes(), stripes);
-      }
+              rows);
     } finally {
       records.close();
     }
   }
 
-  private static void sampleAllOver(Cursor cursor, long rowCount, int runs)
-      throws HiveException, IOException {
-    for (int run = 0; run < runs; run++) {
-      long start = rowCount * run / runs;
-      long length = rowCount * (run + 1) / runs - start;
-      cursor.readRun(start, length);
-      cursor.rows.endRun((double) length);
-    }
+  private RecordReader open(Reader reader, boolean[] included) throws IOException {
+    return reader.rowsOptions(new org.apache.orc.Reader.Options().include(included), conf);
   }
 
-  private static void sampleStripes(Cursor cursor, List<StripeInformation> stripes, int count)
-      throws HiveException, IOException {
-    long[] firstRows = new long[stripes.size() + 1];
-    List<Picked<Integer>> all = new ArrayList<>();
-    for (int i = 0; i < stripes.size(); i++) {
-      firstRows[i + 1] = firstRows[i] + stripes.get(i).getNumberOfRows();
-      all.add(new Picked<>(i, 1));
-    }
-    for (Picked<Integer> stripe : Picked.from(all, i -> stripes.get(i).getNumberOfRows(), count)) {
-      long length = stripes.get(stripe.item).getNumberOfRows();
-      for (int part = 0; part < RUNS_PER_STRIPE; part++) {
-        cursor.readRun(
-            firstRows[stripe.item] + length * part / RUNS_PER_STRIPE, length / RUNS_PER_STRIPE);
+  /** ORC holds a stripe's needed streams whole, with their dictionaries, and a batch of values. */
+  private double heapBytes(Reader reader, boolean[] included) throws IOException {
+    OrcProto.StripeFooter footer = largestStripe(reader);
+    double bytes = 0;
+    for (OrcProto.Stream stream : footer.getStreamsList()) {
+      if (stream.getColumn() < included.length && included[stream.getColumn()]) {
+        bytes += stream.getLength() + reader.getCompressionSize();
       }
-      cursor.rows.endRun(length * stripe.standsFor);
+    }
+    org.apache.orc.ColumnStatistics[] statistics = reader.getStatistics();
+    for (int column = 0; column < Math.min(included.length, statistics.length); column++) {
+      if (included[column] && statistics[column] instanceof StringColumnStatistics) {
+        double width =
+            (double) ((StringColumnStatistics) statistics[column]).getSum()
+                / Math.max(1, statistics[column].getNumberOfValues());
+        int entries = footer.getColumns(column).getDictionarySize();
+        bytes +=
+            (entries > 0 ? entries : VectorizedRowBatch.DEFAULT_SIZE) * (width + Integer.BYTES);
+      }
+    }
+    return bytes;
+  }
+
+  /** Only a record reader can read a stripe's footer, so this opens one on no stripe at all. */
+  private OrcProto.StripeFooter largestStripe(Reader reader) throws IOException {
+    RecordReader none = reader.rowsOptions(new org.apache.orc.Reader.Options().range(0, 0), conf);
+    try {
+      return ((org.apache.orc.impl.RecordReaderImpl) none)
+          .readStripeFooter(
+              Collections.max(
+                  reader.getStripes(), Comparator.comparingLong(StripeInformation::getLength)));
+    } finally {
+      none.close();
     }
   }
 
-  private static final class Cursor {
+  private static final class Cursor implements Stripes.Cursor {
     private final RecordReader records;
-    private final Rows rows;
-    private final int runLength;
-    private final UnaryOperator<Object> unwrap;
     private @Nullable Object record;
     private long position;
 
-    Cursor(RecordReader records, Rows rows, int runLength, UnaryOperator<Object> unwrap) {
+    Cursor(RecordReader records) {
       this.records = records;
-      this.rows = rows;
-      this.runLength = runLength;
-      this.unwrap = unwrap;
     }
 
-    void readRun(long start, long available) throws HiveException, IOException {
-      if (available > 0 && start != position) {
-        records.seekToRow(start);
-        position = start;
+    @Override
+    public Object read(long row) throws IOException {
+      if (row != position) {
+        records.seekToRow(row);
       }
-      for (long i = 0; i < Math.min(available, runLength) && records.hasNext(); i++) {
-        record = records.next(record);
-        position++;
-        rows.add(unwrap.apply(record));
-      }
+      position = row + 1;
+      record = records.next(record);
+      return record;
     }
   }
 }

@@ -18,29 +18,28 @@ import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes the rows that a {@link FileSampler} reads, fills their slots and sends them down a feed.
- */
+/** Takes the rows that a {@link FileSampler} reads, and fills the slots of a feed with them. */
 abstract class Rows {
   private final List<ColumnInfo> scanColumns;
   private final List<Integer> slots;
   private final Object[] row;
-  private final Pipeline.Receiver receiver;
+
   private final Tables tables;
   private final BooleanSupplier stopped;
   private final List<Consumer<Object>> fillers = new ArrayList<>();
+  private final List<Runnable> reservations = new ArrayList<>();
   private long readInRun;
 
   Rows(Feed feed, Pipeline pipeline, Tables tables, BooleanSupplier stopped) {
     this.scanColumns = feed.scan().columns();
     this.slots = feed.readableSlots().stream().filter(pipeline::needs).collect(toList());
     this.row = new Object[feed.slotTypes().size()];
-    this.receiver = pipeline.into(this::accept);
+
     this.tables = tables;
     this.stopped = stopped;
   }
 
-  /** A row has come through the feed. */
+  /** Takes a row as it is scanned, to send it down the feed. */
   abstract void accept(Object[] slotValues) throws HiveException;
 
   /** The {@code read} rows since the last call stand for {@code represented} rows of the file. */
@@ -56,8 +55,18 @@ abstract class Rows {
 
   final void read(DataFile file, int runs, int runLength) throws HiveException, IOException {
     stopIfAsked();
-    FileSampler.of(file, tables.conf).sample(file, runs, runLength, this);
+    try {
+      FileSampler.of(file, tables.conf).sample(file, runs, runLength, this);
+    } finally {
+      reservations.forEach(Runnable::run);
+      reservations.clear();
+    }
     endPart(1);
+  }
+
+  /** Waits until the file that is being read may take so much heap. Call it once for a file. */
+  final void reserveHeap(double bytes) throws NoSample {
+    reservations.add(tables.heap.reserve(bytes));
   }
 
   /** The needed columns that are in the file, not in the name of its partition. */
@@ -117,12 +126,12 @@ abstract class Rows {
     for (Consumer<Object> filler : fillers) {
       filler.accept(record);
     }
-    receiver.accept(row);
+    accept(row);
   }
 
   final void stopIfAsked() throws NoSample {
     if (stopped.getAsBoolean()) {
-      throw new NoSample("the deadline passed");
+      throw NoSample.late();
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.fs.FileStatus;
@@ -36,6 +37,7 @@ public final class Tables {
 
   final JobConf conf;
   final String defaultPartition;
+  final ReaderHeap heap;
   private final Partitions partitions;
   private final Map<Scan, Map<Path, PartitionDesc>> folders = new HashMap<>();
   private final Map<Scan, Snapshot> snapshots = new HashMap<>();
@@ -49,6 +51,7 @@ public final class Tables {
     this.conf.setBoolean("hive.vectorized.execution.enabled", false);
     this.defaultPartition = HiveSettings.defaultPartitionName(conf);
     this.partitions = partitions;
+    this.heap = new ReaderHeap(feed.withLookups().size() > 1);
     for (Feed each : feed.withLookups()) {
       Scan scan = each.scan();
       folders.put(scan, scan.folders());
@@ -59,17 +62,19 @@ public final class Tables {
     }
   }
 
+  boolean canRead(Scan scan) {
+    return scan.readsFiles()
+        && requireNonNull(folders.get(scan)).values().stream().allMatch(FileSampler::canRead);
+  }
+
   /** Up to 64 files that stand for all that a scan reads, in the order of their names. */
   List<Picked<DataFile>> pickFiles(Scan scan, BooleanSupplier stopped) throws IOException {
     Map<Path, PartitionDesc> all = requireNonNull(folders.get(scan));
-    if (!scan.readsFiles() || !all.values().stream().allMatch(FileSampler::canRead)) {
+    if (!canRead(scan)) {
       throw new NoSample("the table's format is not one that Unskew reads");
     }
-    List<Picked<Path>> candidates =
-        new TreeSet<>(all.keySet()).stream().map(path -> new Picked<>(path, 1)).collect(toList());
     List<Picked<DataFile>> files = new ArrayList<>();
-    for (Picked<Path> folder :
-        Picked.from(candidates, path -> partitions.statistic(path, "totalSize"), MOST_FILES)) {
+    for (Picked<Path> folder : pickFolders(all.keySet(), partitions)) {
       List<Picked<DataFile>> inFolder = new ArrayList<>();
       for (FileStatus file : filesIn(folder.item, snapshots.get(scan), stopped)) {
         inFolder.add(
@@ -79,6 +84,12 @@ public final class Tables {
       files.addAll(Picked.from(inFolder, file -> file.length, MOST_FILES));
     }
     return Picked.from(files, file -> file.length, MOST_FILES);
+  }
+
+  static List<Picked<Path>> pickFolders(Set<Path> all, Partitions partitions) {
+    List<Picked<Path>> candidates =
+        new TreeSet<>(all).stream().map(path -> new Picked<>(path, 1)).collect(toList());
+    return Picked.from(candidates, path -> partitions.statistic(path, "totalSize"), MOST_FILES);
   }
 
   private List<FileStatus> filesIn(
@@ -103,7 +114,7 @@ public final class Tables {
   private List<FileStatus> list(Path folder, BooleanSupplier stopped) throws IOException {
     List<FileStatus> entries = new ArrayList<>();
     if (stopped.getAsBoolean()) {
-      throw new NoSample("the deadline passed");
+      throw NoSample.late();
     }
     try {
       RemoteIterator<FileStatus> listing = folder.getFileSystem(conf).listStatusIterator(folder);

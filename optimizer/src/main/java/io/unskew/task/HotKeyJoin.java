@@ -90,6 +90,10 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
   /** Hive names a file after its task, and deletes one of two that have the same number. */
   @Override
   protected void initializeChildren(Configuration task) throws HiveException {
+    if (conf.taskIndexOffset == 0) {
+      super.initializeChildren(task);
+      return;
+    }
     JobConf renumbered = new JobConf(task);
     int index = taskIndex(task) + conf.taskIndexOffset;
     TaskAttemptID attempt = TaskAttemptID.forName(task.get("mapred.task.id"));

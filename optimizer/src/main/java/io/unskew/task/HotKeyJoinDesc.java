@@ -39,7 +39,10 @@ public final class HotKeyJoinDesc extends ExplainedDesc {
   public @Nullable Shortcut shortcut;
   public int hottestHash;
 
-  /** Added to the task's index in file names, which the join's reducers would otherwise share. */
+  /**
+   * Added to the task's index in file names, which the join's reducers would otherwise share; 0 if
+   * no file is written.
+   */
   public int taskIndexOffset;
 
   /** The types of the columns of a {@link JoinedBatch}. */

@@ -11,13 +11,13 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.hadoop.hive.ql.exec.vector.expressions.StringExpr;
 import org.apache.hadoop.hive.ql.exec.vector.reducesink.VectorReduceSinkCommonOperator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.VectorReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.VectorReduceSinkInfo;
+import org.apache.hadoop.io.WritableComparator;
 
 /**
  * Moves the hottest key's rows from the sink's batch straight into a {@link JoinedBatch}. Otherwise
@@ -80,15 +80,32 @@ public final class Shortcut implements Serializable {
   int divide(VectorizedRowBatch batch, ColumnVector key, int[] hot, int[] cold) {
     ColumnVector keys = batch.cols[keyColumn];
     int hotRows = 0;
+    int lastHot = -1;
     for (int i = 0; i < batch.size; i++) {
       int row = batch.selectedInUse ? batch.selected[i] : i;
-      if (equal(keys, keys.isRepeating ? 0 : row, key)) {
+      int place = keys.isRepeating ? 0 : row;
+      if (shareTheirText(keys, place, lastHot) || equal(keys, place, key)) {
         hot[hotRows++] = row;
+        lastHot = place;
       } else {
         cold[i - hotRows] = row;
       }
     }
     return hotRows;
+  }
+
+  /** Rows that were read through a dictionary point at the same bytes, which need no comparing. */
+  private static boolean shareTheirText(ColumnVector keys, int row, int other) {
+    if (other < 0
+        || !(keys instanceof BytesColumnVector)
+        || isNull(keys, row)
+        || isNull(keys, other)) {
+      return false;
+    }
+    BytesColumnVector texts = (BytesColumnVector) keys;
+    return texts.start[row] == texts.start[other]
+        && texts.length[row] == texts.length[other]
+        && texts.vector[row] == texts.vector[other];
   }
 
   private static boolean equal(ColumnVector keys, int row, ColumnVector key) {
@@ -100,13 +117,15 @@ public final class Shortcut implements Serializable {
     }
     BytesColumnVector texts = (BytesColumnVector) keys;
     BytesColumnVector text = (BytesColumnVector) key;
-    return StringExpr.equal(
-        texts.vector[row],
-        texts.start[row],
-        texts.length[row],
-        text.vector[0],
-        text.start[0],
-        text.length[0]);
+    return texts.length[row] == text.length[0]
+        && WritableComparator.compareBytes(
+                texts.vector[row],
+                texts.start[row],
+                texts.length[row],
+                text.vector[0],
+                text.start[0],
+                text.length[0])
+            == 0;
   }
 
   private static boolean isNull(ColumnVector vector, int row) {

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,20 +84,21 @@ public final class BenchCommand implements Callable<Integer> {
         progress.step("Writing " + Text.count(rows, "row"));
         warehouse.create(session, folder);
         Runner runner = new Runner(hive, session, warehouse.folder(folder));
+        Results results = new Results(new LinkedHashMap<>());
         if (rows == sizes.get(0) && !workloads.isEmpty()) {
-          run(workloads.subList(0, 1), 1, runner, step -> progress.step("Warming up: " + step));
+          String table = warmUp(workloads, runner, progress);
+          progress.clear();
+          out.printf("%n## Peak task memory in MB, at %s%n%n%s", Text.count(rows, "row"), table);
         }
-        Results results =
-            new Results(
-                rows,
-                run(
-                    workloads,
-                    repeats,
-                    runner,
-                    step -> progress.step(Text.count(rows, "row") + ": " + step)));
-        progress.clear();
-        if (!workloads.isEmpty()) {
-          out.printf("%n## %s%n%n%s", Text.count(rows, "row"), results.table());
+        for (Workload workload : workloads) {
+          Map<Variant, Measurement> medians =
+              run(workload, runner, step -> progress.step(Text.count(rows, "row") + ": " + step));
+          progress.clear();
+          if (results.byWorkload().isEmpty()) {
+            out.printf("%n## %s%n", Text.count(rows, "row"));
+          }
+          results.byWorkload().put(workload.name(), medians);
+          out.printf("%n%s", Results.table(workload.name(), medians));
         }
         if (rows == sizes.get(sizes.size() - 1)) {
           finish(results, new Overheads(hive, session, runner), progress, out);
@@ -140,34 +140,49 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  /** A workload's variants take turns, so that a slow minute of the machine hits them all. */
-  private Map<String, Map<Variant, Measurement>> run(
-      List<Workload> workloads, int rounds, Runner runner, Consumer<String> step)
-      throws IOException {
-    Map<String, Map<Variant, Measurement>> medians = new LinkedHashMap<>();
+  /** Runs each query once, untimed, and returns a table of the memory that they took. */
+  private String warmUp(List<Workload> workloads, Runner runner, Progress progress) {
+    MarkdownTable table =
+        new MarkdownTable(
+            Stream.concat(Stream.of("workload"), variants.stream().map(Variant::title))
+                .toArray(String[]::new));
     for (Workload workload : workloads) {
-      Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
-      for (int round = 0; round < rounds; round++) {
-        for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
-          Variant variant = query.getKey();
-          if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {
-            step.accept(workload.name() + ", " + variant.title());
-            Map<String, String> settings = new HashMap<>(workload.settings());
-            settings.putAll(variant.settings());
-            runs.computeIfAbsent(variant, key -> new ArrayList<>())
-                .add(runner.measure(query.getValue(), settings));
-          }
+      List<String> cells = new ArrayList<>(List.of(workload.name()));
+      for (Variant variant : variants) {
+        progress.step("Warming up: " + workload.name() + ", " + variant.title());
+        String query = workload.queries().get(variant);
+        cells.add(
+            query == null
+                ? ""
+                : MarkdownTable.number(
+                    runner.peakMegabytes(query, workload.settingsOf(variant)), 0));
+      }
+      table.add(cells.toArray(String[]::new));
+    }
+    return table.toString();
+  }
+
+  /** The variants take turns, so that a slow minute of the machine hits them all. */
+  private Map<Variant, Measurement> run(Workload workload, Runner runner, Consumer<String> step)
+      throws IOException {
+    Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
+    for (int round = 0; round < repeats; round++) {
+      for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
+        Variant variant = query.getKey();
+        if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {
+          step.accept(workload.name() + ", " + variant.title());
+          runs.computeIfAbsent(variant, key -> new ArrayList<>())
+              .add(runner.measure(query.getValue(), workload.settingsOf(variant)));
         }
       }
-      if (runs.values().stream().flatMap(List::stream).map(Measurement::checksum).distinct().count()
-          > 1) {
-        throw new IllegalStateException(
-            "The variants of " + workload.name() + " returned different rows: " + runs);
-      }
-      Map<Variant, Measurement> ofWorkload = new EnumMap<>(Variant.class);
-      runs.forEach((variant, all) -> ofWorkload.put(variant, Measurement.median(all)));
-      medians.put(workload.name(), ofWorkload);
     }
+    if (runs.values().stream().flatMap(List::stream).map(Measurement::checksum).distinct().count()
+        > 1) {
+      throw new IllegalStateException(
+          "The variants of " + workload.name() + " returned different rows: " + runs);
+    }
+    Map<Variant, Measurement> medians = new EnumMap<>(Variant.class);
+    runs.forEach((variant, all) -> medians.put(variant, Measurement.median(all)));
     return medians;
   }
 }

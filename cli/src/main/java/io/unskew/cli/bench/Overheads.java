@@ -3,22 +3,17 @@ package io.unskew.cli.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.unskew.JoinOptimizer;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -56,11 +51,9 @@ final class Overheads {
     progress.step("Timing the hook and the probe");
     compilation();
     String join = "EXPLAIN SELECT o.id, p.price FROM %s o JOIN products p ON o.%s = p.product";
-    targets.atMost(
-        "probe of the skewed join, s", probeSeconds(join.formatted("orders", "hot30")), 0.5);
-    targets.atMost(
-        "probe of the even join, s", probeSeconds(join.formatted("orders", "even")), 0.5);
-    targets.atMost("probe's live heap, MB", probeMegabytes(join.formatted("orders", "hot30")), 64);
+    budget("30% hot", join.formatted("orders", "hot30"), SAMPLES);
+    budget("80% hot", join.formatted("orders", "hot80"), SAMPLES);
+    budget("even", join.formatted("orders", "even"), SAMPLES);
 
     progress.step("Probing keys of 10 KB");
     new OrcTable("wide", 10_000, 2)
@@ -71,15 +64,26 @@ final class Overheads {
                 row % 2 == 0
                     ? "x".repeat(10_000)
                     : random.longs(625).mapToObj(Long::toHexString).collect(joining()))
-        .create(session, hive.home());
-    targets.atMost(
-        "probe's live heap with keys of 10 KB, MB",
-        probeMegabytes(join.formatted("wide", "product")),
-        64);
+        .create(session, hive.home().resolve("warehouse"));
+    budget("keys of 10 KB", join.formatted("wide", "product"), SAMPLES);
 
+    progress.step("Probing Parquet");
+    session.execute("CREATE TABLE parquet STORED AS PARQUET AS SELECT id, hot30 FROM orders");
+    budget("Parquet", join.formatted("parquet", "hot30"), SAMPLES);
+
+    progress.step("Probing 10,000 partitions");
+    ManyPartitions.create(session, hive.home().resolve("warehouse"));
+    budget("10,000 partitions", join.formatted("days", "product"), 1);
     progress.step("Timing a row with JMH");
     rows();
     return targets.toString();
+  }
+
+  private void budget(String table, String explain, int samples) throws IOException {
+    double seconds =
+        Statistics.median(DoubleStream.generate(() -> probeSeconds(explain)).limit(samples));
+    targets.atMost("probe, " + table + ", s", seconds, 0.5);
+    targets.atMost("probe's live heap, " + table + ", MB", probeMegabytes(explain), 64);
   }
 
   /** EXPLAIN DEPENDENCY compiles in full, and does not probe. */
@@ -115,44 +119,32 @@ final class Overheads {
     return Statistics.median(DoubleStream.generate(measurement).limit(SAMPLES));
   }
 
+  /** Fails unless the sample was taken, as a probe that gives up is quick too. */
   private double probeSeconds(String explain) {
-    return median(
-        () -> {
-          try {
-            runner.outdateSamples();
-            long logged = Files.size(hive.log());
-            session.with(ON, () -> session.query(explain));
-            return runner.probeSeconds(logged);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+    try {
+      runner.outdateSamples();
+      long logged = Files.size(hive.log());
+      String plan = String.join("\n", session.with(ON, () -> session.query(explain)));
+      if (plan.contains("no sample") || !plan.contains("a sample of")) {
+        throw new IllegalStateException("The probe took no sample for " + explain);
+      }
+      return runner.probeSeconds(logged);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  /** Collects the garbage again and again while the sampler runs, to see what it holds on to. */
   private double probeMegabytes(String explain) throws IOException {
     runner.outdateSamples();
-    List<Long> live = new CopyOnWriteArrayList<>();
-    ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
-    Future<?> watching =
-        watcher.scheduleWithFixedDelay(
-            () -> {
-              if (Thread.getAllStackTraces().keySet().stream()
-                  .anyMatch(t -> t.getName().equals("unskew-sampler"))) {
-                System.gc();
-                live.add(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
-              }
-            },
-            0,
-            10,
-            TimeUnit.MILLISECONDS);
     Map<String, String> patient = new HashMap<>(ON);
-    patient.put("unskew.probe.timeout.ms", "30000");
-    session.with(patient, () -> session.query(explain));
-    watching.cancel(false);
-    watcher.shutdown();
-    LongSummaryStatistics range = live.stream().mapToLong(Long::longValue).summaryStatistics();
-    return live.size() < 2 ? Double.NaN : (range.getMax() - range.getMin()) / 1e6;
+    patient.put("unskew.probe.timeout.ms", "120000");
+    Thread compiler = Thread.currentThread();
+    return LiveHeap.rangeDuring(
+        () -> session.with(patient, () -> session.query(explain)),
+        Duration.ofMillis(10),
+        () ->
+            Arrays.stream(compiler.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(JoinOptimizer.class.getName())));
   }
 
   private void rows() throws RunnerException {

@@ -4,41 +4,33 @@ import java.util.Map;
 import java.util.function.BiFunction;
 
 /** The medians of one size's runs, and their tables. */
-record Results(long rows, Map<String, Map<Variant, Measurement>> byWorkload) {
-  String table() {
+record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
+  static String table(String workload, Map<Variant, Measurement> variants) {
     MarkdownTable table =
         new MarkdownTable(
-            "workload",
-            "variant",
+            workload,
             "wall s",
             "task s",
             "slowest task s",
             "fullest / mean",
             "shuffled MB",
-            "peak MB",
             "probe s",
             "32 slots s (modelled)",
             "256 slots s (modelled)");
-    byWorkload.forEach(
-        (workload, variants) ->
-            variants.forEach(
-                (variant, m) ->
-                    table.add(
-                        workload,
-                        variant == Variant.UNSKEW
-                            ? "**Unskew** ("
-                                + (m.remedy().isEmpty() ? "no change" : m.remedy())
-                                + ")"
-                            : variant.title(),
-                        MarkdownTable.number(m.wallSeconds(), 1),
-                        MarkdownTable.number(m.taskSeconds(), 1),
-                        MarkdownTable.number(m.slowestTaskSeconds(), 2),
-                        MarkdownTable.number(m.imbalance(), 2),
-                        MarkdownTable.number(m.shuffledMegabytes(), 0),
-                        MarkdownTable.number(m.peakMegabytes(), 0),
-                        variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
-                        MarkdownTable.number(m.on32Slots(), 2),
-                        MarkdownTable.number(m.on256Slots(), 2))));
+    variants.forEach(
+        (variant, m) ->
+            table.add(
+                variant == Variant.UNSKEW
+                    ? "**Unskew** (" + (m.remedy().isEmpty() ? "no change" : m.remedy()) + ")"
+                    : variant.title(),
+                MarkdownTable.number(m.wallSeconds(), 1),
+                MarkdownTable.number(m.taskSeconds(), 1),
+                MarkdownTable.number(m.slowestTaskSeconds(), 2),
+                MarkdownTable.number(m.imbalance(), 2),
+                MarkdownTable.number(m.shuffledMegabytes(), 0),
+                variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
+                MarkdownTable.number(m.on32Slots(), 2),
+                MarkdownTable.number(m.on256Slots(), 2)));
     return table.toString();
   }
 

@@ -9,12 +9,10 @@ import io.unskew.embedded.TaskHistory;
 import io.unskew.embedded.TaskRun;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -60,23 +58,19 @@ final class Runner {
 
   private final EmbeddedHive hive;
   private final HiveSession session;
-  private final Path files;
+  private final List<Path> folders;
 
   Runner(EmbeddedHive hive, HiveSession session, Path files) {
     this.hive = hive;
     this.session = session;
-    this.files = files;
+    this.folders = List.of(files, hive.home().resolve("warehouse"));
   }
 
   Measurement measure(String query, Map<String, String> settings) throws IOException {
-    String sql = "CREATE TABLE result STORED AS ORC AS " + query;
-    session.execute("DROP TABLE IF EXISTS result PURGE");
+    String sql = intoANewTable(query);
     Dag dag = new Dag(session.with(settings, () -> session.query("EXPLAIN " + sql)));
     outdateSamples();
-    MemoryPoolMXBean tenured = tenuredPool();
     System.gc();
-    tenured.resetPeakUsage();
-    long heapBefore = tenured.getUsage().getUsed();
     TaskHistory history = hive.watchTasks();
     long logged = Files.size(hive.log());
 
@@ -84,7 +78,6 @@ final class Runner {
     session.with(settings, () -> session.query(sql));
     double wall = (System.nanoTime() - start) / 1e9;
 
-    double peak = (tenured.getPeakUsage().getUsed() - heapBefore) / 1e6;
     String remedy =
         REMEDY
             .matcher(session.console())
@@ -103,7 +96,6 @@ final class Runner {
             .max()
             .orElse(Double.NaN),
         onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
-        peak,
         probe,
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
@@ -111,11 +103,25 @@ final class Runner {
         session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
   }
 
+  /** A run of its own, since looking at the heap stops the tasks. */
+  double peakMegabytes(String query, Map<String, String> settings) {
+    String sql = intoANewTable(query);
+    return LiveHeap.rangeDuring(
+        () -> session.with(settings, () -> session.query(sql)), Duration.ofMillis(400), () -> true);
+  }
+
+  private String intoANewTable(String query) {
+    session.execute("DROP TABLE IF EXISTS result PURGE");
+    return "CREATE TABLE result STORED AS ORC AS " + query;
+  }
+
   /** So that every run pays for a whole probe. */
   void outdateSamples() throws IOException {
-    try (Stream<Path> all = Files.walk(files)) {
-      for (Path file : all.filter(Files::isRegularFile).toList()) {
-        Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+    for (Path folder : folders) {
+      try (Stream<Path> all = Files.walk(folder)) {
+        for (Path file : all.filter(Files::isRegularFile).toList()) {
+          Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+        }
       }
     }
   }
@@ -131,12 +137,5 @@ final class Runner {
               .sum()
           / 1000.0;
     }
-  }
-
-  private static MemoryPoolMXBean tenuredPool() {
-    return ManagementFactory.getMemoryPoolMXBeans().stream()
-        .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
-        .findFirst()
-        .orElseThrow();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.unskew.cli.hive.Sql;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -43,6 +44,12 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
     queries.put(Variant.UNSKEW, plain);
     queries.putAll(rewrites);
     return new Workload(name, queries, Map.of());
+  }
+
+  Map<String, String> settingsOf(Variant variant) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.putAll(variant.settings());
+    return all;
   }
 
   /** Adds variants that run the SQL as the user wrote it. */

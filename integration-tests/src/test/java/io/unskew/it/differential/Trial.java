@@ -38,6 +38,10 @@ final class Trial {
 
   private final Dice dice;
   private final World world;
+
+  /** Two inputs, equal keys and a scanned big side: the joins that the bypass serves. */
+  private final boolean simple;
+
   private final List<String> visible = new ArrayList<>();
 
   /** {@code values} holds, for each key column, the texts that a false hint may name. */
@@ -45,14 +49,15 @@ final class Trial {
     this.dice = new Dice(seed);
     this.world = world;
     this.ordered = dice.chance(0.1);
+    this.simple = dice.chance(0.45);
     String from = joinTree();
     this.sql = (dice.chance(0.85) ? falseHints(values) : "") + select(from);
     List<String> chosen = new ArrayList<>();
     chosen.add("unskew.min.rows=1");
-    chosen.add("mapreduce.job.reduces=" + dice.between(4, 5));
-    chosen.add("unskew.remedy=" + dice.pick("salt", "bypass", "bypass"));
+    chosen.add("mapreduce.job.reduces=" + dice.between(5, 7));
+    chosen.add("unskew.remedy=" + (simple ? "bypass" : dice.pick("salt", "salt", "bypass")));
     SWITCHES.stream()
-        .filter(each -> dice.chance(0.13))
+        .filter(each -> dice.chance(simple && each.contains("convert.join=true") ? 0.02 : 0.13))
         .forEach(each -> chosen.addAll(List.of(each.split(" "))));
     this.settings = chosen.toArray(String[]::new);
   }
@@ -74,13 +79,16 @@ final class Trial {
   }
 
   private String joinTree() {
-    int inputs = dice.pick(List.of(2, 2, 2, 3, 3, 4));
-    int largest = dice.chance(0.75) ? 0 : dice.between(0, inputs - 1);
+    int inputs = simple ? 2 : dice.pick(List.of(2, 2, 2, 3, 3, 4));
+    int largest = dice.chance(0.85) ? 0 : dice.between(0, inputs - 1);
     StringBuilder from = new StringBuilder();
     for (int i = 0; i < inputs; i++) {
       String alias = "x" + i;
       String input = input(i == largest ? 0 : dice.between(1, World.TABLES - 1)) + " " + alias;
-      String kind = dice.pick("", "", "", "LEFT ", "LEFT ", "RIGHT ", "FULL ", "LEFT SEMI ");
+      String kind =
+          simple
+              ? dice.pick("", "", "LEFT ", "LEFT ", "LEFT SEMI ")
+              : dice.pick("", "", "LEFT ", "LEFT ", "RIGHT ", "FULL ", "LEFT SEMI ");
       from.append(i == 0 ? input : " " + kind + "JOIN " + input + " ON " + condition(alias));
       if (i == 0 || !kind.contains("SEMI")) {
         visible.add(alias);
@@ -92,7 +100,7 @@ final class Trial {
   private String input(int table) {
     String name = world.database + ".t" + table;
     String other = world.database + ".t" + dice.between(1, World.TABLES - 1);
-    return dice.chance(0.65)
+    return dice.chance(simple ? 0.85 : 0.65)
         ? name
         : dice.pick(
                 "(SELECT * FROM %1$s WHERE v < 2)",
@@ -114,7 +122,7 @@ final class Trial {
           " AND "
               + equality(dice.pick(visible), alias, dice.pick("v", key.equals("a") ? "b" : "a"));
     }
-    if (dice.chance(0.2)) {
+    if (dice.chance(simple ? 0.1 : 0.2)) {
       condition +=
           " AND "
               + dice.pick("%1$s.v <= %2$s.v", "%2$s.v > 0", "%1$s.v > 0").formatted(left, alias);

@@ -25,6 +25,7 @@ final class World {
           List.of("DECIMAL(30,8)", "%s * 100000000000000000"),
           List.of("DOUBLE", "(%s - 1) / 2"),
           List.of("FLOAT", "(%s - 1) / 2"),
+          List.of("BINARY", "concat('b', %s)"),
           List.of("DATE", "date_add('1969-12-30', %s)"),
           List.of("TIMESTAMP", "from_unixtime(%s * 86399)"));
 

@@ -11,6 +11,7 @@ import io.unskew.plan.PlanNode;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.plan.Stage;
 import io.unskew.sample.Deadline;
+import io.unskew.sample.FolderSizes;
 import io.unskew.task.Route;
 import io.unskew.task.RoutingDesc;
 import io.unskew.task.RoutingOperator;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.exec.tez.TezTask;
@@ -27,6 +29,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.plan.TezWork;
 
 /**
  * Unskew with its guards taken out, to show that each of them is needed. It spreads the most
@@ -39,13 +42,16 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
   public static final String PINS = "naive.pins";
   public static final String COPIES = "naive.copies";
 
+  /** A sort-merge join has no feed to sample, so it gets the hot key of the join before it. */
+  private static int lastHash;
+
   @Override
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks)
       throws SemanticException {
     for (TezTask task : Utilities.getTezTasks(rootTasks)) {
       for (ShuffleJoin join : Stage.withJoins(task).map(ShuffleJoin::allIn).orElse(List.of())) {
         try {
-          salt(join, (HiveConf) context.getConf());
+          salt(join, task.getWork(), (HiveConf) context.getConf());
         } catch (HiveException | IOException e) {
           throw new SemanticException(e);
         }
@@ -53,17 +59,32 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
     }
   }
 
-  private static void salt(ShuffleJoin join, HiveConf conf) throws HiveException, IOException {
+  private static void salt(ShuffleJoin join, TezWork dag, HiveConf conf)
+      throws HiveException, IOException {
     int spread = conf.getInt(SPREAD, 0);
-    int reducers = join.stage().reducers(join.node(), conf).most();
+    Deadline deadline = new Deadline();
+    deadline.start(Duration.ofMinutes(1));
+    Partitions partitions = new Partitions(List.of());
+    FolderSizes sizes = new FolderSizes(conf, partitions, deadline);
+    int reducers = join.stage().reducers(join.node(), conf, sizes).most();
     int[] all = IntStream.range(0, reducers).toArray();
-    int hash = mostFrequentHash(join, conf);
+    boolean sortMerge = join.sinks().isEmpty();
+    if (!sortMerge) {
+      lastHash =
+          mostFrequentHash(join, new Sampling(conf, partitions, Access.ALL_ROWS, deadline, sizes));
+    }
     for (JoinInput input : join.inputs()) {
       int copies = input.position() == spread || !conf.getBoolean(COPIES, true) ? 1 : reducers;
-      for (PlanNode sink : input.sinks()) {
+      List<? extends Operator<?>> sinks =
+          sortMerge
+              ? List.copyOf(
+                  dag.getParents(join.node().work()).get(input.position()).getAllLeafOperators())
+              : input.sinks().stream().map(PlanNode::operator).toList();
+      for (Operator<?> sink : sinks) {
         RoutingDesc routing =
-            new RoutingDesc.Salted(List.of(new Route(hash, null, all, copies)), Salt.TURNS, false);
-        Wiring.insertAbove(sink.operator(), new RoutingOperator(sink.operator(), routing));
+            new RoutingDesc.Salted(
+                List.of(new Route(lastHash, null, all, copies)), Salt.TURNS, false);
+        Wiring.insertAbove(sink, new RoutingOperator(sink, routing));
       }
     }
     if (conf.getBoolean(PINS, true)) {
@@ -71,11 +92,8 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
     }
   }
 
-  private static int mostFrequentHash(ShuffleJoin join, HiveConf conf)
+  private static int mostFrequentHash(ShuffleJoin join, Sampling sampling)
       throws HiveException, IOException {
-    Deadline deadline = new Deadline();
-    deadline.start(Duration.ofMinutes(1));
-    Sampling sampling = new Sampling(conf, new Partitions(List.of()), Access.ALL_ROWS, deadline);
     KeyProfile keys = KeyProfile.unknown(0);
     for (JoinInput input : join.inputs()) {
       keys = keys.plus(sampling.refine(KeyProfile.unknown(0), join, input));

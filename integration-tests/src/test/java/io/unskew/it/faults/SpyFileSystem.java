@@ -27,17 +27,17 @@ public final class SpyFileSystem extends ProxyLocalFileSystem {
 
   /** Runs when the sampler opens a file or lists a folder. */
   public interface Interference {
-    void before(String operation) throws IOException, InterruptedException;
+    void before(String operation, Path path) throws IOException, InterruptedException;
   }
 
-  private static volatile Interference interference = operation -> {};
+  private static volatile Interference interference = (operation, path) -> {};
 
   public static void interfere(Interference with) {
     interference = with;
   }
 
   public static void reset() {
-    interference = operation -> {};
+    interference = (operation, path) -> {};
     READERS.clear();
   }
 
@@ -56,21 +56,21 @@ public final class SpyFileSystem extends ProxyLocalFileSystem {
   @Override
   public FSDataInputStream open(Path file, int bufferSize) throws IOException {
     READERS.add(UserGroupInformation.getCurrentUser().getUserName());
-    allow("open");
+    allow("open", file);
     return super.open(file, bufferSize);
   }
 
   @Override
   public RemoteIterator<FileStatus> listStatusIterator(Path folder) throws IOException {
-    allow("list");
+    allow("list", folder);
     Iterator<FileStatus> entries = Arrays.asList(listStatus(folder)).iterator();
     return RemoteIterators.remoteIteratorFromIterator(entries);
   }
 
-  private static void allow(String operation) throws IOException {
+  private static void allow(String operation, Path path) throws IOException {
     try {
       if (Thread.currentThread().getName().equals("unskew-sampler")) {
-        interference.before(operation);
+        interference.before(operation, path);
       }
     } catch (InterruptedException e) {
       throw new InterruptedIOException();

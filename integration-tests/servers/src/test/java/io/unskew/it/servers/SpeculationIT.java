@@ -1,0 +1,67 @@
+package io.unskew.it.servers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.it.Comparison;
+import io.unskew.it.Shop;
+import io.unskew.it.TestHive;
+import io.unskew.it.runtime.Prerequisites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two attempts of one scan at the same time, which takes a real cluster. */
+@Tag("long")
+@ExtendWith(Prerequisites.Isolated.class)
+class SpeculationIT {
+  private static final String TOTALS =
+      "SELECT p.category, count(*), sum(o.id) FROM orders o JOIN products p ON o.product = p.product WHERE stall('%s', o.day) > '' GROUP BY p.category";
+
+  /** The running session still speculates. Hive 4 would fail if two attempts left a file each. */
+  private static final String ONLY_TEZ_KNOWS = "tez.am.speculation.enabled=false";
+
+  private static TestHive hive;
+
+  @BeforeAll
+  static void start() throws IOException {
+    Map<String, String> site = Yarn.start();
+    site.putAll(
+        TestHive.settings(
+            "tez.am.speculation.enabled=true",
+            "tez.am.legacy.speculative.single.task.vertex.timeout=10000"));
+    hive = Shop.open(TestHive.get(site));
+    hive.execute("CREATE TEMPORARY FUNCTION stall AS '" + Stall.class.getName() + "'");
+  }
+
+  @AfterAll
+  static void stop() {
+    hive.session().close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void returnsTheSameRowsWhenASecondAttemptOvertakesTheFirst(String remedy, @TempDir Path folder)
+      throws IOException {
+    Path alreadyStalled = Files.createFile(folder.resolve("stock"));
+    Path stalled = folder.resolve("hooked");
+
+    Comparison join =
+        new Comparison(
+            hive.run(TOTALS.formatted(alreadyStalled), ONLY_TEZ_KNOWS, "unskew.mode=off"),
+            hive.run(TOTALS.formatted(stalled), ONLY_TEZ_KNOWS, "unskew.remedy=" + remedy));
+
+    assertThat(stalled).exists();
+    assertThat(join.hooked().tasks())
+        .as("the winning attempts")
+        .anyMatch(task -> task.vertex().startsWith("Map") && task.attempt().endsWith("_1"));
+    assertThat(join).says("evened out by " + remedy).isEvenedOut();
+  }
+}

@@ -1,0 +1,100 @@
+package io.unskew.sample;
+
+import java.io.IOException;
+import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/** A thread that reads files as the calling user, and can be left behind if they hang. */
+final class ReaderThread {
+  private static final int MOST_THREADS = 128;
+
+  /** Bounds the threads that a hung file system can strand in the server. */
+  private static final Semaphore PLACES = new Semaphore(MOST_THREADS);
+
+  private final FutureTask<Boolean> task;
+  private final CountDownLatch ended = new CountDownLatch(1);
+
+  interface Work {
+    void run() throws HiveException, IOException;
+  }
+
+  private ReaderThread(Work work, UserGroupInformation user) {
+    SessionState session = SessionState.get();
+    PrivilegedExceptionAction<Boolean> action =
+        () -> {
+          SessionState.setCurrentSessionState(session);
+          work.run();
+          return true;
+        };
+    task = new FutureTask<>(() -> user.doAs(action));
+  }
+
+  /** Empty if the server has too many. A new thread inherits the query's class loader. */
+  static Optional<ReaderThread> start(Work work) throws IOException {
+    ReaderThread reader = new ReaderThread(work, UserGroupInformation.getCurrentUser());
+    if (!PLACES.tryAcquire()) {
+      return Optional.empty();
+    }
+    Thread thread = new Thread(reader::run, "unskew-sampler");
+    thread.setDaemon(true);
+    thread.start();
+    return Optional.of(reader);
+  }
+
+  /** Runs {@code work} here and on further threads, which never take another query's only one. */
+  static void runOn(int threads, Work work) throws HiveException, IOException {
+    List<ReaderThread> helpers = new ArrayList<>();
+    for (int i = 1; i < threads && PLACES.availablePermits() > MOST_THREADS / 2; i++) {
+      start(work).ifPresent(helpers::add);
+    }
+    try {
+      try {
+        work.run();
+      } finally {
+        for (ReaderThread helper : helpers) {
+          helper.ended.await();
+        }
+      }
+      for (ReaderThread helper : helpers) {
+        helper.rethrowFailure();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new HiveException(e);
+    }
+  }
+
+  private void run() {
+    try {
+      task.run();
+    } finally {
+      PLACES.release();
+      ended.countDown();
+    }
+  }
+
+  boolean endsWithin(long nanos) throws InterruptedException {
+    return ended.await(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  void rethrowFailure() throws HiveException, NoSample, InterruptedException {
+    try {
+      task.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof NoSample) {
+        throw (NoSample) e.getCause();
+      }
+      throw new HiveException(e.getCause());
+    }
+  }
+}

@@ -162,10 +162,4 @@ class BypassIT {
         .isEvenedOut()
         .says("by salt, because bypass does not suit it: " + reason);
   }
-
-  @Test
-  void saltsRatherThanLetSpeculatingScansWriteFiles() {
-    assertThat(hive.explain(Shop.JOIN, FORCED, "tez.am.speculation.enabled=true"))
-        .contains("evened out by salt", "its scans would write files while Tez speculates");
-  }
 }

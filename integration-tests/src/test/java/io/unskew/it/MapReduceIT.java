@@ -45,6 +45,20 @@ class MapReduceIT {
   }
 
   @Test
+  void followsAHintWithNoTimeToSample() {
+    String hinted =
+        Shop.JOIN.replace("SELECT", "SELECT /* SKEWJOIN(o(product)(('best-seller'))) */");
+    assertThat(
+            hive.query(
+                hinted,
+                "unskew.probe.timeout.ms=0",
+                "mapreduce.job.reduces=-1",
+                "hive.exec.reducers.bytes.per.reducer=4000",
+                "hive.exec.reducers.max=6"))
+        .isEvenedOut();
+  }
+
+  @Test
   void evensOutEachJobOfAChain() {
     assertThat(hive.query(CHAIN)).changesJoins(2).isBalancedWithin(1.3);
   }

@@ -84,13 +84,31 @@ class SamplingIT {
         .containsPattern("evened out by(?s).*\\((19|20|21)%");
   }
 
-  @Test
-  void takesNoSampleThatWouldFillTheServersHeap() {
+  @ParameterizedTest
+  @ValueSource(strings = {"ORC", "PARQUET"})
+  void takesNoSampleThatWouldFillTheServersHeap(String format) {
+    String table = "very_wide_" + format;
     hive.run(
-        "CREATE TABLE very_wide STORED AS ORC AS SELECT n AS id, concat(n % 500, space(150000)) AS product FROM numbers WHERE n < 1000");
+        "CREATE TABLE %s STORED AS %s AS SELECT n AS id, concat(n, space(120000)) AS product FROM numbers WHERE n < 500"
+            .formatted(table, format),
+        "parquet.page.size=100000000",
+        "parquet.enable.dictionary=false");
+    hive.execute("INSERT INTO " + table + " VALUES (1, 'narrow')");
 
-    assertThat(hive.explain(joinOf("very_wide")))
+    assertThat(hive.explain(joinOf(table)))
         .contains("no sample, because reading its key would take over 56 MB");
+  }
+
+  @Test
+  void readsNoParquetColumnForAKeyThatIsAPartitions() {
+    hive.execute(
+        "CREATE TABLE by_product (id INT, note STRING) PARTITIONED BY (product STRING) STORED AS PARQUET");
+    hive.run(
+        "INSERT INTO by_product PARTITION (product = 'best-seller') SELECT n, concat(n, space(3000)) FROM numbers",
+        "parquet.page.size=100000000",
+        "parquet.enable.dictionary=false");
+
+    assertThat(hive.explain(joinOf("by_product"))).contains("by_product: a sample of 20,000 rows");
   }
 
   @Test

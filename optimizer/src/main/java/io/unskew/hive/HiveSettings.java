@@ -54,10 +54,6 @@ public final class HiveSettings {
     return isOn(conf, "hive.auto.convert.join");
   }
 
-  public static boolean speculatesOnTez(HiveConf conf) {
-    return conf.getBoolean("tez.am.speculation.enabled", false);
-  }
-
   public static boolean authorizes(HiveConf conf) {
     return isOn(conf, "hive.security.authorization.enabled");
   }

@@ -84,10 +84,7 @@ public final class BypassRemedy implements Remedy {
         forced || rowsOf(broadcast, dimension) * BYTES_OF_A_DIMENSION_ROW <= maxBytes,
         "the hot keys' dimension rows may not fit in a task's memory");
     BypassShape shape = new BypassShape(join, big, !broadcast.isEmpty());
-    // Hive 4 fails a query in which two attempts of a task leave a file each.
-    BypassShape.require(
-        !HiveSettings.speculatesOnTez(conf) || !shape.writesFiles(),
-        "its scans would write files while Tez speculates");
+
     Loads loads =
         skew.census()
             .without(keys, skew.reducers(), IntUnaryOperator.identity())

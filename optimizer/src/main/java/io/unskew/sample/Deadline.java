@@ -47,9 +47,9 @@ public final class Deadline {
    * Runs a job as the calling user. It gets two thirds of the time that is left, so that one slow
    * table does not blind the probe to the others.
    */
-  void run(Job job) throws HiveException, IOException {
+  void run(Duration atLeast, Job job) throws HiveException, IOException {
     long now = System.nanoTime();
-    long jobEnd = now + (end - now) * 2 / 3;
+    long jobEnd = now + Math.max(atLeast.toNanos(), (end - now) * 2 / 3);
     AtomicBoolean stopped = new AtomicBoolean();
     Optional<ReaderThread> reader =
         cancelled || jobEnd <= now

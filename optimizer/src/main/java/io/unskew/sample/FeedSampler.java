@@ -9,6 +9,7 @@ import io.unskew.plan.Feed;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.ShuffleJoin;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,7 +49,7 @@ public final class FeedSampler {
 
   private volatile @Nullable KeyRuns underway;
   private volatile @Nullable KeyProfile finished;
-  private volatile NoSample gap = NoSample.late();
+  private volatile @Nullable NoSample gap;
 
   public FeedSampler(ShuffleJoin join, JoinInput input, Feed feed, Tables tables, Access access) {
     this.join = join;
@@ -70,11 +71,12 @@ public final class FeedSampler {
     KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
     String question = describe(runLength);
     deadline.run(
+        Duration.ZERO,
         stopped -> {
           try {
             read(question, encoder, runLength, stopped);
           } catch (NoSample reason) {
-            gap = reason;
+            gap = stopped.getAsBoolean() ? null : reason;
           }
         });
     KeyProfile whole = finished;
@@ -82,8 +84,13 @@ public final class FeedSampler {
     if (whole != null) {
       return whole;
     }
+    NoSample refusal = gap;
+    // The files that were read before one was refused are no fair sample.
+    if (refusal != null) {
+      throw refusal;
+    }
     if (part == null || part.rowsRead() == 0) {
-      throw gap;
+      throw NoSample.late();
     }
     return part.profile();
   }

@@ -26,13 +26,24 @@ final class ParquetPages implements PageReader {
   private final FSDataInputStream file;
   private final ColumnChunkMetaData chunk;
   private final BytesInputDecompressor decompressor;
+  private final HeapGate gate;
   private long offset;
+  private long largestPage;
   private long wantedRow;
   private long pageStart;
   private long pageEnd;
 
+  /** Asked before a page is loaded that is larger than the column's earlier ones. */
+  interface HeapGate {
+    void admitLargerPage() throws NoSample;
+  }
+
   ParquetPages(
-      FSDataInputStream file, ColumnChunkMetaData chunk, BytesInputDecompressor decompressor) {
+      FSDataInputStream file,
+      ColumnChunkMetaData chunk,
+      BytesInputDecompressor decompressor,
+      HeapGate gate) {
+    this.gate = gate;
     this.file = file;
     this.chunk = chunk;
     this.decompressor = decompressor;
@@ -41,6 +52,11 @@ final class ParquetPages implements PageReader {
 
   void aimAt(long row) {
     wantedRow = row;
+  }
+
+  /** Its bytes in the file and inflated. */
+  long largestPage() {
+    return largestPage;
   }
 
   /** The first row of the page that was handed out last. */
@@ -61,6 +77,7 @@ final class ParquetPages implements PageReader {
         offset = chunk.getStartingPos();
         return null;
       }
+      admit(header);
       return new DictionaryPage(
           inflate(header, 0),
           header.getDictionary_page_header().getNum_values(),
@@ -79,6 +96,7 @@ final class ParquetPages implements PageReader {
         pageStart = pageEnd;
         pageEnd += rowsOf(header);
       } while (pageEnd <= wantedRow || pageEnd == pageStart);
+      admit(header);
       return header.isSetData_page_header() ? pageV1(header) : pageV2(header);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -89,13 +107,19 @@ final class ParquetPages implements PageReader {
   private PageHeader nextHeader() throws IOException {
     file.seek(offset);
     PageHeader header = Util.readPageHeader(file);
-    if (header.getCompressed_page_size() < 0
-        || Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size())
-            > Math.max(chunk.getTotalSize(), chunk.getTotalUncompressedSize())) {
-      throw new IOException("A Parquet page is larger than its column");
+    if (header.getCompressed_page_size() < 0) {
+      throw new IOException("A Parquet page has a negative size");
     }
     offset = file.getPos() + header.getCompressed_page_size();
     return header;
+  }
+
+  private void admit(PageHeader header) throws NoSample {
+    long bytes = (long) header.getCompressed_page_size() + header.getUncompressed_page_size();
+    if (bytes > largestPage) {
+      largestPage = bytes;
+      gate.admitLargerPage();
+    }
   }
 
   private static int rowsOf(PageHeader header) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.hive.ql.io.parquet.read.DataWritableReadSupport;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.io.ArrayWritable;
+import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
@@ -58,6 +60,12 @@ final class ParquetSampler implements FileSampler {
         ParquetFileReader.open(HadoopInputFile.fromPath(file.path, conf))) {
       footer = reader.getFooter();
     }
+    Stripes groups = new Stripes(footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount));
+    if (rows.storedColumns(file).isEmpty()) {
+      // Hive would take an empty projection for all the columns.
+      groups.sample(row -> NullWritable.get(), runs, runLength, rows);
+      return;
+    }
     FileMetaData about = footer.getFileMetaData();
     // As Hive's reader does: only other writers may have left timestamps unconverted.
     if (String.valueOf(about.getCreatedBy()).startsWith("parquet-mr")) {
@@ -82,8 +90,10 @@ final class ParquetSampler implements FileSampler {
         hive.prepareForRead(conf, about.getKeyValueMetaData(), about.getSchema(), context);
     CompressionCodecFactory codecs = new CodecFactory(conf, 0);
     try (FSDataInputStream in = file.path.getFileSystem(conf).open(file.path)) {
-      Cursor cursor = new Cursor(in, codecs, footer, wanted, records);
-      cursor.groups.sample(cursor, runs, runLength, rows);
+      groups.sample(
+          new Cursor(in, codecs, footer, groups, wanted, records, rows), runs, runLength, rows);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     } finally {
       codecs.release();
     }
@@ -110,6 +120,7 @@ final class ParquetSampler implements FileSampler {
     private final MessageType wanted;
     private final RecordMaterializer<ArrayWritable> records;
     private final Stripes groups;
+    private final Rows rows;
     private final Map<ColumnPath, ParquetPages> pages = new HashMap<>();
     private List<Column> columns = Collections.emptyList();
     private int group = -1;
@@ -118,14 +129,17 @@ final class ParquetSampler implements FileSampler {
         FSDataInputStream in,
         CompressionCodecFactory codecs,
         ParquetMetadata footer,
+        Stripes groups,
         MessageType wanted,
-        RecordMaterializer<ArrayWritable> records) {
+        RecordMaterializer<ArrayWritable> records,
+        Rows rows) {
+      this.rows = rows;
       this.in = in;
       this.codecs = codecs;
       this.footer = footer;
       this.wanted = wanted;
       this.records = records;
-      this.groups = new Stripes(footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount));
+      this.groups = groups;
     }
 
     @Override
@@ -151,7 +165,11 @@ final class ParquetSampler implements FileSampler {
               chunk ->
                   pages.put(
                       chunk.getPath(),
-                      new ParquetPages(in, chunk, codecs.getDecompressor(chunk.getCodec()))));
+                      new ParquetPages(
+                          in,
+                          chunk,
+                          codecs.getDecompressor(chunk.getCodec()),
+                          this::reserveForPages)));
       pages.values().forEach(column -> column.aimAt(row - groups.firstRow(group)));
       ColumnReadStoreImpl readers =
           new ColumnReadStoreImpl(
@@ -162,6 +180,14 @@ final class ParquetSampler implements FileSampler {
               .filter(column -> pages.containsKey(ColumnPath.get(column.getPath())))
               .map(column -> new Column(readers.getColumnReader(column), getPageReader(column)))
               .collect(toList());
+    }
+
+    /** Some writers make pages far larger than the usual, for which heap was reserved. */
+    private void reserveForPages() throws NoSample {
+      long bytes = 2 * pages.values().stream().mapToLong(ParquetPages::largestPage).sum();
+      if (bytes > (long) PAGE_BYTES * pages.size()) {
+        rows.reserveHeap((double) bytes);
+      }
     }
 
     @Override

@@ -27,7 +27,7 @@ abstract class Rows {
   private final Tables tables;
   private final BooleanSupplier stopped;
   private final List<Consumer<Object>> fillers = new ArrayList<>();
-  private final List<Runnable> reservations = new ArrayList<>();
+  private Runnable freeHeap = () -> {};
   private long readInRun;
 
   Rows(Feed feed, Pipeline pipeline, Tables tables, BooleanSupplier stopped) {
@@ -58,15 +58,21 @@ abstract class Rows {
     try {
       FileSampler.of(file, tables.conf).sample(file, runs, runLength, this);
     } finally {
-      reservations.forEach(Runnable::run);
-      reservations.clear();
+      releaseHeap();
     }
     endPart(1);
   }
 
-  /** Waits until the file that is being read may take so much heap. Call it once for a file. */
+  /** Waits until the file that is being read may take so much heap in all. */
   final void reserveHeap(double bytes) throws NoSample {
-    reservations.add(tables.heap.reserve(bytes));
+    // Files that each held a part while they waited for more would wait for ever.
+    releaseHeap();
+    freeHeap = tables.heap.reserve(bytes);
+  }
+
+  private void releaseHeap() {
+    freeHeap.run();
+    freeHeap = () -> {};
   }
 
   /** The needed columns that are in the file, not in the name of its partition. */

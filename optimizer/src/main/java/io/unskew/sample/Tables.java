@@ -74,7 +74,7 @@ public final class Tables {
       throw new NoSample("the table's format is not one that Unskew reads");
     }
     List<Picked<DataFile>> files = new ArrayList<>();
-    for (Picked<Path> folder : pickFolders(all.keySet(), partitions)) {
+    for (Picked<Path> folder : pickFolders(all.keySet())) {
       List<Picked<DataFile>> inFolder = new ArrayList<>();
       for (FileStatus file : filesIn(folder.item, snapshots.get(scan), stopped)) {
         inFolder.add(
@@ -86,7 +86,7 @@ public final class Tables {
     return Picked.from(files, file -> file.length, MOST_FILES);
   }
 
-  static List<Picked<Path>> pickFolders(Set<Path> all, Partitions partitions) {
+  private List<Picked<Path>> pickFolders(Set<Path> all) {
     List<Picked<Path>> candidates =
         new TreeSet<>(all).stream().map(path -> new Picked<>(path, 1)).collect(toList());
     return Picked.from(candidates, path -> partitions.statistic(path, "totalSize"), MOST_FILES);

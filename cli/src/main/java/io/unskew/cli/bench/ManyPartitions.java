@@ -5,9 +5,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -17,6 +19,7 @@ import org.apache.thrift.TException;
 
 /** The table {@code days}: 10,000 partitions of 2,000 orders, half of them for the best seller. */
 final class ManyPartitions {
+  private static final String DIRECT_SQL = "metastore.try.direct.sql";
   private static final int PARTITIONS = 10_000;
   private static final int ROWS_OF_A_PARTITION = 2000;
 
@@ -39,7 +42,11 @@ final class ManyPartitions {
         Files.createLink(folder.resolve(file.getFileName()), file);
         partitions.add(describe(table, day, folder, Files.size(file)));
       }
-      Hive.get().getMSC().add_partitions(partitions);
+      // The embedded metastore creates its tables on first use, which direct SQL does not trigger.
+      IMetaStoreClient metastore = Hive.get().getMSC();
+      metastore.setMetaConf(DIRECT_SQL, "false");
+      metastore.add_partitions(partitions);
+      metastore.setMetaConf(DIRECT_SQL, "true");
     } catch (HiveException | TException e) {
       throw new IOException(e);
     }
@@ -56,7 +63,7 @@ final class ManyPartitions {
             "rawDataSize", Integer.toString(100 * ROWS_OF_A_PARTITION),
             "COLUMN_STATS_ACCURATE", "{\"BASIC_STATS\":\"true\"}");
     return new Partition(
-        List.of(Integer.toString(day)),
+        Collections.singletonList(Integer.toString(day)),
         table.getDbName(),
         table.getTableName(),
         0,

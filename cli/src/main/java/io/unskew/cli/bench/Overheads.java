@@ -80,6 +80,8 @@ final class Overheads {
   }
 
   private void budget(String table, String explain, int samples) throws IOException {
+    probeSeconds(explain); // The target is for a warm table.
+
     double seconds =
         Statistics.median(DoubleStream.generate(() -> probeSeconds(explain)).limit(samples));
     targets.atMost("probe, " + table + ", s", seconds, 0.5);

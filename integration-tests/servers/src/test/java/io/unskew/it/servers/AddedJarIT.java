@@ -34,7 +34,7 @@ class AddedJarIT {
   @BeforeAll
   static void start() throws IOException {
     assertThatThrownBy(() -> Class.forName(HOOK_CLASS)).isInstanceOf(ClassNotFoundException.class);
-    Map<String, String> site = Yarn.start();
+    Map<String, String> site = Yarn.start(1);
     site.put(HOOK, "");
     hive = Shop.open(TestHive.get(site));
     hive.session().close(); // Gives its containers back.

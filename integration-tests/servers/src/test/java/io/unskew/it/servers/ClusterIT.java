@@ -28,7 +28,7 @@ class ClusterIT extends MainJob {
 
   @BeforeAll
   static void start() throws IOException {
-    hive = Shop.open(TestHive.get(Yarn.start()));
+    hive = Shop.open(TestHive.get(Yarn.start(1)));
     hive.execute("CREATE TEMPORARY FUNCTION crash AS '" + Crash.class.getName() + "'");
   }
 

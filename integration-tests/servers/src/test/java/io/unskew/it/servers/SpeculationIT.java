@@ -13,6 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,18 +26,13 @@ class SpeculationIT {
   private static final String TOTALS =
       "SELECT p.category, count(*), sum(o.id) FROM orders o JOIN products p ON o.product = p.product WHERE stall('%s', o.day) > '' GROUP BY p.category";
 
-  /** The running session still speculates. Hive 4 would fail if two attempts left a file each. */
-  private static final String ONLY_TEZ_KNOWS = "tez.am.speculation.enabled=false";
-
   private static TestHive hive;
 
   @BeforeAll
   static void start() throws IOException {
-    Map<String, String> site = Yarn.start();
-    site.putAll(
-        TestHive.settings(
-            "tez.am.speculation.enabled=true",
-            "tez.am.legacy.speculative.single.task.vertex.timeout=10000"));
+    // Tez puts a second attempt on another node.
+    Map<String, String> site = Yarn.start(2);
+    site.put("tez.history.logging.service.class", Speculator.class.getName());
     hive = Shop.open(TestHive.get(site));
     hive.execute("CREATE TEMPORARY FUNCTION stall AS '" + Stall.class.getName() + "'");
   }
@@ -46,6 +42,8 @@ class SpeculationIT {
     hive.session().close();
   }
 
+  /** A stalled attempt never ends, so only the other can have finished the query. */
+  @Timeout(120)
   @ParameterizedTest
   @ValueSource(strings = {"salt", "bypass"})
   void returnsTheSameRowsWhenASecondAttemptOvertakesTheFirst(String remedy, @TempDir Path folder)
@@ -55,13 +53,11 @@ class SpeculationIT {
 
     Comparison join =
         new Comparison(
-            hive.run(TOTALS.formatted(alreadyStalled), ONLY_TEZ_KNOWS, "unskew.mode=off"),
-            hive.run(TOTALS.formatted(stalled), ONLY_TEZ_KNOWS, "unskew.remedy=" + remedy));
+            hive.run(TOTALS.formatted(alreadyStalled), "unskew.mode=off"),
+            hive.run(TOTALS.formatted(stalled), "unskew.remedy=" + remedy));
 
     assertThat(stalled).exists();
-    assertThat(join.hooked().tasks())
-        .as("the winning attempts")
-        .anyMatch(task -> task.vertex().startsWith("Map") && task.attempt().endsWith("_1"));
+
     assertThat(join).says("evened out by " + remedy).isEvenedOut();
   }
 }

@@ -2,7 +2,6 @@ package io.unskew.it.servers;
 
 import java.io.File;
 import java.io.IOException;
-import java.time.Duration;
 import org.apache.hadoop.hive.ql.exec.UDF;
 
 /** {@code stall(marker, value)} is its value, but hangs the first container that gets far in. */
@@ -14,7 +13,7 @@ public final class Stall extends UDF {
 
   public String evaluate(String marker, String value) throws IOException, InterruptedException {
     if (++rows == ROWS_BEFORE_STALLING && new File(marker).createNewFile()) {
-      Thread.sleep(Duration.ofMinutes(2).toMillis());
+      Thread.sleep(Long.MAX_VALUE);
     }
     return value;
   }

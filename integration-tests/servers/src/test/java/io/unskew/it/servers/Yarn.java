@@ -20,7 +20,7 @@ final class Yarn {
   private Yarn() {}
 
   /** Starts the cluster, which ends with this JVM, and returns the settings that Hive needs. */
-  static Map<String, String> start() throws IOException {
+  static Map<String, String> start(int nodes) throws IOException {
     Path home = Files.createTempDirectory(Path.of("").toAbsolutePath(), "yarn");
     Configuration conf = new Configuration();
     TestHive.settings(
@@ -40,7 +40,7 @@ final class Yarn {
         .forEach(conf::set);
     MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, home.resolve("hdfs").toFile()).build();
     hdfs.waitActive();
-    MiniYARNCluster yarn = new MiniYARNCluster("unskew", 1, 1, 1);
+    MiniYARNCluster yarn = new MiniYARNCluster("unskew", nodes, 1, 1);
     yarn.init(new YarnConfiguration(conf));
     yarn.start();
 

@@ -69,7 +69,7 @@ final class OrcSampler implements FileSampler {
       TypeDescription column = table.getChildren().get(field);
       Arrays.fill(included, column.getId(), column.getMaximumId() + 1, true);
     }
-    rows.reserveHeap(heapBytes(reader, included));
+    rows.reserveHeap((long) heapBytes(reader, included));
     RecordReader records = open(reader, included);
     try {
       Cursor cursor = new Cursor(records);

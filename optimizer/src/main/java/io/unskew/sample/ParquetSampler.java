@@ -186,7 +186,7 @@ final class ParquetSampler implements FileSampler {
     private void reserveForPages() throws NoSample {
       long bytes = 2 * pages.values().stream().mapToLong(ParquetPages::largestPage).sum();
       if (bytes > (long) PAGE_BYTES * pages.size()) {
-        rows.reserveHeap((double) bytes);
+        rows.reserveHeap(bytes);
       }
     }
 

@@ -17,8 +17,8 @@ final class ReaderHeap {
   }
 
   /** Waits until so many bytes are free, and returns what gives them back. */
-  Runnable reserve(double bytes) throws NoSample {
-    int megabytes = (int) Math.ceil(bytes / 1e6);
+  Runnable reserve(long bytes) throws NoSample {
+    int megabytes = (int) Math.ceil((double) bytes / 1e6);
     if (megabytes > most) {
       throw new NoSample("reading its key would take over " + most + " MB of the server's heap");
     }

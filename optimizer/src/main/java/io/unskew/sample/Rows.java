@@ -64,7 +64,7 @@ abstract class Rows {
   }
 
   /** Waits until the file that is being read may take so much heap in all. */
-  final void reserveHeap(double bytes) throws NoSample {
+  final void reserveHeap(long bytes) throws NoSample {
     // Files that each held a part while they waited for more would wait for ever.
     releaseHeap();
     freeHeap = tables.heap.reserve(bytes);

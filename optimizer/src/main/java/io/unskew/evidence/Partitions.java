@@ -1,5 +1,6 @@
 package io.unskew.evidence;
 
+import io.unskew.plan.Scan;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,7 +28,6 @@ public final class Partitions {
 
   /** A statistic such as {@code totalSize}; 0 if it is missing or malformed. */
   public long statistic(Path folder, String name) {
-    String value = at(folder).map(partition -> partition.getParameters().get(name)).orElse("");
-    return value.matches("\\d{1,18}") ? Long.parseLong(value) : 0;
+    return Scan.count(at(folder).map(partition -> partition.getParameters().get(name)).orElse(""));
   }
 }

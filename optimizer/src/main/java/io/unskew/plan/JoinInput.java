@@ -71,7 +71,10 @@ public final class JoinInput {
   }
 
   public double estimatedRows() {
-    return sinks.stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
+    double planned = sinks.stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
+    return planned > 0
+        ? planned
+        : feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
   }
 
   /** The tables that drive this input, for the report. */

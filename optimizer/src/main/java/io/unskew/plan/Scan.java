@@ -48,8 +48,16 @@ public final class Scan {
     return HiveCompat.columns(node.operator());
   }
 
+  /** On MapReduce only an EXPLAIN has estimates in its plan, so a table's own count stands in. */
   public double estimatedRows() {
-    return node.estimatedRows();
+    return node.estimatedRows() > 0
+        ? node.estimatedRows()
+        : (double) count(table().map(table -> table.getProperty("numRows")).orElse(""));
+  }
+
+  /** A statistic of the metastore's; 0 if it is missing or malformed. */
+  public static long count(String statistic) {
+    return statistic.matches("\\d{1,18}") ? Long.parseLong(statistic) : 0;
   }
 
   public Map<Path, PartitionDesc> folders() {

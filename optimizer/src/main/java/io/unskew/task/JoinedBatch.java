@@ -2,7 +2,6 @@ package io.unskew.task;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorDeserializeRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
@@ -100,7 +99,9 @@ final class JoinedBatch {
       }
     }
     if (oneMatch) {
-      Stream.of(bigKey, dimensionKey, dimensionValue).forEach(Columns::repeatFirstRow);
+      bigKey.repeatFirstRow();
+      dimensionKey.repeatFirstRow();
+      dimensionValue.repeatFirstRow();
     }
     batch.size = size;
     return batch;

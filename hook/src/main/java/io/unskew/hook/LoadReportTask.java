@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -69,7 +70,8 @@ public final class LoadReportTask extends AddedTask {
     // runs.
     Path folder =
         new Path(SessionState.getHDFSSessionPath(queryConf), "unskew-loads-" + UUID.randomUUID());
-    vertex.addDummyOp(new LoadMeter(join.operator(), inputs, folder));
+    Map<Integer, String> inputsByTag = ((ReduceWork) join.mainWork()).getTagToInput();
+    vertex.addDummyOp(new LoadMeter(join.operator(), inputs, inputsByTag, folder));
     foldersByVertex.put(vertex.getName(), folder);
   }
 

@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BypassIT {
   private static final String FORCED = "unskew.remedy=bypass";
   private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
+  private static final String IN_THE_ORDER_WRITTEN = "hive.cbo.enable=false";
   private static final int BEST_SELLERS = 8000;
 
   private final TestHive hive = Shop.open();
@@ -30,6 +31,8 @@ class BypassIT {
             + FROM
             + " GROUP BY p.category",
         "SELECT o.id, rank() OVER (PARTITION BY p.category ORDER BY o.id)" + FROM,
+        "SELECT o.id, s.shift" + FROM + " JOIN slots s ON o.slot + p.weight = s.slot",
+        "SELECT o.id, s.shift" + FROM + " FULL JOIN slots s ON o.slot * 1.5 + p.weight = s.slot",
         "SELECT o.id, p.category" + FROM + " ORDER BY o.id, p.category LIMIT 100",
         "SELECT * FROM orders o LEFT JOIN products p ON o.product = p.product",
         "SELECT * FROM products p RIGHT JOIN orders o ON o.product_no = p.product_no",
@@ -40,6 +43,50 @@ class BypassIT {
       })
   void joinsTheHotRowsWhereTheyAreScanned(String sql) {
     assertThat(hive.query(sql, FORCED)).bypassesAtLeast(BEST_SELLERS).isBalancedWithin(1.2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void feedsAJoinThatIsSaltedInTurn(String vectorized) {
+    String sql = "SELECT o.id, s.shift" + FROM + " JOIN slots s ON p.product_no = s.slot";
+    assertThat(
+            hive.query(
+                sql,
+                FORCED,
+                IN_THE_ORDER_WRITTEN,
+                "hive.vectorized.execution.enabled=" + vectorized))
+        .bypassesAtLeast(BEST_SELLERS)
+        .changesJoins(2)
+        .isBalancedWithin(1.2);
+  }
+
+  @Test
+  void feedsBothSidesOfAJoin() {
+    hive.once("returns", "CREATE TABLE returns STORED AS ORC AS SELECT id, customer FROM orders");
+    String sql =
+        "SELECT * FROM (SELECT o.id, p.weight"
+            + FROM
+            + ") a JOIN (SELECT r.id, s.shift FROM returns r LEFT JOIN slots s ON r.customer = s.slot) b ON a.id = b.id";
+    assertThat(hive.query(sql, FORCED, IN_THE_ORDER_WRITTEN)).bypassesAtLeast(BEST_SELLERS + 6000);
+  }
+
+  @Test
+  void leavesARuntimeFilterToTheReducers() {
+    hive.once(
+        "more numbers",
+        "CREATE TABLE more_numbers STORED AS ORC AS SELECT n * 5 + i AS n FROM numbers LATERAL VIEW explode(array(0, 1, 2, 3, 4)) t AS i");
+    String sql =
+        "SELECT o.id" + FROM + " LEFT JOIN more_numbers n ON o.id = n.n WHERE p.weight < 3";
+    assertThat(
+            hive.query(
+                sql,
+                FORCED,
+                IN_THE_ORDER_WRITTEN,
+                "hive.tez.bigtable.minsize.semijoin.reduction=1",
+                "hive.tez.dynamic.semijoin.reduction.threshold=-1000",
+                "hive.optimize.index.filter=false"))
+        .isEvenedOut()
+        .says("a runtime filter follows it");
   }
 
   @Test
@@ -96,7 +143,7 @@ class BypassIT {
     // Vectorized, the tinyint overflows only in the sink; the other columns have NULLs.
     String sql =
         "SELECT o.*, p.weight, o.tiny < 0 FROM (SELECT product, id, CAST(amount AS TINYINT) * 30Y tiny, customer / 2D half, concat('c', customer) name FROM orders) o JOIN products p ON o.product = p.product";
-    assertThat(hive.query(sql, FORCED, "hive.cbo.enable=false")).bypassesAtLeast(BEST_SELLERS);
+    assertThat(hive.query(sql, FORCED, IN_THE_ORDER_WRITTEN)).bypassesAtLeast(BEST_SELLERS);
   }
 
   @Test
@@ -150,9 +197,9 @@ class BypassIT {
       delimiter = '|',
       value = {
         "its ON clause has more than equalities | SELECT o.id, p.weight FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight",
-        "its rows go on to another join | SELECT o.id, s.shift"
+        "its big side's scan already feeds the next join | SELECT o.id, n.amount"
             + FROM
-            + " JOIN slots s ON o.id + p.weight = s.slot",
+            + " JOIN orders n ON o.id + p.weight = n.id",
         "its keys can be equal without having the same bytes | SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no",
         "its dimension may differ when a task reruns | SELECT o.id FROM orders o JOIN (SELECT * FROM products WHERE rand() < 2) p ON o.product = p.product",
         "its two sides already depend on each other | SELECT o.id, p.c FROM orders o JOIN (SELECT product, count(*) c FROM orders GROUP BY product) p ON o.product = p.product"

@@ -42,6 +42,13 @@ class LoadReportIT {
   }
 
   @Test
+  void reportsAJoinThatABypassFeeds() {
+    String sql = Shop.JOIN + " JOIN slots s ON o.slot + p.weight = s.slot";
+    assertThat(hive.run(sql, "unskew.remedy=bypass").counter("ROWS_BYPASSED")).isPositive();
+    assertReports(2, sql, "unskew.remedy=bypass");
+  }
+
+  @Test
   @Tag("long")
   void reportsHivesMostReducers() {
     assertReports(1, Shop.JOIN, "mapreduce.job.reduces=1009");

@@ -99,6 +99,17 @@ class RerunsIT {
   }
 
   @Test
+  void aScanThatRerunsSaltsItsBypassedRowsTheSameWay() {
+    String sql =
+        "SELECT sabotage(o.id, s.shift) FROM orders"
+            + ON
+            + " JOIN slots s ON p.product_no = s.slot";
+    assertThat(losing("Map 1", SkewJoinHook.class, sql, "unskew.remedy=bypass"))
+        .bypassesAtLeast(8000)
+        .changesJoins(2);
+  }
+
+  @Test
   void aReducerMayProduceIdenticalRowsInAnotherOrder() {
     String sql = "SELECT sabotage(p.category, o.product) FROM " + FROM_A_REDUCER + ON;
 

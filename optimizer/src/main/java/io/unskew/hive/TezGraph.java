@@ -2,15 +2,19 @@ package io.unskew.hive;
 
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
@@ -41,23 +45,31 @@ public final class TezGraph {
             .noneMatch(parent -> dag.getEdgeType(parent, to) == EdgeType.CUSTOM_EDGE);
   }
 
-  /**
-   * The named vertex, if {@code vertex} shuffles to it and it is neither a join nor fed by others.
-   */
-  public Optional<ReduceWork> plainReducerAfter(BaseWork vertex, String name) {
+  /** The named vertex, if {@code vertex} shuffles to it and a union may take its place there. */
+  public Optional<BaseWork> reducerAfter(BaseWork vertex, String name) {
     return dag.getChildren(vertex).stream()
-        .filter(child -> child.getName().equals(name) && child instanceof ReduceWork)
-        .filter(child -> isShuffle(dag.getEdgeType(vertex, child)))
-        .map(ReduceWork.class::cast)
-        .filter(next -> !(next.getReducer().getConf() instanceof JoinDesc))
-        .filter(
-            next ->
-                next.getTagToInput().size() == 1
-                    && next.getTagToInput().containsValue(vertex.getName()))
-        .filter(
-            next ->
-                dag.getParents(next).stream().allMatch(p -> p.equals(vertex) || contains(p, next)))
+        .filter(child -> child.getName().equals(name) && isShuffle(dag.getEdgeType(vertex, child)))
+        .filter(next -> mainWork(next) instanceof ReduceWork)
+        .filter(next -> inputsOf(next).containsValue(vertex.getName()))
+        .filter(next -> isPlainMergeJoin(next) || readsOnly(vertex, next))
         .findFirst();
+  }
+
+  private static boolean isPlainMergeJoin(BaseWork vertex) {
+    return vertex instanceof MergeJoinWork
+        && ((MergeJoinWork) vertex).getBaseWorkList().isEmpty()
+        && ((ReduceWork) mainWork(vertex)).getReducer().getConf() instanceof CommonMergeJoinDesc;
+  }
+
+  private boolean readsOnly(BaseWork source, BaseWork reducer) {
+    return reducer instanceof ReduceWork
+        && !(((ReduceWork) reducer).getReducer().getConf() instanceof JoinDesc)
+        && inputsOf(reducer).size() == 1
+        && dag.getParents(reducer).stream().allMatch(p -> p.equals(source) || contains(p, reducer));
+  }
+
+  private static Map<Integer, String> inputsOf(BaseWork reducer) {
+    return ((ReduceWork) mainWork(reducer)).getTagToInput();
   }
 
   public static boolean isShuffle(EdgeType type) {
@@ -69,15 +81,24 @@ public final class TezGraph {
   }
 
   /** Lets {@code next} read from {@code second} as well as from {@code first}, as one input. */
-  public void uniteInputs(BaseWork first, BaseWork second, ReduceWork next) {
-    UnionWork union = new UnionWork("Union " + next.getName().replaceAll("\\D", ""));
+  public void uniteInputs(BaseWork first, BaseWork second, BaseWork next) {
+    UnionWork union = new UnionWork(unusedUnionName());
     TezEdgeProperty shuffle = dag.getEdgeProperty(first, next);
     dag.add(union);
     dag.disconnect(first, next);
     dag.connect(union, first, new TezEdgeProperty(EdgeType.CONTAINS));
     dag.connect(union, second, new TezEdgeProperty(EdgeType.CONTAINS));
     dag.connect(union, next, shuffle);
-    next.getTagToInput().replaceAll((tag, name) -> union.getName());
+    inputsOf(next).replaceAll((tag, name) -> name.equals(first.getName()) ? union.getName() : name);
+  }
+
+  private String unusedUnionName() {
+    Set<String> used = dag.getAllWork().stream().map(BaseWork::getName).collect(toSet());
+    return IntStream.iterate(used.size() + 1, number -> number + 1)
+        .mapToObj(number -> "Union " + number)
+        .filter(name -> !used.contains(name))
+        .findFirst()
+        .get();
   }
 
   private boolean reaches(BaseWork from, BaseWork to) {

@@ -1,35 +1,38 @@
 package io.unskew.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 
 /** One side of a shuffle join. */
 public final class JoinInput {
+  private final Stage stage;
+  private final PlanNode node;
   private final JoinDesc join;
   private final int position;
-  private final List<PlanNode> sinks;
   private final List<Feed> feeds = new ArrayList<>();
-  private final Map<PlanNode, Repeatability> repeatability = new HashMap<>();
-  private final Set<PlanNode> repeatingSinks = new HashSet<>();
+  private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
+  private final Set<Operator<?>> repeatingSinks = new HashSet<>();
 
-  JoinInput(Stage stage, JoinDesc join, int position, List<PlanNode> sinks) {
-    this.join = join;
+  JoinInput(Stage stage, PlanNode node, int position) {
+    this.stage = stage;
+    this.node = node;
+    this.join = (JoinDesc) node.desc();
     this.position = position;
-    this.sinks = sinks;
-    for (PlanNode sink : sinks) {
+    for (PlanNode sink : stage.sinksFeeding(node, position)) {
       feeds.addAll(new FeedTracer(stage).traceKey(sink));
-      repeatability.put(sink, Repeatability.of(stage, sink));
+      repeatability.put(sink.operator(), Repeatability.of(stage, sink));
       if (Repeatability.repeatsRows(stage, sink)) {
-        repeatingSinks.add(sink);
+        repeatingSinks.add(sink.operator());
       }
     }
   }
@@ -38,9 +41,12 @@ public final class JoinInput {
     return position;
   }
 
-  /** One sink, or one for each member of a UNION ALL. */
+  /**
+   * One sink, or one for each member of a union. They are looked up anew, since the bypass of an
+   * earlier join adds a copy of its sink, which must be rerouted with it.
+   */
   public List<PlanNode> sinks() {
-    return sinks;
+    return stage.sinksFeeding(node, position);
   }
 
   /** The table scans whose rows arrive here, each with what happens to them on the way. */
@@ -48,13 +54,14 @@ public final class JoinInput {
     return feeds;
   }
 
+  /** A bypass's copy sends a fixed part of its original's rows, so it repeats as well as that. */
   public Repeatability repeatability(PlanNode sink) {
-    return requireNonNull(repeatability.get(sink));
+    return repeatability.getOrDefault(sink.operator(), Collections.max(repeatability.values()));
   }
 
   /** Whether every attempt gives the sink the same rows, but for how partial groups are cut. */
   public boolean repeatsRowsOf(PlanNode sink) {
-    return repeatingSinks.contains(sink);
+    return repeatingSinks.contains(sink.operator());
   }
 
   /**
@@ -71,7 +78,7 @@ public final class JoinInput {
   }
 
   public double estimatedRows() {
-    double planned = sinks.stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
+    double planned = sinks().stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
     return planned > 0
         ? planned
         : feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();

@@ -19,7 +19,7 @@ public final class ShuffleJoin {
     this.stage = stage;
     this.node = node;
     for (int position = 0; position < desc().getTagOrder().length; position++) {
-      inputs.add(new JoinInput(stage, desc(), position, stage.sinksFeeding(node, position)));
+      inputs.add(new JoinInput(stage, node, position));
     }
   }
 

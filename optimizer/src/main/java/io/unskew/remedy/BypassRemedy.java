@@ -21,8 +21,8 @@ import java.util.function.IntUnaryOperator;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
  * Keeps the hot rows out of the shuffle: they are joined in the tasks that scan them.
@@ -139,7 +139,7 @@ public final class BypassRemedy implements Remedy {
       desc.explain(hotKeys + " broadcast to " + shape.big.work().getName());
       steps.add(prepareBroadcast(shape, desc, key, hashes));
     }
-    for (ReduceWork next : shape.nextVertices) {
+    for (BaseWork next : shape.nextVertices) {
       steps.add(() -> shape.graph.uniteInputs(shape.join.node().work(), shape.big.work(), next));
     }
     return () -> steps.forEach(Runnable::run);

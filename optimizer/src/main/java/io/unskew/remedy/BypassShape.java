@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Properties;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -29,7 +30,6 @@ import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
@@ -43,7 +43,7 @@ final class BypassShape {
   final boolean broadcasts;
 
   /** The vertices to which the join's tail shuffles. */
-  final List<ReduceWork> nextVertices = new ArrayList<>();
+  final List<BaseWork> nextVertices = new ArrayList<>();
 
   BypassShape(ShuffleJoin join, int bigPosition, boolean broadcasts) throws Unsuited {
     require(join.stage() instanceof TezStage, "it does not run on Tez");
@@ -138,10 +138,13 @@ final class BypassShape {
       // Every scan task would open a file in every partition, past Hive's limits on both.
       require(sink.getDynPartCtx() == null, "it writes dynamic partitions");
     } else if (desc instanceof ReduceSinkDesc) {
-      Optional<ReduceWork> next =
-          graph.plainReducerAfter(join.node().work(), ((ReduceSinkDesc) desc).getOutputName());
+      Optional<BaseWork> next =
+          graph.reducerAfter(join.node().work(), ((ReduceSinkDesc) desc).getOutputName());
       require(
-          next.isPresent() && !nextVertices.contains(next.get()), "its rows go on to another join");
+          next.isPresent() && !nextVertices.contains(next.get()), "its rows go on to a hash join");
+      require(
+          graph.canConnect(big.work(), next.get()),
+          "its big side's scan already feeds the next join");
       nextVertices.add(next.get());
     } else {
       require(
@@ -151,10 +154,17 @@ final class BypassShape {
               || HiveCompat.isTopNKey(desc),
           "a map join, LIMIT or lateral view follows it");
     }
-    require(
-        Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
-            .noneMatch(Expressions::isRuntimeFilter),
-        "a runtime filter follows it");
+    require(!usesARuntimeFilter(desc), "a runtime filter follows it");
+  }
+
+  private static boolean usesARuntimeFilter(OperatorDesc desc) {
+    boolean builds =
+        desc instanceof GroupByDesc
+            && HiveCompat.aggregations((GroupByDesc) desc).stream()
+                .anyMatch(each -> each.getGenericUDAFName().equals("bloom_filter"));
+    return builds
+        || Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
+            .anyMatch(Expressions::isRuntimeFilter);
   }
 
   static void require(boolean condition, String otherwise) throws Unsuited {

@@ -3,8 +3,12 @@ package io.unskew.task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
@@ -36,14 +40,20 @@ public final class LoadMeter extends HashTableDummyOperator {
 
   private String folder = "";
   private String[] shuffleInputs = {};
+
+  /** The vertex's own map, in which a bypass may yet replace one of those inputs by a union. */
+  private Map<Integer, String> inputsByTag = new HashMap<>();
+
   private transient long startNanos;
 
   /** For Kryo. */
   LoadMeter() {}
 
-  public LoadMeter(Operator<?> join, List<String> shuffleInputs, Path folder) {
+  public LoadMeter(
+      Operator<?> join, List<String> shuffleInputs, Map<Integer, String> inputsByTag, Path folder) {
     super(join.getCompilationOpContext());
     this.shuffleInputs = shuffleInputs.toArray(new String[0]);
+    this.inputsByTag = inputsByTag;
     this.folder = folder.toString();
     HashTableDummyDesc noColumns = new HashTableDummyDesc();
     noColumns.setTbl(PlanUtils.getReduceValueTableDesc(new ArrayList<>()));
@@ -73,8 +83,10 @@ public final class LoadMeter extends HashTableDummyOperator {
         new TaskLoad(
             task.getTaskIndex(),
             task.getVertexParallelism(),
-            Arrays.stream(shuffleInputs)
+            Stream.concat(Arrays.stream(shuffleInputs), inputsByTag.values().stream())
+                .distinct()
                 .map(context::getInput)
+                .filter(Objects::nonNull)
                 .mapToLong(LoadMeter::rowsRead)
                 .sum(),
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));

@@ -39,7 +39,7 @@ final class Trial {
   private final Dice dice;
   private final World world;
 
-  /** Two inputs, equal keys and a scanned big side: the joins that the bypass serves. */
+  /** Equal keys and a scanned big side: the joins that the bypass serves. */
   private final boolean simple;
 
   private final List<String> visible = new ArrayList<>();
@@ -79,7 +79,7 @@ final class Trial {
   }
 
   private String joinTree() {
-    int inputs = simple ? 2 : dice.pick(List.of(2, 2, 2, 3, 3, 4));
+    int inputs = dice.pick(List.of(2, 2, 2, 3, 3, 4));
     int largest = dice.chance(0.85) ? 0 : dice.between(0, inputs - 1);
     StringBuilder from = new StringBuilder();
     for (int i = 0; i < inputs; i++) {

@@ -81,10 +81,9 @@ class BypassIT {
             hive.query(
                 sql,
                 FORCED,
-                IN_THE_ORDER_WRITTEN,
                 "hive.tez.bigtable.minsize.semijoin.reduction=1",
                 "hive.tez.dynamic.semijoin.reduction.threshold=-1000",
-                "hive.optimize.index.filter=false"))
+                "hive.exec.orc.split.strategy=BI"))
         .isEvenedOut()
         .says("a runtime filter follows it");
   }

@@ -38,6 +38,9 @@ final class InputFormatSampler implements FileSampler {
   /** A stream is read up to a third of this many times as far as the rows that are kept. */
   private static final int WIDEST_STRIDE = 96;
 
+  /** Long runs save seeks. A stream has none to save, and short runs see more of a sorted one. */
+  private static final int STREAMED_RUN = 256;
+
   private final JobConf conf;
 
   InputFormatSampler(JobConf base) {
@@ -64,7 +67,7 @@ final class InputFormatSampler implements FileSampler {
       try (Records<?, ?> records =
           new Records<>(format.getRecordReader(split, conf, Reporter.NULL), serde, rows)) {
         if (columnar || compressed || splits == 1) {
-          stride(records, runs / splits, runLength, rows);
+          stride(records, runs / splits * runLength / STREAMED_RUN, rows);
         } else {
           readStart(records, (long) runs * runLength / splits, split.getLength(), rows);
         }
@@ -117,11 +120,11 @@ final class InputFormatSampler implements FileSampler {
    * For what cannot seek: runs at widening gaps, so small files are read densely and large ones
    * far.
    */
-  private static void stride(Records<?, ?> records, int runs, int runLength, Rows rows)
+  private static void stride(Records<?, ?> records, int runs, Rows rows)
       throws HiveException, IOException {
     for (int run = 0; run < runs && !records.ended; run++) {
-      long gap = (long) runLength * WIDEST_STRIDE * run * run / runs / runs;
-      rows.endRun((double) records.keep(runLength) + records.skip(gap));
+      long gap = (long) STREAMED_RUN * WIDEST_STRIDE * run * run / runs / runs;
+      rows.endRun((double) records.keep(STREAMED_RUN) + records.skip(gap));
     }
     double progress = records.skip(1) == 0 ? 1 : records.reader.getProgress();
     rows.endPart(progress > 0 ? 1 / progress : 1);

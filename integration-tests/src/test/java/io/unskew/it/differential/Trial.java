@@ -25,7 +25,7 @@ final class Trial {
           "hive.auto.convert.anti.join=false",
           "hive.auto.convert.sortmerge.join=false",
           // In one JVM, ORC's split generation can see a task's runtime filter, and fails on it.
-          "hive.tez.bigtable.minsize.semijoin.reduction=1 hive.tez.dynamic.semijoin.reduction.threshold=-1000 hive.optimize.index.filter=false",
+          "hive.tez.bigtable.minsize.semijoin.reduction=1 hive.tez.dynamic.semijoin.reduction.threshold=-1000 hive.exec.orc.split.strategy=BI",
           "hive.auto.convert.join=true hive.auto.convert.join.noconditionaltask.size=2500",
           "hive.auto.convert.join=true hive.optimize.dynamic.partition.hashjoin=true hive.auto.convert.join.hashtable.max.entries=1",
           "hive.auto.convert.join.noconditionaltask=false hive.convert.join.bucket.mapjoin.tez=false hive.optimize.reducededuplication.min.reducer=1",

@@ -86,8 +86,13 @@ public final class HiveCompat {
     desc.setValueSerializeInfo(PlanUtils.getReduceValueTableDesc(new ArrayList<>()));
     ReduceSinkOperator sink = new ReduceSinkOperator(new CompilationOpContext());
     sink.setConf(desc);
-    run(bucketingHolder(sink), "setBucketingVersion", bucketingVersion(original));
+    hashLike(original, sink);
     return sink;
+  }
+
+  /** Hive 3 keeps the choice of the hash function in the operator, and its vectorizer drops it. */
+  public static void hashLike(Operator<?> original, Operator<?> sink) {
+    run(bucketingHolder(sink), "setBucketingVersion", bucketingVersion(original));
   }
 
   /** Describes all that decides which bytes and hash a sink gives a key. */

@@ -65,4 +65,11 @@ public final class HiveSettings {
   private static HiveConf.ConfVars variable(String name) {
     return requireNonNull(HiveConf.getConfVars(name), name);
   }
+
+  /** A copy under which a vectorized sink hands its rows to the code of a row-mode one. */
+  public static HiveConf withoutNativeSinks(HiveConf conf) {
+    HiveConf copy = new HiveConf(conf);
+    copy.setBoolean("hive.vectorized.execution.reducesink.new.enabled", false);
+    return copy;
+  }
 }

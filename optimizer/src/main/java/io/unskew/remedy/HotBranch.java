@@ -5,6 +5,7 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.PlanNode;
@@ -36,6 +37,7 @@ import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.TezWork;
@@ -77,9 +79,20 @@ final class HotBranch {
       HiveCompat.setOperatorId(operator, operator.getOperatorId() + ID_SUFFIX);
       if (operator.getConf() instanceof FileSinkDesc) {
         HiveCompat.leaveCommitToTheOriginal(operator);
+      } else if (operator.getConf() instanceof ReduceSinkDesc) {
+        HiveCompat.hashLike(originalOf(operator, shape.join), operator);
       }
     }
     return hotJoin;
+  }
+
+  /** The sinks of a tail all lead to different vertices. */
+  private static Operator<?> originalOf(Operator<?> sink, ShuffleJoin join) {
+    return join.tail().stream()
+        .filter(operator -> operator.getConf() instanceof ReduceSinkDesc)
+        .filter(operator -> operator.getReduceOutputName().equals(sink.getReduceOutputName()))
+        .findFirst()
+        .get();
   }
 
   static Operator<?> copyOf(Operator<?> sink) {
@@ -160,10 +173,15 @@ final class HotBranch {
     dag.add(scratch);
     TezTask task = new TezTask();
     task.setWork(dag);
+    // The original sinks run row by row. Native ones would send some keys to other reducers.
     new Vectorizer()
         .resolve(
             new PhysicalContext(
-                conf, null, new Context(conf), new ArrayList<>(singletonList(task)), null));
+                HiveSettings.withoutNativeSinks(conf),
+                null,
+                new Context(conf),
+                new ArrayList<>(singletonList(task)),
+                null));
     return scratch.getVectorMode();
   }
 

@@ -11,7 +11,6 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /**
  * Tells the operators that give the same results vectorized as row by row.
@@ -34,18 +33,9 @@ final class SameInVectors {
     if (desc instanceof GroupByDesc && !holdsForAggregation((GroupByDesc) desc)) {
       return false;
     }
-    if (desc instanceof ReduceSinkDesc && !holdsForSink((ReduceSinkDesc) desc)) {
-      return false;
-    }
     return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
         .flatMap(Expressions::nodes)
         .allMatch(SameInVectors::holdsForNode);
-  }
-
-  /** A tagged sink feeds a join, where its keys must hash and sort as the original's do. */
-  private static boolean holdsForSink(ReduceSinkDesc sink) {
-    return sink.getTag() < 0
-        || HiveCompat.keyColumns(sink).stream().allMatch(SameInVectors::isExact);
   }
 
   private static boolean holdsForNode(ExprNodeDesc node) {

@@ -22,6 +22,7 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hive.common.util.HashCodeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows of slots into key ids by running them through one of Hive's own reduce sinks. */
@@ -31,6 +32,7 @@ public final class KeyEncoder {
   private final ShuffleJoin join;
   private final int[] keySlots;
   private final ReduceSinkOperator sink;
+  private final boolean hashesNullsApart;
   private final Map<Long, byte[]> unmatchableKeys = new ConcurrentHashMap<>();
   private int keptBytes;
   private HiveKey emitted = new HiveKey();
@@ -49,6 +51,7 @@ public final class KeyEncoder {
                         ExprNodeDescUtils.indexOf(c, HiveCompat.keyColumns(original.sinkDesc()))))
             .collect(toList());
     sink = HiveCompat.keyOnlySink(original.operator(), keys, partitioning);
+    hashesNullsApart = HiveCompat.hashesNullsApart(original.operator());
     sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
     OutputCollector<HiveKey, BytesWritable> collector = (key, value) -> emitted = key;
     sink.setOutputCollector(collector);
@@ -61,11 +64,17 @@ public final class KeyEncoder {
     for (int column = 0; column < keySlots.length; column++) {
       Object value = row[keySlots[column]];
       if (value == null && !join.isNullSafe(column)) {
-        return keep(KeyIds.thatCannotMatch(hash));
+        return keep(KeyIds.thatCannotMatch(hashWithNulls(row)));
       }
       mustStay |= mayHoldZeroOrNaN(value);
     }
     return mustStay ? KeyIds.thatMustStay(hash) : KeyIds.of(hash);
+  }
+
+  private int hashWithNulls(Object[] row) {
+    return hashesNullsApart && Arrays.stream(keySlots).allMatch(slot -> row[slot] == null)
+        ? HashCodeUtil.calculateBytesHashCode(emitted.getBytes(), 0, emitted.getDistKeyLength())
+        : emitted.hashCode();
   }
 
   /** The bytes of the keys seen that cannot match, up to a megabyte of them. */

@@ -28,6 +28,7 @@ import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.exec.vector.reducesink.VectorReduceSinkUniformHashOperator;
 import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.Table;
@@ -101,9 +102,15 @@ public final class HiveCompat {
     return Arrays.asList(
             desc.getReducerTraits(),
             bucketingVersion(sink),
+            hashesNullsApart(sink),
             partitionColumns(desc),
             new TreeMap<>(desc.getKeySerializeInfo().getProperties()))
         .toString();
+  }
+
+  /** In Hive 3 these sinks hash an all-NULL key with an older function than any other key. */
+  public static boolean hashesNullsApart(Operator<?> sink) {
+    return sink instanceof VectorReduceSinkUniformHashOperator && has(sink, "getBucketingVersion");
   }
 
   private static Integer bucketingVersion(Operator<?> sink) {

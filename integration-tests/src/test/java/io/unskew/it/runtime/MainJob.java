@@ -49,11 +49,18 @@ public abstract class MainJob {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(strings = {"salt", "bypass"})
-  void spreadsNullKeysWithoutCopies(String remedy) {
+  @CsvSource({"salt, 8", "bypass, 8", "salt, -1", "bypass, -1"})
+  void spreadsNullKeysWithoutCopies(String remedy, int reducers) {
     String sql =
         "SELECT o.id, s.shift FROM orders o LEFT JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot";
-    assertThat(hive().query(sql, "unskew.remedy=" + remedy))
+    assertThat(
+            hive()
+                .query(
+                    sql,
+                    "unskew.remedy=" + remedy,
+                    "mapreduce.job.reduces=" + reducers,
+                    "hive.exec.reducers.max=8",
+                    "hive.exec.reducers.bytes.per.reducer=2000"))
         .says("evened out by " + remedy)
         .isBalancedWithin(1.2)
         .copiesNoRows();

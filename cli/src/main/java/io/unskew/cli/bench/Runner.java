@@ -91,16 +91,24 @@ final class Runner {
         wall,
         onTez ? probe + tasks.stream().mapToLong(TaskRun::millis).sum() / 1000.0 : Double.NaN,
         tasks.stream().mapToDouble(task -> task.millis() / 1000.0).max().orElse(Double.NaN),
-        dag.shuffleJoins().stream()
-            .mapToDouble(join -> TaskHistory.imbalance(TaskHistory.loads(tasks, join)))
-            .max()
-            .orElse(Double.NaN),
+        imbalance(dag, tasks),
         onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
         probe,
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
         remedy,
         session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
+  }
+
+  /** A join that a bypass has left with under 1% of the shuffled rows holds nothing up. */
+  private static double imbalance(Dag dag, List<TaskRun> tasks) {
+    long shuffled = tasks.stream().mapToLong(TaskRun::shuffledIn).sum();
+    return dag.shuffleJoins().stream()
+        .map(join -> TaskHistory.loads(tasks, join))
+        .filter(loads -> loads.stream().mapToLong(Long::longValue).sum() >= shuffled / 100)
+        .mapToDouble(TaskHistory::imbalance)
+        .max()
+        .orElse(Double.NaN);
   }
 
   /** A run of its own, since looking at the heap stops the tasks. */

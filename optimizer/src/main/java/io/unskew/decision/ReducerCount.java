@@ -10,7 +10,6 @@ import io.unskew.plan.ShuffleJoin;
 import java.util.List;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
 /** Predicts how many reducers Hive would run for a join, and how many it may get instead. */
 public final class ReducerCount {
@@ -28,8 +27,7 @@ public final class ReducerCount {
                 reducers, shuffledBytes(join, census) / HiveSettings.bytesPerReducer(conf))
             : reducers.most();
     // Who lets Tez merge reducers does so to get few files.
-    boolean wantsFewFiles =
-        automatic && join.tail().stream().anyMatch(o -> o.getConf() instanceof FileSinkDesc);
+    boolean wantsFewFiles = automatic && join.writesFiles();
     boolean mayRaise = !reducers.isFixedByUser() && !wantsFewFiles && !join.hasFloatingKey();
     most = mayRaise ? Math.max(planned, HiveSettings.maxReducers(conf)) : planned;
   }

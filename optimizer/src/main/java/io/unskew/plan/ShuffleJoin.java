@@ -7,6 +7,7 @@ import io.unskew.hive.Wiring;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 
 /** A join whose inputs are partitioned by their key and sent to reducers. */
@@ -57,6 +58,10 @@ public final class ShuffleJoin {
   /** The operators that run on the join's output in the same task. */
   public List<Operator<?>> tail() {
     return Wiring.below(node.operator());
+  }
+
+  public boolean writesFiles() {
+    return tail().stream().anyMatch(operator -> operator.getConf() instanceof FileSinkDesc);
   }
 
   /** Whether a key column compares with {@code <=>}, so that NULL matches NULL. */

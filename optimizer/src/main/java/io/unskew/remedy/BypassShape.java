@@ -70,10 +70,6 @@ final class BypassShape {
     return JoinKind.seenFrom(join.desc(), bigPosition);
   }
 
-  boolean writesFiles() {
-    return join.tail().stream().anyMatch(operator -> operator.getConf() instanceof FileSinkDesc);
-  }
-
   private void checkJoin() throws Unsuited {
     List<ExprNodeDesc> filters = Expressions.filtersOf(join.desc());
     require(

@@ -62,7 +62,7 @@ final class HotBranch {
     desc.bigValueTypes = KeyFormat.typesOf(shape.big.sinkDesc().getValueSerializeInfo());
     desc.dimensionValueTypes =
         KeyFormat.typesOf(shape.dimension.sinkDesc().getValueSerializeInfo());
-    desc.taskIndexOffset = shape.writesFiles() ? reducers : 0;
+    desc.taskIndexOffset = shape.join.writesFiles() ? reducers : 0;
     desc.usedColumns = outputColumns(shape);
     desc.explain(
         desc.kind.name().toLowerCase(Locale.ROOT) + " join of the hot keys, with no shuffle");

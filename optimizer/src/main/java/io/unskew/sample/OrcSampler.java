@@ -70,7 +70,8 @@ final class OrcSampler implements FileSampler {
       Arrays.fill(included, column.getId(), column.getMaximumId() + 1, true);
     }
     rows.reserveHeap((long) heapBytes(reader, included));
-    RecordReader records = open(reader, included);
+    RecordReader records =
+        reader.rowsOptions(new org.apache.orc.Reader.Options().include(included), conf);
     try {
       Cursor cursor = new Cursor(records);
       new Stripes(reader.getStripes().stream().mapToLong(StripeInformation::getNumberOfRows))
@@ -82,10 +83,6 @@ final class OrcSampler implements FileSampler {
     } finally {
       records.close();
     }
-  }
-
-  private RecordReader open(Reader reader, boolean[] included) throws IOException {
-    return reader.rowsOptions(new org.apache.orc.Reader.Options().include(included), conf);
   }
 
   /** ORC holds a stripe's needed streams whole, with their dictionaries, and a batch of values. */

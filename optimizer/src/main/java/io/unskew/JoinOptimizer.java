@@ -17,6 +17,7 @@ import io.unskew.plan.Refusal;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.plan.Stage;
 import io.unskew.remedy.BypassRemedy;
+import io.unskew.remedy.HashJoinRewrite;
 import io.unskew.remedy.Proposal;
 import io.unskew.remedy.Remedy;
 import io.unskew.remedy.SaltRemedy;
@@ -159,6 +160,7 @@ public final class JoinOptimizer {
     String chosen = choose(proposals, reasons);
     Proposal proposal = requireNonNull(proposals.get(chosen));
     Runnable attach = proposal.prepare();
+    Runnable replaceJoin = prepareHashJoin(join, skew, verdict);
     verdict.cure(chosen, String.join(" and ", reasons), skew, proposal);
     if (fitsAMapJoin(join, skew)) {
       verdict.advise(
@@ -169,9 +171,22 @@ public final class JoinOptimizer {
     }
     if (gate.open()) {
       attach.run();
+      replaceJoin.run();
       verdict.markApplied();
     }
     return verdict;
+  }
+
+  private Runnable prepareHashJoin(ShuffleJoin join, Skew skew, Verdict verdict)
+      throws HiveException, IOException {
+    try {
+      Runnable replace = new HashJoinRewrite(join, skew.census(), limits).prepare(conf);
+      verdict.joinBy("a hash join");
+      return replace;
+    } catch (Remedy.Unsuited unsuited) {
+      verdict.joinBy("Hive's join, because " + unsuited.getMessage());
+      return () -> {};
+    }
   }
 
   private List<Remedy> remedies() {

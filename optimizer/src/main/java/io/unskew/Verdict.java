@@ -40,6 +40,7 @@ public final class Verdict implements Serializable {
   private @Nullable String evidence;
   private @Nullable String hotKeys;
   private @Nullable String load;
+  private @Nullable String method;
 
   Verdict(ShuffleJoin join) {
     this.vertex = join.name();
@@ -92,6 +93,10 @@ public final class Verdict implements Serializable {
     hotKeys =
         (keys.isEmpty() ? "0" : keys.size() + shares)
             + (warm == 0 ? "" : ", and " + Words.count(warm, "warm key"));
+  }
+
+  void joinBy(String how) {
+    method = how;
   }
 
   void advise(String what) {
@@ -183,9 +188,16 @@ public final class Verdict implements Serializable {
   }
 
   @Explain(
+      displayName = "reducers run",
+      explainLevels = {Level.DEFAULT, Level.EXTENDED})
+  public @Nullable String line8Method() {
+    return method;
+  }
+
+  @Explain(
       displayName = "advice",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line8Advice() {
+  public @Nullable String line9Advice() {
     return advice;
   }
 
@@ -204,6 +216,7 @@ public final class Verdict implements Serializable {
             + reason);
     Optional.ofNullable(hotKeys).ifPresent(text -> line.add("Hot keys: " + text));
     Optional.ofNullable(load).ifPresent(text -> line.add("Expected load: " + text));
+    Optional.ofNullable(method).ifPresent(text -> line.add("Reducers run " + text));
     Optional.ofNullable(evidence).ifPresent(text -> line.add("Evidence: " + text));
     Optional.ofNullable(advice)
         .filter(text -> remedy != null)

@@ -19,6 +19,7 @@ public final class Setting<T> {
   public static final Setting<Long> MIN_ROWS = number("unskew.min.rows", 1_000_000, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
       choice("unskew.remedy", "auto", SaltRemedy.NAME, BypassRemedy.NAME);
+  public static final Setting<Boolean> HASH_JOIN = flag("unskew.hash.join", true);
   public static final Setting<Long> PROBE_MILLIS =
       number("unskew.probe.timeout.ms", 2000, Long.MAX_VALUE);
   public static final Setting<Boolean> REPORT_ALL = flag("unskew.report.all", false);
@@ -34,6 +35,8 @@ public final class Setting<T> {
       number("unskew.admin.max.copies", 20_000_000, Long.MAX_VALUE);
   public static final Setting<Long> MAX_BROADCAST_BYTES =
       number("unskew.admin.max.broadcast.bytes", 32 << 20, 1 << 30);
+  public static final Setting<Long> MAX_HASH_TABLE_BYTES =
+      number("unskew.admin.max.hash.table.bytes", 256 << 20, Long.MAX_VALUE);
 
   private final String name;
   private final T fallback;

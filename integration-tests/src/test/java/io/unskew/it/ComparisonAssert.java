@@ -63,6 +63,10 @@ public final class ComparisonAssert {
     return this;
   }
 
+  public ComparisonAssert runsAHashJoin() {
+    return isEvenedOut().says("Reducers run a hash join");
+  }
+
   public ComparisonAssert copiesNoRows() {
     assertThat(hooked.counter("ROWS_SPREAD") + hooked.counter("ROWS_BYPASSED")).isPositive();
     assertThat(hooked.counter("ROWS_COPIED") + hooked.counter("ROWS_BROADCAST")).isZero();

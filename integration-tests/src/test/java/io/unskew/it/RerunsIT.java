@@ -10,6 +10,7 @@ import java.util.List;
 import org.apache.hadoop.hive.ql.exec.mapjoin.MapJoinMemoryExhaustionError;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks and whole queries that run more than once. */
@@ -59,17 +60,35 @@ class RerunsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"salt", "bypass"})
-  void aScanThatRerunsSendsItsRowsTheSameWay(String remedy) {
+  @CsvSource({"salt, true", "salt, false", "bypass, true", "bypass, false"})
+  void aScanThatRerunsSendsItsRowsTheSameWay(String remedy, boolean hashJoin) {
     // The other keys are all different and stay in the shuffle, so that the reducers have rows to
     // work on.
     String sql =
         SELECT
             + "(SELECT id, IF(id % 5 < 2, product, concat('p', id)) product FROM orders)"
             + " o LEFT JOIN products p ON o.product = p.product";
-    assertThat(losing("Map 1", SkewJoinHook.class, sql, "unskew.remedy=" + remedy))
+    assertThat(
+            losing(
+                "Map 1",
+                SkewJoinHook.class,
+                sql,
+                "unskew.remedy=" + remedy,
+                "unskew.hash.join=" + hashJoin))
         .isEvenedOut()
-        .says("by " + remedy);
+        .says("by " + remedy)
+        .says(hashJoin ? "run a hash join" : "run Hive's join");
+  }
+
+  @Test
+  void aHashJoinThatRerunsSaltsItsRowsTheSameWay() {
+    String sql =
+        "SELECT sabotage(o.id, s.shift) FROM orders"
+            + ON
+            + " JOIN slots s ON p.product_no = s.slot";
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql, "unskew.remedy=salt"))
+        .changesJoins(2)
+        .runsAHashJoin();
   }
 
   @Test

@@ -37,7 +37,7 @@ class HotRowBroadcastTest {
         new HotRowBroadcast(
             sink,
             new HotRowBroadcast.Desc(
-                new int[] {42}, format, ROWS_THAT_FIT * HotRows.heapBytes(key, value)));
+                new int[] {42}, format, ROWS_THAT_FIT * DimensionRows.heapBytes(key, value)));
   }
 
   private int rowsSentByATaskWith(int rows) throws IOException {

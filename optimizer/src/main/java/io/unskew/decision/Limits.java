@@ -7,10 +7,19 @@ public final class Limits {
   public final long maxCopies;
   public final long maxBroadcastBytes;
 
-  public Limits(long minRows, int maxHotKeys, long maxCopies, long maxBroadcastBytes) {
+  /** 0 keeps Hive's merge join. */
+  public final long maxHashTableBytes;
+
+  public Limits(
+      long minRows,
+      int maxHotKeys,
+      long maxCopies,
+      long maxBroadcastBytes,
+      long maxHashTableBytes) {
     this.minRows = minRows;
     this.maxHotKeys = maxHotKeys;
     this.maxCopies = maxCopies;
     this.maxBroadcastBytes = maxBroadcastBytes;
+    this.maxHashTableBytes = maxHashTableBytes;
   }
 }

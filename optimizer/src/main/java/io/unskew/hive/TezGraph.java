@@ -1,6 +1,7 @@
 package io.unskew.hive;
 
 import static java.util.Collections.singletonList;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -90,6 +91,18 @@ public final class TezGraph {
     dag.connect(union, second, new TezEdgeProperty(EdgeType.CONTAINS));
     dag.connect(union, next, shuffle);
     inputsOf(next).replaceAll((tag, name) -> name.equals(first.getName()) ? union.getName() : name);
+  }
+
+  /** The name of the vertex or union from which a reducer reads the input with this tag. */
+  public static String inputName(BaseWork reducer, int tag) {
+    return requireNonNull(inputsOf(reducer).get(tag));
+  }
+
+  /** Lets the rows that {@code source} shuffles to {@code reducer} go unsorted. */
+  public void stopSorting(String source, BaseWork reducer) {
+    BaseWork from = dag.getWorkMap().get(source);
+    dag.disconnect(from, reducer);
+    dag.connect(from, reducer, new TezEdgeProperty(EdgeType.CUSTOM_SIMPLE_EDGE));
   }
 
   private String unusedUnionName() {

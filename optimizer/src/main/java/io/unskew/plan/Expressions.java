@@ -45,6 +45,14 @@ public final class Expressions {
     return nodes(expression).allMatch(Expressions::isPureNode);
   }
 
+  /** Whether it calls a function that counts its rows or draws random numbers, by its own word. */
+  public static boolean hasState(ExprNodeDesc expression) {
+    return nodes(expression)
+        .filter(ExprNodeGenericFuncDesc.class::isInstance)
+        .map(call -> ((ExprNodeGenericFuncDesc) call).getGenericUDF())
+        .anyMatch(function -> !FunctionRegistry.isDeterministic(function));
+  }
+
   /** Whether it is a filter that another vertex computes as the query runs, to skip rows early. */
   public static boolean isRuntimeFilter(ExprNodeDesc expression) {
     return nodes(expression).anyMatch(ExprNodeDynamicValueDesc.class::isInstance);

@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -21,7 +19,7 @@ public final class JoinInput {
   private final int position;
   private final List<Feed> feeds = new ArrayList<>();
   private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
-  private final Set<Operator<?>> repeatingSinks = new HashSet<>();
+  private boolean repeatsRows = true;
 
   JoinInput(Stage stage, PlanNode node, int position) {
     this.stage = stage;
@@ -31,9 +29,7 @@ public final class JoinInput {
     for (PlanNode sink : stage.sinksFeeding(node, position)) {
       feeds.addAll(new FeedTracer(stage).traceKey(sink));
       repeatability.put(sink.operator(), Repeatability.of(stage, sink));
-      if (Repeatability.repeatsRows(stage, sink)) {
-        repeatingSinks.add(sink.operator());
-      }
+      repeatsRows &= Repeatability.repeatsRows(stage, sink);
     }
   }
 
@@ -42,8 +38,8 @@ public final class JoinInput {
   }
 
   /**
-   * One sink, or one for each member of a union. They are looked up anew, since the bypass of an
-   * earlier join adds a copy of its sink, which must be rerouted with it.
+   * One sink, or one for each member of a union. They are looked up anew, since a change to an
+   * earlier join adds a copy of its sink, or puts one in its place.
    */
   public List<PlanNode> sinks() {
     return stage.sinksFeeding(node, position);
@@ -54,14 +50,14 @@ public final class JoinInput {
     return feeds;
   }
 
-  /** A bypass's copy sends a fixed part of its original's rows, so it repeats as well as that. */
+  /** A copy sends a fixed part of its original's rows, so it repeats as well as that. */
   public Repeatability repeatability(PlanNode sink) {
     return repeatability.getOrDefault(sink.operator(), Collections.max(repeatability.values()));
   }
 
-  /** Whether every attempt gives the sink the same rows, but for how partial groups are cut. */
-  public boolean repeatsRowsOf(PlanNode sink) {
-    return repeatingSinks.contains(sink.operator());
+  /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
+  public boolean repeatsRows() {
+    return repeatsRows;
   }
 
   /**

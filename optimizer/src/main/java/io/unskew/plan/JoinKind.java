@@ -1,6 +1,7 @@
 package io.unskew.plan;
 
 import java.util.Arrays;
+import java.util.Locale;
 import org.apache.hadoop.hive.ql.plan.JoinCondDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 
@@ -47,6 +48,15 @@ public enum JoinKind {
 
   public boolean keepsUnmatchedRows() {
     return this == OUTER || this == ANTI;
+  }
+
+  /** Otherwise only a key's first match counts. */
+  public boolean emitsEachMatch() {
+    return this == INNER || this == OUTER;
+  }
+
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
   }
 
   /** How many output rows a row with this many matches becomes. */

@@ -6,14 +6,17 @@ import io.unskew.decision.HotKey;
 import io.unskew.decision.Limits;
 import io.unskew.decision.Loads;
 import io.unskew.decision.Skew;
+import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.task.HotKeyJoin;
+import io.unskew.task.HotKeyJoinDesc;
 import io.unskew.task.HotRowBroadcast;
 import io.unskew.task.HotRowBypass;
 import io.unskew.task.KeyFormat;
 import io.unskew.task.Rehearsal;
+import io.unskew.task.Shortcut;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +25,7 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /**
@@ -67,7 +71,7 @@ public final class BypassRemedy implements Remedy {
 
   @Override
   public Proposal propose(ShuffleJoin join, Skew skew) throws Unsuited {
-    BypassShape.require(join.inputs().size() == 2, "it joins more than two inputs");
+    Unsuited.require(join.inputs().size() == 2, "it joins more than two inputs");
     int big = rowsOf(skew.keys(), 0) >= rowsOf(skew.keys(), 1) ? 0 : 1;
     int dimension = 1 - big;
     boolean spreadable = join.inputs().get(big).isSpreadable();
@@ -78,9 +82,9 @@ public final class BypassRemedy implements Remedy {
                     !key.canMatch()
                         || (spreadable && (forced || key.rows(dimension) <= MOST_MATCHES)))
             .collect(toList());
-    BypassShape.require(!keys.isEmpty(), "no hot key has few enough matches");
+    Unsuited.require(!keys.isEmpty(), "no hot key has few enough matches");
     List<HotKey> broadcast = keys.stream().filter(HotKey::canMatch).collect(toList());
-    BypassShape.require(
+    Unsuited.require(
         forced || rowsOf(broadcast, dimension) * BYTES_OF_A_DIMENSION_ROW <= maxBytes,
         "the hot keys' dimension rows may not fit in a task's memory");
     BypassShape shape = new BypassShape(join, big, !broadcast.isEmpty());
@@ -121,7 +125,7 @@ public final class BypassRemedy implements Remedy {
       throws HiveException, IOException {
     KeyFormat key = new KeyFormat(shape.join);
     String hotKeys = Words.count(hashes.length, "key");
-    HotKeyJoin hotJoin = HotBranch.build(shape, key, hashes[0], maxBytes, reducers, conf);
+    HotKeyJoin hotJoin = hotJoin(shape, hashes[0], reducers);
     Rehearsal.of(hotJoin);
 
     HotRowBypass.Desc bypassDesc = new HotRowBypass.Desc(hashes);
@@ -145,11 +149,36 @@ public final class BypassRemedy implements Remedy {
     return () -> steps.forEach(Runnable::run);
   }
 
+  private HotKeyJoin hotJoin(BypassShape shape, int hottestHash, int reducers)
+      throws HiveException, IOException {
+    HotKeyJoinDesc desc = new HotKeyJoinDesc();
+    desc.broadcastFrom = shape.broadcasts ? shape.dimension.work().getName() : null;
+    desc.maxBytes = maxBytes;
+    desc.hottestHash = hottestHash;
+    desc.shortcut = Shortcut.around(shape.big.operator()).orElse(null);
+    desc.taskIndexOffset = shape.join.writesFiles() ? reducers : 0;
+    desc.explain(shape.sides.kind().word() + " join of the hot keys, with no shuffle");
+    HotKeyJoin hotJoin = new HotKeyJoin(shape.join.node().operator(), desc);
+    TailCopy.hangBelow(hotJoin, shape.sides, conf);
+    for (Operator<?> operator : Wiring.below(hotJoin)) {
+      markAsHot(operator);
+      if (operator.getConf() instanceof FileSinkDesc) {
+        HiveCompat.leaveCommitToTheOriginal(operator);
+      }
+    }
+    return hotJoin;
+  }
+
+  private static void markAsHot(Operator<?> copy) {
+    HiveCompat.setOperatorId(copy, copy.getOperatorId() + "_HOT");
+  }
+
   private static Runnable prepareBroadcast(
       BypassShape shape, HotRowBroadcast.Desc desc, KeyFormat key, int[] hashes)
       throws HiveException, IOException {
     Operator<?> original = shape.dimension.operator();
-    Operator<?> sink = HotBranch.copyOf(original);
+    Operator<?> sink = Wiring.copy(original);
+    markAsHot(sink);
     ((ReduceSinkDesc) sink.getConf()).setOutputName(shape.big.work().getName());
     HotRowBroadcast filter = new HotRowBroadcast(original, desc);
     Rehearsal.of(filter, key, hashes);

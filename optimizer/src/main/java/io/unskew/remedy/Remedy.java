@@ -19,5 +19,11 @@ public interface Remedy {
     public Unsuited(String reason) {
       super(reason);
     }
+
+    static void require(boolean condition, String otherwise) throws Unsuited {
+      if (!condition) {
+        throw new Unsuited(otherwise);
+      }
+    }
   }
 }

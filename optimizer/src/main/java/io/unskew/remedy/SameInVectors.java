@@ -17,7 +17,7 @@ import org.apache.hadoop.hive.ql.plan.OperatorDesc;
  *
  * <p>What follows a merge join always runs row by row, and many of Hive's vectorized functions
  * differ from those at the edges: a tinyint does not overflow, a float is computed as a double. A
- * copy that used them would give hot rows other values than stock Hive does.
+ * copy that used them would give other values than stock Hive does.
  */
 final class SameInVectors {
   private static final Pattern EXACT_TYPE = Pattern.compile("boolean|\\w*int|string|date");

@@ -1,33 +1,17 @@
 package io.unskew.task;
 
-import static java.util.Collections.singletonList;
-import static java.util.stream.Collectors.toList;
-
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.exec.tez.TezContext;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskID;
-import org.apache.tez.runtime.api.Input;
-import org.apache.tez.runtime.api.LogicalInput;
 import org.apache.tez.runtime.library.api.KeyValueReader;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +23,12 @@ import org.jspecify.annotations.Nullable;
  * fit, this operator declines every row, and the query runs as Hive planned it.
  */
 @SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
-public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
+public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   private static final long serialVersionUID = 1L;
 
-  private transient JoinedBatch joined;
-  private transient @Nullable VectorExtractRow rowExtractor;
   private transient KeyFormat.MatchTest matchTest;
   private transient boolean loaded;
-  private transient @Nullable HotRows dimension;
+  private transient @Nullable DimensionRows dimension;
   private transient @Nullable HottestKey hottest;
   private transient long rowsJoined;
   private transient long rowsDeclined;
@@ -70,21 +52,7 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
     hottest = null;
     rowsJoined = 0;
     rowsDeclined = 0;
-    joined = new JoinedBatch(conf);
     matchTest = conf.key.matchTest();
-    List<TypeInfo> types = conf.columnTypes();
-    List<String> names =
-        IntStream.range(0, types.size()).mapToObj(HotKeyJoinDesc::columnName).collect(toList());
-    TypeInfo columns = TypeInfoFactory.getStructTypeInfo(names, types);
-    outputObjInspector =
-        TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(
-            TypeInfoFactory.getStructTypeInfo(singletonList("key"), singletonList(columns)));
-    if (!conf.vectorized) {
-      rowExtractor = new VectorExtractRow();
-      rowExtractor.init(
-          Arrays.stream(conf.usedColumns).mapToObj(types::get).toArray(TypeInfo[]::new),
-          conf.usedColumns);
-    }
   }
 
   /** Hive names a file after its task, and deletes one of two that have the same number. */
@@ -118,17 +86,11 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
       rowsDeclined++;
       return false;
     }
-    HotRows.Group group = dimension.groupOf(key);
+    DimensionRows.Group group = dimension.groupOf(key);
     if (hottest == null && conf.shortcut != null && key.hashCode() == conf.hottestHash) {
       hottest = new HottestKey(group, conf.shortcut);
     }
-    int outputRows = conf.kind.outputRows(group.values.size());
-    for (int match = 0; match < outputRows; match++) {
-      joined.add(group, match, value);
-      if (joined.isFull()) {
-        emit(joined);
-      }
-    }
+    join(group, value);
     rowsJoined++;
     return true;
   }
@@ -146,73 +108,29 @@ public final class HotKeyJoin extends AddedOperator<HotKeyJoinDesc> {
     }
   }
 
-  private Optional<HotRows> readBroadcast() throws IOException {
+  private Optional<DimensionRows> readBroadcast() throws IOException {
     if (conf.broadcastFrom == null) {
-      return Optional.of(new HotRows());
+      return Optional.of(new DimensionRows());
     }
-    TezContext tez = (TezContext) MapredContext.get();
-    LogicalInput input = tez.getInput(conf.broadcastFrom);
-    try {
-      input.start();
-      tez.getTezProcessorContext().waitForAnyInputReady(Collections.<Input>singletonList(input));
-      return HotRows.read((KeyValueReader) input.getReader(), conf.maxBytes);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for " + conf.broadcastFrom);
-    } catch (Exception e) {
-      throw new IOException("Cannot read the hot rows from " + conf.broadcastFrom, e);
-    }
-  }
-
-  private void emit(JoinedBatch rows) throws IOException {
-    VectorizedRowBatch batch = rows.finish();
-    try {
-      if (rowExtractor != null) {
-        emitRows(batch, rowExtractor);
-      } else if (batch.size > 0) {
-        childOperatorsArray[0].process(batch, 0);
-      }
-    } catch (HiveException e) {
-      throw new IOException(e);
-    }
-    rows.clear();
-  }
-
-  private void emitRows(VectorizedRowBatch batch, VectorExtractRow extractor) throws HiveException {
-    Object[] columns = new Object[batch.numCols];
-    Object[] row = {columns};
-    Object[] used = new Object[conf.usedColumns.length];
-    for (int index = 0; index < batch.size; index++) {
-      extractor.extractRow(batch, index, used);
-      for (int i = 0; i < used.length; i++) {
-        columns[conf.usedColumns[i]] = used[i];
-      }
-      childOperatorsArray[0].process(row, 0);
-    }
+    return DimensionRows.read((KeyValueReader) rowsFrom(conf.broadcastFrom), conf.maxBytes);
   }
 
   @Override
   protected void closeOp(boolean abort) throws HiveException {
-    try {
-      if (!abort && joined != null) {
-        emit(joined);
-      }
-    } catch (IOException e) {
-      throw new HiveException(e);
-    }
+    super.closeOp(abort);
     count("ROWS_BYPASSED", rowsJoined);
     count("ROWS_NOT_BYPASSED", rowsDeclined);
   }
 
   private final class HottestKey {
-    private final HotRows.Group group;
+    private final DimensionRows.Group group;
     private final Shortcut shortcut;
     private final JoinedBatch output;
     private final ColumnVector key;
     private final int[] hot = new int[VectorizedRowBatch.DEFAULT_SIZE];
     private final int[] cold = new int[VectorizedRowBatch.DEFAULT_SIZE];
 
-    HottestKey(HotRows.Group group, Shortcut shortcut) throws IOException {
+    HottestKey(DimensionRows.Group group, Shortcut shortcut) throws IOException {
       this.group = group;
       this.shortcut = shortcut;
       try {

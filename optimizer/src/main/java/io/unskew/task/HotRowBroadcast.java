@@ -37,7 +37,7 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
         untagged.set(key.getBytes(), 0, key.getDistKeyLength());
         broadcast.collect(untagged, value);
         rows++;
-        bytes += HotRows.heapBytes(untagged, value);
+        bytes += DimensionRows.heapBytes(untagged, value);
       }
     };
   }

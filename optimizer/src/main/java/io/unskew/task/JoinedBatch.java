@@ -10,6 +10,7 @@ import org.apache.hadoop.hive.serde2.fast.DeserializeRead;
 import org.apache.hadoop.hive.serde2.lazybinary.fast.LazyBinaryDeserializeRead;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.io.BytesWritable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds batches of joined rows from serialized ones. The columns are the big side's key and value,
@@ -22,17 +23,18 @@ final class JoinedBatch {
   private static final int NO_MATCH = -1;
 
   private final VectorizedRowBatch batch;
-  private final HotKeyJoinDesc layout;
+  private final BatchJoinDesc layout;
   private final Columns bigKey;
   private final Columns bigValue;
   private final Columns dimensionKey;
   private final Columns dimensionValue;
-  private final HotRows.Group[] groups = new HotRows.Group[VectorizedRowBatch.DEFAULT_SIZE];
+  private final DimensionRows.@Nullable Group[] groups =
+      new DimensionRows.Group[VectorizedRowBatch.DEFAULT_SIZE];
   private final int[] matches = new int[VectorizedRowBatch.DEFAULT_SIZE];
   private int size;
   private boolean oneMatch = true;
 
-  JoinedBatch(HotKeyJoinDesc layout) throws HiveException {
+  JoinedBatch(BatchJoinDesc layout) throws HiveException {
     this.layout = layout;
     this.batch = layout.batchContext.createVectorizedRowBatch();
     this.bigKey = new Columns(layout.key.reader(), 0);
@@ -47,7 +49,7 @@ final class JoinedBatch {
   }
 
   /** Adds a row with one of its key's matches, or with NULLs if the key has none. */
-  void add(HotRows.Group group, int match, BytesWritable value) throws IOException {
+  void add(DimensionRows.Group group, int match, BytesWritable value) throws IOException {
     bigValue.decode(value.getBytes(), value.getLength(), size);
     groups[size] = group;
     matches[size] = group.values.isEmpty() ? NO_MATCH : match;
@@ -55,9 +57,18 @@ final class JoinedBatch {
     size++;
   }
 
+  /** Adds a row whose key has no group, with NULLs. */
+  void addUnmatched(BytesWritable key, BytesWritable value) throws IOException {
+    bigKey.decode(key.getBytes(), key.getLength(), size);
+    bigValue.decode(value.getBytes(), value.getLength(), size);
+    groups[size] = null;
+    oneMatch = false;
+    size++;
+  }
+
   /** Fills this batch, which must be empty, with rows of one key that were never serialized. */
   void addAll(
-      HotRows.Group group,
+      DimensionRows.Group group,
       int match,
       Shortcut shortcut,
       VectorizedRowBatch from,
@@ -87,14 +98,16 @@ final class JoinedBatch {
   /** The rows added so far, valid until {@link #clear}. */
   VectorizedRowBatch finish() throws IOException {
     for (int row = 0; row < (oneMatch ? Math.min(1, size) : size); row++) {
-      byte[] key = groups[row].key;
-      bigKey.decode(key, key.length, row);
-      if (matches[row] == NO_MATCH) {
+      DimensionRows.Group group = groups[row];
+      if (group != null) {
+        bigKey.decode(group.key, group.key.length, row);
+      }
+      if (group == null || matches[row] == NO_MATCH) {
         dimensionKey.setNull(row);
         dimensionValue.setNull(row);
       } else {
-        byte[] value = groups[row].values.get(matches[row]);
-        dimensionKey.decode(key, key.length, row);
+        byte[] value = group.values.get(matches[row]);
+        dimensionKey.decode(group.key, group.key.length, row);
         dimensionValue.decode(value, value.length, row);
       }
     }

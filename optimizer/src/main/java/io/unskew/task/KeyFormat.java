@@ -67,13 +67,17 @@ public final class KeyFormat implements Serializable {
 
   /** Tells the keys that can match from those with a NULL that cannot. Not thread-safe. */
   interface MatchTest {
-    boolean canMatch(HiveKey key) throws IOException;
+    boolean canMatch(byte[] key, int length) throws IOException;
+
+    default boolean canMatch(HiveKey key) throws IOException {
+      return canMatch(key.getBytes(), key.getDistKeyLength());
+    }
   }
 
   MatchTest matchTest() {
     BinarySortableDeserializeRead reader = reader();
-    return key -> {
-      reader.set(key.getBytes(), 0, key.getDistKeyLength());
+    return (key, length) -> {
+      reader.set(key, 0, length);
       for (int column = 0; column < types.length; column++) {
         if (!reader.readNextField() && !nullSafe[column]) {
           return false;

@@ -33,14 +33,14 @@ public final class Rehearsal {
   }
 
   /** Joins a row of NULLs in a copy of the join that lacks the operators below it. */
-  public static void of(HotKeyJoin join) throws HiveException, IOException {
-    HotKeyJoin copy = (HotKeyJoin) Wiring.copy(join);
+  public static void of(BatchJoin<?> join) throws HiveException, IOException {
+    BatchJoin<?> copy = (BatchJoin<?>) Wiring.copy(join);
     copy.setChildOperators(new ArrayList<>());
     start(copy);
-    HotKeyJoinDesc desc = copy.getConf();
+    BatchJoinDesc desc = copy.getConf();
     HiveKey key = keyOf(desc.key.allNull(), 0);
-    HotRows rows = new HotRows();
-    rows.add(key.copyBytes(), nullValue(desc.dimensionValueTypes));
+    DimensionRows rows = new DimensionRows();
+    rows.add(key, new BytesWritable(nullValue(desc.dimensionValueTypes)));
     JoinedBatch batch = new JoinedBatch(desc);
     batch.add(rows.groupOf(key), 0, new BytesWritable(nullValue(desc.bigValueTypes)));
     batch.finish();

@@ -33,7 +33,7 @@ final class Dag {
             .forEach(edge -> addEdge(edge.group(1), sides[0], edge.group(2)));
       } else if (VERTEX.matcher(line).matches()) {
         vertex = line;
-      } else if (line.equals("Merge Join Operator")) {
+      } else if (line.equals("Merge Join Operator") || line.equals("Spilling Hash Join")) {
         joins.add(vertex);
       }
     }

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
  */
 class DifferentialIT {
   private static final int QUERIES_PER_WORLD = 20;
+  private static final String HASH_TABLE_BYTES = "unskew.admin.max.hash.table.bytes";
 
   private final TestHive hive = Shop.open();
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -67,19 +68,30 @@ class DifferentialIT {
       count("fails on stock Hive");
       return;
     }
+    String tableBytes = seed % 2 == 0 ? "5000" : "100000000";
     String problem;
     try {
-      Outcome hooked = hive.run(trial.sql, trial.settings);
+      Outcome hooked =
+          hive.withSiteSetting(
+              HASH_TABLE_BYTES, tableBytes, () -> hive.run(trial.sql, trial.settings));
       count(hooked.changedVertices().isEmpty() ? "left alone" : "rewritten");
       if (hooked.counter("ROWS_BYPASSED") > 0) {
         count("with a bypass");
+      }
+      if (hooked.messages().toString().contains("Reducers run a hash join")) {
+        count(
+            hooked.counter("ROWS_SPILLED") > 0
+                ? "with a hash join that spilled"
+                : "with a hash join");
       }
       problem = problem(trial, new Comparison(stock.get(), hooked));
     } catch (IllegalStateException e) {
       problem = "it fails: " + e.getMessage();
     }
     if (!problem.isEmpty()) {
-      failures.add("-- Seed %d: %s%n%s".formatted(seed, problem, trial.script()));
+      failures.add(
+          "-- Seed %d: %s%n-- In hive-site.xml: %s=%s%n%s"
+              .formatted(seed, problem, HASH_TABLE_BYTES, tableBytes, trial.script()));
       System.out.println(failures.get(failures.size() - 1));
     }
   }

@@ -9,7 +9,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.ql.udf.UDFType;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 
@@ -18,7 +17,6 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
  * shuffle files of a vertex, as the loss of a node would. Tez then reruns that vertex's tasks, so
  * four reducers have the first attempt's rows and the others get the second's.
  */
-@UDFType(deterministic = false)
 public final class Saboteur extends GenericUDF {
   private static final int VICTIM = 4;
   private static final AtomicInteger TASKS = new AtomicInteger();

@@ -2,6 +2,7 @@ package io.unskew.it.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.it.Comparison;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
 import java.util.List;
@@ -17,6 +18,22 @@ class TezIT extends MainJob {
   @Override
   protected TestHive hive() {
     return Shop.open();
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void spillsAHashJoin(String remedy) {
+    String sql = "SELECT * FROM orders o LEFT JOIN products p ON o.product = p.product";
+    Comparison tight =
+        hive()
+            .withSiteSetting(
+                "unskew.admin.max.hash.table.bytes",
+                "5000",
+                () -> hive().query(sql, "unskew.remedy=" + remedy));
+
+    assertThat(tight).runsAHashJoin();
+    assertThat(tight.hooked().counter("ROWS_SPILLED")).isPositive();
   }
 
   @Tag("long")

@@ -8,9 +8,10 @@ import java.util.Optional;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.tez.runtime.library.api.KeyValueReader;
+import org.jspecify.annotations.Nullable;
 
-/** The dimension's rows for the hot keys, serialized as they were broadcast. */
-final class HotRows {
+/** Rows of the dimension by their key, serialized as its sink sent them. */
+final class DimensionRows {
   /** A row's two arrays, its list cell, and a map entry in case it is its key's only row. */
   private static final int OVERHEAD_BYTES = 192;
 
@@ -37,8 +38,8 @@ final class HotRows {
    * Empty if the rows exceed {@code maxBytes}. That depends on their total alone, not on their
    * order, so every attempt of a task decides alike.
    */
-  static Optional<HotRows> read(KeyValueReader broadcast, long maxBytes) throws IOException {
-    HotRows rows = new HotRows();
+  static Optional<DimensionRows> read(KeyValueReader broadcast, long maxBytes) throws IOException {
+    DimensionRows rows = new DimensionRows();
     long bytes = 0;
     while (broadcast.next()) {
       BytesWritable key = (BytesWritable) broadcast.getCurrentKey();
@@ -47,21 +48,25 @@ final class HotRows {
       if (bytes > maxBytes) {
         return Optional.empty();
       }
-      rows.add(key.copyBytes(), value.copyBytes());
+      rows.add(key, value);
     }
     return Optional.of(rows);
   }
 
-  void add(byte[] key, byte[] value) {
-    Group group = groups.get(key, key.length);
+  void add(BytesWritable key, BytesWritable value) {
+    Group group = find(key);
     if (group == null) {
-      group = new Group(key);
-      groups.put(key, group);
+      group = new Group(key.copyBytes());
+      groups.put(group.key, group);
     }
-    group.values.add(value);
+    group.values.add(value.copyBytes());
   }
 
-  /** The key's group, which is empty if the dimension lacks the key. */
+  @Nullable Group find(BytesWritable key) {
+    return groups.get(key.getBytes(), key.getLength());
+  }
+
+  /** A hot key's group, which is empty if the dimension lacks the key. */
   Group groupOf(HiveKey key) {
     Group group = groups.get(key.getBytes(), key.getDistKeyLength());
     if (group == null) {

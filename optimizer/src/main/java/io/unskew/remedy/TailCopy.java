@@ -10,16 +10,14 @@ import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.ShuffleJoin;
-import io.unskew.task.HotKeyJoin;
-import io.unskew.task.HotKeyJoinDesc;
+import io.unskew.task.BatchJoin;
+import io.unskew.task.BatchJoinDesc;
 import io.unskew.task.KeyFormat;
-import io.unskew.task.Shortcut;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -33,7 +31,6 @@ import org.apache.hadoop.hive.ql.optimizer.physical.PhysicalContext;
 import org.apache.hadoop.hive.ql.optimizer.physical.Vectorizer;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
@@ -43,47 +40,33 @@ import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
-/** Builds a {@link HotKeyJoin} with its own copy of the operators that follow the real join. */
-final class HotBranch {
-  private static final String ID_SUFFIX = "_HOT";
+/** Gives a {@link BatchJoin} its own copy of the operators that follow Hive's join. */
+final class TailCopy {
+  private TailCopy() {}
 
-  private HotBranch() {}
-
-  static HotKeyJoin build(
-      BypassShape shape, KeyFormat key, int hottestHash, long maxBytes, int reducers, HiveConf conf)
+  /** Also describes to the join the rows that it reads, and those that the copy expects. */
+  static void hangBelow(BatchJoin<?> join, JoinShape shape, HiveConf conf)
       throws HiveException, IOException {
-    HotKeyJoinDesc desc = new HotKeyJoinDesc();
+    BatchJoinDesc desc = join.getConf();
     desc.kind = shape.kind();
-    desc.broadcastFrom = shape.broadcasts ? shape.dimension.work().getName() : null;
-    desc.maxBytes = maxBytes;
-    desc.key = key;
-    desc.hottestHash = hottestHash;
-    desc.shortcut = Shortcut.around(shape.big.operator()).orElse(null);
-    desc.bigValueTypes = KeyFormat.typesOf(shape.big.sinkDesc().getValueSerializeInfo());
+    desc.key = new KeyFormat(shape.join);
+    desc.bigValueTypes = KeyFormat.typesOf(shape.bigSink().sinkDesc().getValueSerializeInfo());
     desc.dimensionValueTypes =
-        KeyFormat.typesOf(shape.dimension.sinkDesc().getValueSerializeInfo());
-    desc.taskIndexOffset = shape.join.writesFiles() ? reducers : 0;
+        KeyFormat.typesOf(shape.dimensionSink().sinkDesc().getValueSerializeInfo());
     desc.usedColumns = outputColumns(shape);
-    desc.explain(
-        desc.kind.name().toLowerCase(Locale.ROOT) + " join of the hot keys, with no shuffle");
 
-    ReduceWork scratch = new ReduceWork("Hot Branch");
+    ReduceWork scratch = new ReduceWork("Tail");
     scratch.setReducer(copyTail(shape.join, desc));
     desc.vectorized = vectorize(scratch, desc.columnTypes(), conf);
     desc.batchContext =
         desc.vectorized ? scratch.getVectorizedRowBatchCtx() : plainBatch(desc.columnTypes());
 
-    HotKeyJoin hotJoin = new HotKeyJoin(shape.join.node().operator(), desc);
-    Wiring.connect(hotJoin, scratch.getReducer());
-    for (Operator<?> operator : Wiring.below(hotJoin)) {
-      HiveCompat.setOperatorId(operator, operator.getOperatorId() + ID_SUFFIX);
-      if (operator.getConf() instanceof FileSinkDesc) {
-        HiveCompat.leaveCommitToTheOriginal(operator);
-      } else if (operator.getConf() instanceof ReduceSinkDesc) {
+    Wiring.connect(join, scratch.getReducer());
+    for (Operator<?> operator : Wiring.below(join)) {
+      if (operator.getConf() instanceof ReduceSinkDesc) {
         HiveCompat.hashLike(originalOf(operator, shape.join), operator);
       }
     }
-    return hotJoin;
   }
 
   /** The sinks of a tail all lead to different vertices. */
@@ -95,19 +78,13 @@ final class HotBranch {
         .get();
   }
 
-  static Operator<?> copyOf(Operator<?> sink) {
-    Operator<?> copy = Wiring.copy(sink);
-    HiveCompat.setOperatorId(copy, sink.getOperatorId() + ID_SUFFIX);
-    return copy;
-  }
-
-  /** For each output column of the join, its place in the hot join's batch. */
-  private static int[] outputColumns(BypassShape shape) {
-    List<String> big = inputColumns(shape.big);
-    List<String> dimension = inputColumns(shape.dimension);
+  /** For each output column of the join, its place in the batch. */
+  private static int[] outputColumns(JoinShape shape) {
+    List<String> big = inputColumns(shape.bigSink());
+    List<String> dimension = inputColumns(shape.dimensionSink());
     IntStream.Builder places = IntStream.builder();
     for (Byte position : shape.join.desc().getTagOrder()) {
-      boolean isBig = position == shape.bigPosition;
+      boolean isBig = position == shape.big.position();
       for (ExprNodeDesc column : shape.join.desc().getExprs().getOrDefault(position, emptyList())) {
         int place = (isBig ? big : dimension).indexOf(((ExprNodeColumnDesc) column).getColumn());
         if (place < 0) {
@@ -126,7 +103,7 @@ final class HotBranch {
   }
 
   /** A select that names the batch's columns as the join does, its residual filters, its tail. */
-  private static Operator<?> copyTail(ShuffleJoin join, HotKeyJoinDesc desc) {
+  private static Operator<?> copyTail(ShuffleJoin join, BatchJoinDesc desc) {
     Operator<?> copy = Wiring.copy(join.node().operator());
     JoinDesc copied = (JoinDesc) copy.getConf();
     List<TypeInfo> types = desc.columnTypes();
@@ -135,7 +112,7 @@ final class HotBranch {
             .mapToObj(
                 c ->
                     new ExprNodeColumnDesc(
-                        types.get(c), "KEY." + HotKeyJoinDesc.columnName(c), null, false))
+                        types.get(c), "KEY." + BatchJoinDesc.columnName(c), null, false))
             .collect(toList());
     Operator<?> root = Wiring.beside(copy, new SelectDesc(columns, copied.getOutputColumnNames()));
     Operator<?> last = root;
@@ -150,7 +127,7 @@ final class HotBranch {
     return root;
   }
 
-  /** Lets Hive's vectorizer take the branch for a reducer whose key holds all the columns. */
+  /** Lets Hive's vectorizer take the copy for a reducer whose key holds all the columns. */
   private static boolean vectorize(ReduceWork scratch, List<TypeInfo> types, HiveConf conf)
       throws HiveException, IOException {
     if (!Wiring.below(scratch.getReducer()).stream()
@@ -161,7 +138,7 @@ final class HotBranch {
     types.forEach(
         type ->
             fields.add(
-                new FieldSchema(HotKeyJoinDesc.columnName(fields.size()), type.getTypeName(), "")));
+                new FieldSchema(BatchJoinDesc.columnName(fields.size()), type.getTypeName(), "")));
     scratch.setKeyDesc(
         PlanUtils.getReduceKeyTableDesc(
             fields,
@@ -169,7 +146,7 @@ final class HotBranch {
             String.join("", Collections.nCopies(types.size(), "a"))));
     scratch.setTagToValueDesc(
         new ArrayList<>(singletonList(PlanUtils.getReduceValueTableDesc(new ArrayList<>()))));
-    TezWork dag = new TezWork("hot branch");
+    TezWork dag = new TezWork("tail");
     dag.add(scratch);
     TezTask task = new TezTask();
     task.setWork(dag);
@@ -187,9 +164,7 @@ final class HotBranch {
 
   private static VectorizedRowBatchCtx plainBatch(List<TypeInfo> types) {
     String[] names =
-        IntStream.range(0, types.size())
-            .mapToObj(HotKeyJoinDesc::columnName)
-            .toArray(String[]::new);
+        IntStream.range(0, types.size()).mapToObj(BatchJoinDesc::columnName).toArray(String[]::new);
     return new VectorizedRowBatchCtx(
         names, types.toArray(new TypeInfo[0]), null, null, 0, 0, null, new String[0], null);
   }

@@ -1,0 +1,108 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The join that takes the merge join's place in the reducers of a join that is evened out. */
+class HashJoinIT {
+  private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
+
+  private final TestHive hive = Shop.open();
+
+  /**
+   * With room for three rows, the best seller's and the NULL customer's also fill several ranges.
+   */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT *" + FROM + " AND o.amount > p.weight",
+        "SELECT p.category, sum(o.amount)" + FROM + " GROUP BY p.category",
+        "SELECT * FROM orders o LEFT JOIN customers c ON o.customer = c.customer",
+        "SELECT * FROM orders o JOIN customers c ON o.customer <=> c.customer",
+        "SELECT * FROM customers c RIGHT JOIN orders o ON o.product_no - 7 = c.city",
+        "SELECT o.id FROM orders o LEFT SEMI JOIN products p ON o.product = p.product",
+        "SELECT id, customer FROM orders o WHERE NOT EXISTS (SELECT 1 FROM customers c WHERE c.customer = o.customer)"
+      })
+  void spillsWhatDoesNotFit(String sql) {
+    Comparison tight =
+        hive.withSiteSetting("unskew.admin.max.hash.table.bytes", "700", () -> hive.query(sql));
+
+    assertThat(tight).runsAHashJoin();
+    assertThat(tight.hooked().counter("ROWS_SPILLED")).isPositive();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void leavesTheBigSideUnsortedAndJoinsVectorized(String remedy) {
+    String forced = "unskew.remedy=" + remedy;
+    Comparison comparison = hive.query(Shop.JOIN, forced);
+
+    assertThat(comparison).runsAHashJoin().isBalancedWithin(1.2);
+    assertThat(comparison.hooked().counter("ROWS_SPILLED")).isZero();
+    assertThat(hive.explain(Shop.JOIN, forced))
+        .contains("Map 1 (CUSTOM_SIMPLE_EDGE)", "Map 3 (SIMPLE_EDGE)")
+        .containsPattern("Spilling Hash Join\\s+Execution mode: vectorized")
+        .doesNotContain("Merge Join Operator");
+  }
+
+  @Test
+  void readsABigSideThatIsAUnion() {
+    hive.once("returns", "CREATE TABLE returns STORED AS ORC AS SELECT id, customer FROM orders");
+    assertThat(
+            hive.query(
+                "SELECT * FROM (SELECT id, customer FROM orders UNION ALL SELECT -id, customer FROM returns) o"
+                    + " LEFT JOIN customers c ON o.customer = c.customer"))
+        .runsAHashJoin();
+  }
+
+  @Test
+  void writesSeveralTablesWithTrueStatistics() {
+    assertThat(
+            hive.write(
+                List.of(
+                    "DROP TABLE IF EXISTS light",
+                    "DROP TABLE IF EXISTS heavy",
+                    "CREATE TABLE light (id INT) STORED AS ORC",
+                    "CREATE TABLE heavy (id INT) STORED AS TEXTFILE"),
+                "FROM (SELECT o.id, p.weight"
+                    + FROM
+                    + ") j INSERT INTO light SELECT id WHERE weight < 1 INSERT INTO heavy SELECT -id WHERE weight >= 1",
+                "SELECT * FROM light UNION ALL SELECT * FROM heavy"))
+        .runsAHashJoin();
+    String rows =
+        hive.run("SELECT count(*) FROM heavy", "hive.compute.query.using.stats=false").text();
+
+    assertThat(hive.run("DESCRIBE FORMATTED heavy").text())
+        .containsPattern("numRows\\s+" + rows + "\\s");
+  }
+
+  @Test
+  void canBeSwitchedOff() {
+    assertThat(hive.query(Shop.JOIN, "unskew.hash.join=false"))
+        .isEvenedOut()
+        .says("Hive's join, because the hash join is switched off");
+    assertThat(hive.explain(Shop.JOIN, "unskew.hash.join=false"))
+        .contains("Merge Join Operator")
+        .doesNotContain("CUSTOM_SIMPLE_EDGE");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "what follows it may depend on the order of its rows | SELECT o.id, rand(1) < 2" + FROM,
+        "what follows it may depend on the order of its rows | SELECT o.id"
+            + FROM
+            + " SORT BY o.id",
+        "it keeps or tests the rows of its smaller side | SELECT * FROM orders o FULL JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot",
+        "its keys can be equal without having the same bytes | SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no"
+      })
+  void keepsTheMergeJoin(String reason, String sql) {
+    assertThat(hive.query(sql)).isEvenedOut().says("Reducers run Hive's join, because " + reason);
+  }
+}

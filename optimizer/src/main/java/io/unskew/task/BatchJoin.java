@@ -1,0 +1,139 @@
+package io.unskew.task;
+
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.tez.TezContext;
+import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.tez.runtime.api.Input;
+import org.apache.tez.runtime.api.LogicalInput;
+import org.apache.tez.runtime.api.Reader;
+import org.jspecify.annotations.Nullable;
+
+/** Joins rows as a reduce sink serialized them, and hands on batches, or rows where it must. */
+@SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
+public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D> {
+  private static final long serialVersionUID = 1L;
+
+  private transient JoinedBatch joined;
+  private transient @Nullable VectorExtractRow rowExtractor;
+
+  BatchJoin() {}
+
+  BatchJoin(String kind, Operator<?> beside, D desc) {
+    super(kind, beside, desc);
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    joined = new JoinedBatch(conf);
+    List<TypeInfo> types = conf.columnTypes();
+    List<String> names =
+        IntStream.range(0, types.size()).mapToObj(BatchJoinDesc::columnName).collect(toList());
+    TypeInfo columns = TypeInfoFactory.getStructTypeInfo(names, types);
+    outputObjInspector =
+        TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(
+            TypeInfoFactory.getStructTypeInfo(singletonList("key"), singletonList(columns)));
+    if (!conf.vectorized) {
+      rowExtractor = new VectorExtractRow();
+      rowExtractor.init(
+          Arrays.stream(conf.usedColumns).mapToObj(types::get).toArray(TypeInfo[]::new),
+          conf.usedColumns);
+    }
+  }
+
+  static TezContext tez() {
+    return (TezContext) MapredContext.get();
+  }
+
+  /** Waits for the rows that a vertex sends to this task. */
+  static Reader rowsFrom(String vertex) throws IOException {
+    LogicalInput input = tez().getInput(vertex);
+    try {
+      input.start();
+      tez().getTezProcessorContext().waitForAnyInputReady(Collections.<Input>singletonList(input));
+      return input.getReader();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for " + vertex);
+    } catch (Exception e) {
+      throw new IOException("Cannot read the rows from " + vertex, e);
+    }
+  }
+
+  /** Joins a row of the big side with the dimension's rows of its key. */
+  final void join(DimensionRows.Group group, BytesWritable value) throws IOException {
+    int outputRows = conf.kind.outputRows(group.values.size());
+    for (int match = 0; match < outputRows; match++) {
+      joined.add(group, match, value);
+      emitIfFull();
+    }
+  }
+
+  final void joinWithNothing(BytesWritable key, BytesWritable value) throws IOException {
+    if (conf.kind.keepsUnmatchedRows()) {
+      joined.addUnmatched(key, value);
+      emitIfFull();
+    }
+  }
+
+  private void emitIfFull() throws IOException {
+    if (joined.isFull()) {
+      emit(joined);
+    }
+  }
+
+  final void emit(JoinedBatch rows) throws IOException {
+    VectorizedRowBatch batch = rows.finish();
+    try {
+      if (rowExtractor != null) {
+        emitRows(batch, rowExtractor);
+      } else if (batch.size > 0) {
+        childOperatorsArray[0].process(batch, 0);
+      }
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
+    rows.clear();
+  }
+
+  private void emitRows(VectorizedRowBatch batch, VectorExtractRow extractor) throws HiveException {
+    Object[] columns = new Object[batch.numCols];
+    Object[] row = {columns};
+    Object[] used = new Object[conf.usedColumns.length];
+    for (int index = 0; index < batch.size; index++) {
+      extractor.extractRow(batch, index, used);
+      for (int i = 0; i < used.length; i++) {
+        columns[conf.usedColumns[i]] = used[i];
+      }
+      childOperatorsArray[0].process(row, 0);
+    }
+  }
+
+  @Override
+  protected void closeOp(boolean abort) throws HiveException {
+    try {
+      if (!abort && joined != null) {
+        emit(joined);
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.unskew.task;
+
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.plan.JoinKind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatchCtx;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/** What a {@link BatchJoin} joins, and the shape of the rows that it emits. */
+@SuppressWarnings("NullAway.Init") // A bean, as Hive's descriptors are.
+public abstract class BatchJoinDesc extends ExplainedDesc {
+  private static final long serialVersionUID = 1L;
+
+  public JoinKind kind;
+
+  /** The heap that the dimension's rows may take. */
+  public long maxBytes;
+
+  public KeyFormat key;
+  public TypeInfo[] bigValueTypes;
+  public TypeInfo[] dimensionValueTypes;
+
+  /** The columns of a {@link JoinedBatch} that the operators below read. */
+  public int[] usedColumns;
+
+  public VectorizedRowBatchCtx batchContext;
+  public boolean vectorized;
+
+  /** The types of the columns of a {@link JoinedBatch}. */
+  public final List<TypeInfo> columnTypes() {
+    return Stream.of(key.types, bigValueTypes, key.types, dimensionValueTypes)
+        .flatMap(Arrays::stream)
+        .collect(toList());
+  }
+
+  public static String columnName(int column) {
+    return "c" + column;
+  }
+
+  @Explain(
+      displayName = "Execution mode",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  public final String getExecutionMode() {
+    return vectorized ? "vectorized" : "row";
+  }
+}

@@ -1,0 +1,129 @@
+package io.unskew.task;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.tez.runtime.api.ProcessorContext;
+import org.apache.tez.runtime.library.api.KeyValuesReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the place of a reducer's merge join, so that the big side need not be sorted. Hive sends it
+ * that side's rows through {@link RawSerDe}; the dimension it reads by itself.
+ */
+public final class HashJoin extends BatchJoin<HashJoin.Desc> implements RangedJoin.Output {
+  private static final long serialVersionUID = 1L;
+
+  /** Tez gives 70% of the heap to its buffers, and a partial aggregation may follow the join. */
+  private static final int PARTS_OF_THE_HEAP = 8;
+
+  private transient @Nullable RangedJoin ranges;
+
+  HashJoin() {}
+
+  public HashJoin(Operator<?> beside, Desc desc) {
+    super("HASHJOIN", beside, desc);
+  }
+
+  @Override
+  public String getName() {
+    return "HASHJOIN";
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    ranges = null;
+  }
+
+  @Override
+  public void process(Object row, int tag) throws HiveException {
+    List<?> keyAndValue = (List<?>) row;
+    try {
+      if (ranges == null) {
+        ranges = newJoin(tez().getTezProcessorContext());
+        readDimension(ranges);
+      }
+      ranges.join((BytesWritable) keyAndValue.get(0), (BytesWritable) keyAndValue.get(1));
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+  }
+
+  private RangedJoin newJoin(ProcessorContext task) {
+    return new RangedJoin(
+        Math.min(conf.maxBytes, task.getTotalMemoryAvailableToTask() / PARTS_OF_THE_HEAP),
+        Arrays.stream(task.getWorkDirs()).map(Paths::get).toArray(Path[]::new),
+        this);
+  }
+
+  private void readDimension(RangedJoin join) throws IOException {
+    KeyValuesReader groups = (KeyValuesReader) rowsFrom(conf.dimensionFrom);
+    KeyFormat.MatchTest matchTest = conf.key.matchTest();
+    while (groups.next()) {
+      BytesWritable key = (BytesWritable) groups.getCurrentKey();
+      if (matchTest.canMatch(key.getBytes(), key.getLength())) {
+        for (Object value : groups.getCurrentValues()) {
+          join.addDimensionRow(key, (BytesWritable) value);
+          if (!conf.kind.emitsEachMatch()) {
+            break;
+          }
+        }
+      }
+    }
+  }
+
+  @Override
+  public void matched(DimensionRows.Group group, BytesWritable value) throws IOException {
+    join(group, value);
+  }
+
+  @Override
+  public void unmatched(BytesWritable key, BytesWritable value) throws IOException {
+    joinWithNothing(key, value);
+  }
+
+  /** Unsorted rows form no groups, and the operators below need not hear of each change of key. */
+  @Override
+  public void startGroup() {}
+
+  @Override
+  public void endGroup() {}
+
+  @Override
+  protected void closeOp(boolean abort) throws HiveException {
+    try (RangedJoin join = ranges) {
+      // A container keeps its operators for its next task.
+      ranges = null;
+      if (join != null && !abort) {
+        join.joinSpilledRows();
+        count("ROWS_SPILLED", join.rowsSpilled());
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+    super.closeOp(abort);
+  }
+
+  /** Where the dimension comes from. */
+  @Explain(
+      displayName = "Spilling Hash Join",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  public static final class Desc extends BatchJoinDesc {
+    private static final long serialVersionUID = 1L;
+
+    private final String dimensionFrom;
+
+    public Desc(String dimensionFrom) {
+      this.dimensionFrom = dimensionFrom;
+    }
+  }
+}

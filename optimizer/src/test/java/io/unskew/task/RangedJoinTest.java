@@ -1,0 +1,117 @@
+package io.unskew.task;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.apache.hadoop.io.BytesWritable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The join against nested loops, however little memory it has. */
+class RangedJoinTest implements RangedJoin.Output {
+  private static final int ROW_BYTES = 200;
+
+  @TempDir Path folder;
+
+  private final List<String> joined = new ArrayList<>();
+  private int largestGroup;
+
+  @Override
+  public void matched(DimensionRows.Group group, BytesWritable value) {
+    largestGroup = Math.max(largestGroup, group.values.size());
+    group.values.forEach(match -> joined.add(text(value) + "+" + new String(match, UTF_8)));
+  }
+
+  @Override
+  public void unmatched(BytesWritable key, BytesWritable value) {
+    joined.add(text(value) + " alone");
+  }
+
+  private static String text(BytesWritable bytes) {
+    return new String(bytes.copyBytes(), UTF_8);
+  }
+
+  private static BytesWritable bytes(String text) {
+    return new BytesWritable(text.getBytes(UTF_8));
+  }
+
+  /** Each row's value is its place in its list. Returns how many rows were spilled. */
+  private long join(List<String> big, List<String> dimension, int rowsThatFit) throws IOException {
+    joined.clear();
+    try (RangedJoin join =
+        new RangedJoin((long) rowsThatFit * ROW_BYTES, new Path[] {folder}, this)) {
+      for (int row = 0; row < dimension.size(); row++) {
+        join.addDimensionRow(bytes(dimension.get(row)), bytes("" + row));
+      }
+      for (int row = 0; row < big.size(); row++) {
+        join.join(bytes(big.get(row)), bytes("" + row));
+      }
+      join.joinSpilledRows();
+      return join.rowsSpilled();
+    }
+  }
+
+  private static List<String> nestedLoops(List<String> big, List<String> dimension) {
+    List<String> rows = new ArrayList<>();
+    for (int row = 0; row < big.size(); row++) {
+      for (int match = 0; match < dimension.size(); match++) {
+        if (dimension.get(match).equals(big.get(row))) {
+          rows.add(row + "+" + match);
+        }
+      }
+      if (!dimension.contains(big.get(row))) {
+        rows.add(row + " alone");
+      }
+    }
+    return rows;
+  }
+
+  /** Some keys are the start of others, and some have bytes above 127. */
+  private static List<String> keys(Random random, int distinct) {
+    return random
+        .ints(random.nextInt(40), 0, distinct)
+        .mapToObj(key -> Integer.toString(key, 3).replace('2', '\u00e9'))
+        .collect(toList());
+  }
+
+  @Test
+  void givesEachRowItsMatchesOnceOrLeavesItAloneOnce() throws IOException {
+    Random random = new Random(1);
+    long spilled = 0;
+    for (int trial = 0; trial < 300; trial++) {
+      int distinct = 1 + random.nextInt(30);
+      List<String> big = keys(random, distinct);
+      List<String> dimension = keys(random, distinct);
+      Collections.sort(dimension);
+
+      spilled += join(big, dimension, random.nextInt(20));
+
+      assertThat(joined)
+          .as("trial %d", trial)
+          .containsExactlyInAnyOrderElementsOf(nestedLoops(big, dimension));
+      assertThat(folder).isEmptyDirectory();
+    }
+    assertThat(spilled).isPositive();
+  }
+
+  @Test
+  void holdsOnlyWhatFitsEvenOfOneKey() throws IOException {
+    join(Collections.singletonList("k"), Collections.nCopies(1000, "k"), 50);
+
+    assertThat(joined).hasSize(1000).doesNotHaveDuplicates();
+    assertThat(largestGroup).isLessThanOrEqualTo(51);
+  }
+
+  @Test
+  void spillsNothingThatFits() throws IOException {
+    assertThat(join(Collections.nCopies(500, "k"), Collections.nCopies(10, "k"), 10)).isZero();
+    assertThat(joined).hasSize(5000);
+  }
+}

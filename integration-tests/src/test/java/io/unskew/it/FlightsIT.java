@@ -22,7 +22,8 @@ class FlightsIT {
 
     assertThat(origins).isBalancedWithin(1.05);
     assertThat(TaskHistory.imbalance(origins.stock().loads("Reducer 2"))).isGreaterThan(5);
-    assertThat(hive.explain(sql, SIXTEEN).split("Execution mode: vectorized")).hasSize(3);
+    // Both scans, and the join.
+    assertThat(hive.explain(sql, SIXTEEN).split("Execution mode: vectorized")).hasSize(4);
   }
 
   @Test

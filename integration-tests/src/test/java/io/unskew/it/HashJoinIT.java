@@ -1,9 +1,15 @@
 package io.unskew.it;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -79,6 +85,48 @@ class HashJoinIT {
 
     assertThat(hive.run("DESCRIBE FORMATTED heavy").text())
         .containsPattern("numRows\\s+" + rows + "\\s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void ranksWithinAComputedPartition(String remedy) {
+    String sql =
+        "SELECT * FROM (SELECT o.id, rank() OVER (PARTITION BY o.amount > p.weight ORDER BY o.id) r"
+            + FROM
+            + ") t WHERE r <= 3";
+    assertThat(hive.query(sql, "unskew.remedy=" + remedy)).runsAHashJoin();
+  }
+
+  /** A batch with 1,024 copies of the best seller's manual would not fit in the heap. */
+  @Test
+  void joinsAVeryWideRow() {
+    hive.once(
+        "manuals",
+        "CREATE TABLE manuals STORED AS ORC AS SELECT n, IF(n = 7, repeat('x', 5000000), 'y') manual FROM numbers WHERE n < 400");
+    assertThat(
+            hive.query(
+                "SELECT sum(length(IF(o.id % 1000 = 0, m.manual, 'a'))) FROM orders o JOIN manuals m ON o.product_no = m.n",
+                "unskew.remedy=salt", "mapreduce.job.reduces=4"))
+        .runsAHashJoin();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void keepsAVarcharThatIsNotUtf8(String remedy, @TempDir Path folder) throws IOException {
+    Files.write(
+        folder.resolve("names"),
+        IntStream.range(0, 100).mapToObj(n -> n + "\1caf" + (char) (0xe0 + n % 10) + "x").toList(),
+        ISO_8859_1);
+    hive.execute(
+        "DROP TABLE IF EXISTS latin",
+        "CREATE EXTERNAL TABLE latin (n INT, name VARCHAR(6)) LOCATION '" + folder + "'");
+    Comparison names =
+        hive.query(
+            "SELECT l.name, count(*) FROM orders o JOIN latin l ON o.product_no = l.n GROUP BY l.name",
+            "unskew.remedy=" + remedy);
+
+    assertThat(names).runsAHashJoin();
+    assertThat(names.hooked().rows()).hasSize(10);
   }
 
   @Test

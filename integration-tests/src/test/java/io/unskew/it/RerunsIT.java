@@ -86,7 +86,7 @@ class RerunsIT {
         "SELECT sabotage(o.id, s.shift) FROM orders"
             + ON
             + " JOIN slots s ON p.product_no = s.slot";
-    assertThat(losing("Reducer 2", SkewJoinHook.class, sql, "unskew.remedy=salt"))
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql, "unskew.remedy=salt", ROW_MODE))
         .changesJoins(2)
         .runsAHashJoin();
   }

@@ -146,6 +146,14 @@ public final class HiveCompat {
     return desc.getClass().getSimpleName().equals("TopNKeyDesc");
   }
 
+  /** What a top-n filter sorts and partitions by. */
+  public static List<ExprNodeDesc> topNKeys(OperatorDesc topNKey) {
+    List<ExprNodeDesc> keys =
+        new ArrayList<>(ByName.<List<ExprNodeDesc>>call(topNKey, "getKeyColumns"));
+    keys.addAll(ByName.<List<ExprNodeDesc>>call(topNKey, "getPartitionKeyColumns"));
+    return keys;
+  }
+
   public static Map<String, Operator<?>> scansByAlias(MapWork work) {
     return call(work, "getAliasToWork");
   }

@@ -33,15 +33,24 @@ final class SameInVectors {
     if (desc instanceof GroupByDesc && !holdsForAggregation((GroupByDesc) desc)) {
       return false;
     }
+    if (HiveCompat.isTopNKey(desc)) {
+      // Vectorized, it never computes a partition key.
+      return HiveCompat.topNKeys(desc).stream()
+          .allMatch(
+              key ->
+                  !(key instanceof ExprNodeGenericFuncDesc)
+                      && !Expressions.isFloating(key.getTypeInfo()));
+    }
     return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
         .flatMap(Expressions::nodes)
         .allMatch(SameInVectors::holdsForNode);
   }
 
+  /** A VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
   private static boolean holdsForNode(ExprNodeDesc node) {
     return node instanceof ExprNodeGenericFuncDesc
         ? holdsForCall((ExprNodeGenericFuncDesc) node)
-        : !node.getTypeString().contains("binary");
+        : !node.getTypeString().matches(".*(binary|varchar).*");
   }
 
   private static boolean holdsForAggregation(GroupByDesc groupBy) {

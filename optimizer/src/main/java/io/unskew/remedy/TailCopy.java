@@ -130,7 +130,7 @@ final class TailCopy {
   /** Lets Hive's vectorizer take the copy for a reducer whose key holds all the columns. */
   private static boolean vectorize(ReduceWork scratch, List<TypeInfo> types, HiveConf conf)
       throws HiveException, IOException {
-    if (!Wiring.below(scratch.getReducer()).stream()
+    if (!Stream.concat(Stream.of(scratch.getReducer()), Wiring.below(scratch.getReducer()).stream())
         .allMatch(operator -> SameInVectors.holdsFor(operator.getConf()))) {
       return false;
     }

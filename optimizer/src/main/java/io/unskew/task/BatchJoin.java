@@ -13,9 +13,11 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.tez.TezContext;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
@@ -100,6 +102,10 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   }
 
   final void emit(JoinedBatch rows) throws IOException {
+    if (abortOp.get()) {
+      // Hive asks only between input rows, and a spill is joined after the last.
+      throw new InterruptedIOException("The task was aborted");
+    }
     VectorizedRowBatch batch = rows.finish();
     try {
       if (rowExtractor != null) {
@@ -121,9 +127,21 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
       extractor.extractRow(batch, index, used);
       for (int i = 0; i < used.length; i++) {
         columns[conf.usedColumns[i]] = used[i];
+        if (used[i] instanceof HiveVarcharWritable) {
+          restoreBytes(
+              (HiveVarcharWritable) used[i],
+              (BytesColumnVector) batch.cols[conf.usedColumns[i]],
+              index);
+        }
       }
       childOperatorsArray[0].process(row, 0);
     }
+  }
+
+  /** Hive extracts a VARCHAR through a Java string, which loses the bytes that are not UTF-8. */
+  private static void restoreBytes(HiveVarcharWritable value, BytesColumnVector vector, int index) {
+    int row = vector.isRepeating ? 0 : index;
+    value.getTextValue().set(vector.vector[row], vector.start[row], vector.length[row]);
   }
 
   @Override

@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class JoinedBatch {
   private static final int NO_MATCH = -1;
 
+  /**
+   * Wide rows fill a batch sooner. Only the big side's count, since the dimension's are not copied.
+   */
+  private static final int MOST_BYTES = 4 << 20;
+
   private final VectorizedRowBatch batch;
   private final BatchJoinDesc layout;
   private final Columns bigKey;
@@ -32,6 +37,7 @@ final class JoinedBatch {
       new DimensionRows.Group[VectorizedRowBatch.DEFAULT_SIZE];
   private final int[] matches = new int[VectorizedRowBatch.DEFAULT_SIZE];
   private int size;
+  private long bytes;
   private boolean oneMatch = true;
 
   JoinedBatch(BatchJoinDesc layout) throws HiveException {
@@ -50,7 +56,9 @@ final class JoinedBatch {
 
   /** Adds a row with one of its key's matches, or with NULLs if the key has none. */
   void add(DimensionRows.Group group, int match, BytesWritable value) throws IOException {
-    bigValue.decode(value.getBytes(), value.getLength(), size);
+    bigValue.copy(value, size);
+    // A key's escaped strings are copied even when it is decoded in place.
+    bytes += group.key.length;
     groups[size] = group;
     matches[size] = group.values.isEmpty() ? NO_MATCH : match;
     oneMatch &= group.equals(groups[0]) && matches[size] == matches[0];
@@ -59,8 +67,8 @@ final class JoinedBatch {
 
   /** Adds a row whose key has no group, with NULLs. */
   void addUnmatched(BytesWritable key, BytesWritable value) throws IOException {
-    bigKey.decode(key.getBytes(), key.getLength(), size);
-    bigValue.decode(value.getBytes(), value.getLength(), size);
+    bigKey.copy(key, size);
+    bigValue.copy(value, size);
     groups[size] = null;
     oneMatch = false;
     size++;
@@ -92,7 +100,7 @@ final class JoinedBatch {
   }
 
   boolean isFull() {
-    return size == groups.length;
+    return size == groups.length || bytes > MOST_BYTES;
   }
 
   /** The rows added so far, valid until {@link #clear}. */
@@ -100,15 +108,14 @@ final class JoinedBatch {
     for (int row = 0; row < (oneMatch ? Math.min(1, size) : size); row++) {
       DimensionRows.Group group = groups[row];
       if (group != null) {
-        bigKey.decode(group.key, group.key.length, row);
+        bigKey.pointAt(group.key, row);
       }
       if (group == null || matches[row] == NO_MATCH) {
         dimensionKey.setNull(row);
         dimensionValue.setNull(row);
       } else {
-        byte[] value = group.values.get(matches[row]);
-        dimensionKey.decode(group.key, group.key.length, row);
-        dimensionValue.decode(value, value.length, row);
+        dimensionKey.pointAt(group.key, row);
+        dimensionValue.pointAt(group.values.get(matches[row]), row);
       }
     }
     if (oneMatch) {
@@ -123,6 +130,7 @@ final class JoinedBatch {
   void clear() {
     batch.reset();
     size = 0;
+    bytes = 0;
     oneMatch = true;
   }
 
@@ -141,10 +149,19 @@ final class JoinedBatch {
       decoder.init(start);
     }
 
-    void decode(byte[] bytes, int length, int row) throws IOException {
+    void copy(BytesWritable serialized, int row) throws IOException {
       if (used) {
-        decoder.setBytes(bytes, 0, length);
+        decoder.setBytes(serialized.getBytes(), 0, serialized.getLength());
         decoder.deserialize(batch, row);
+        bytes += serialized.getLength();
+      }
+    }
+
+    /** Leaves strings where they are, so the array must not change. */
+    void pointAt(byte[] serialized, int row) throws IOException {
+      if (used) {
+        decoder.setBytes(serialized, 0, serialized.length);
+        decoder.deserializeByRef(batch, row);
       }
     }
 
@@ -158,7 +175,10 @@ final class JoinedBatch {
 
     void repeatFirstRow() {
       for (int column = start; column < end; column++) {
-        batch.cols[column].isRepeating = true;
+        ColumnVector vector = batch.cols[column];
+        vector.isRepeating = true;
+        // Some of Hive 3's aggregates look up each row's flag even in a repeating vector.
+        Arrays.fill(vector.isNull, 0, size, !vector.noNulls && vector.isNull[0]);
       }
     }
   }

@@ -62,6 +62,21 @@ class CopiedSinkIT {
         "hive.vectorized.use.row.serde.deserialize=false");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void aggregatesANullThatRepeats(String remedy) {
+    hive.once(
+        "prices",
+        "CREATE TABLE prices (product_no INT, weight INT, price DECIMAL(7,2)) STORED AS ORC",
+        "INSERT INTO prices VALUES (7, 3, NULL), (-1, 1, 5.00)");
+    assertThat(
+            hive.query(
+                "SELECT o.day, min(p.price), max(p.price) FROM orders o JOIN prices p"
+                    + " ON o.product_no = p.product_no AND o.amount > p.weight GROUP BY o.day",
+                "unskew.remedy=" + remedy))
+        .runsAHashJoin();
+  }
+
   private void assertSameRows(String sql, String... settings) {
     Comparison bypassed =
         hive.query(sql, TestHive.with(settings, "unskew.remedy=bypass", "hive.cbo.enable=false"));

@@ -111,22 +111,28 @@ class HashJoinIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"salt", "bypass"})
-  void keepsAVarcharThatIsNotUtf8(String remedy, @TempDir Path folder) throws IOException {
+  @CsvSource({
+    "salt, VARCHAR(6), 10",
+    "bypass, VARCHAR(6), 10",
+    "salt, CHAR(5), 10",
+    "salt, CHAR(6), 1"
+  })
+  void treatsTextThatIsNotUtf8AsTheMergeJoinDoes(
+      String remedy, String type, int groups, @TempDir Path folder) throws IOException {
     Files.write(
         folder.resolve("names"),
         IntStream.range(0, 100).mapToObj(n -> n + "\1caf" + (char) (0xe0 + n % 10) + "x").toList(),
         ISO_8859_1);
     hive.execute(
         "DROP TABLE IF EXISTS latin",
-        "CREATE EXTERNAL TABLE latin (n INT, name VARCHAR(6)) LOCATION '" + folder + "'");
+        "CREATE EXTERNAL TABLE latin (n INT, name " + type + ") LOCATION '" + folder + "'");
     Comparison names =
         hive.query(
             "SELECT l.name, count(*) FROM orders o JOIN latin l ON o.product_no = l.n GROUP BY l.name",
             "unskew.remedy=" + remedy);
 
     assertThat(names).runsAHashJoin();
-    assertThat(names.hooked().rows()).hasSize(10);
+    assertThat(names.hooked().rows()).hasSize(groups);
   }
 
   @Test

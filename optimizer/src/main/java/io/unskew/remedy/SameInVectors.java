@@ -46,11 +46,11 @@ final class SameInVectors {
         .allMatch(SameInVectors::holdsForNode);
   }
 
-  /** A VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
+  /** A CHAR or VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
   private static boolean holdsForNode(ExprNodeDesc node) {
     return node instanceof ExprNodeGenericFuncDesc
         ? holdsForCall((ExprNodeGenericFuncDesc) node)
-        : !node.getTypeString().matches(".*(binary|varchar).*");
+        : !node.getTypeString().matches(".*(binary|char).*");
   }
 
   private static boolean holdsForAggregation(GroupByDesc groupBy) {

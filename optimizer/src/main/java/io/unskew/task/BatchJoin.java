@@ -16,12 +16,15 @@ import org.apache.hadoop.hive.ql.exec.tez.TezContext;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.exec.vector.expressions.StringExpr;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.io.HiveBaseCharWritable;
 import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.Text;
 import org.apache.tez.runtime.api.Input;
 import org.apache.tez.runtime.api.LogicalInput;
 import org.apache.tez.runtime.api.Reader;
@@ -127,9 +130,9 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
       extractor.extractRow(batch, index, used);
       for (int i = 0; i < used.length; i++) {
         columns[conf.usedColumns[i]] = used[i];
-        if (used[i] instanceof HiveVarcharWritable) {
+        if (used[i] instanceof HiveBaseCharWritable) {
           restoreBytes(
-              (HiveVarcharWritable) used[i],
+              (HiveBaseCharWritable) used[i],
               (BytesColumnVector) batch.cols[conf.usedColumns[i]],
               index);
         }
@@ -138,10 +141,19 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     }
   }
 
-  /** Hive extracts a VARCHAR through a Java string, which loses the bytes that are not UTF-8. */
-  private static void restoreBytes(HiveVarcharWritable value, BytesColumnVector vector, int index) {
+  /**
+   * Hive extracts these through a Java string, which loses the bytes that are not UTF-8. Its merge
+   * join does so only to a CHAR that it has to pad.
+   */
+  private static void restoreBytes(
+      HiveBaseCharWritable value, BytesColumnVector vector, int index) {
     int row = vector.isRepeating ? 0 : index;
-    value.getTextValue().set(vector.vector[row], vector.start[row], vector.length[row]);
+    Text text = value.getTextValue();
+    if (value instanceof HiveVarcharWritable
+        || StringExpr.characterCount(vector.vector[row], vector.start[row], vector.length[row])
+            == StringExpr.characterCount(text.getBytes(), 0, text.getLength())) {
+      text.set(vector.vector[row], vector.start[row], vector.length[row]);
+    }
   }
 
   @Override

@@ -24,7 +24,10 @@ class TezIT extends MainJob {
   @ParameterizedTest
   @ValueSource(strings = {"salt", "bypass"})
   void spillsAHashJoin(String remedy) {
-    String sql = "SELECT * FROM orders o LEFT JOIN products p ON o.product = p.product";
+    // The other keys are all different, so that a bypass leaves them in the shuffle.
+    String sql =
+        "SELECT * FROM (SELECT id, IF(id % 5 < 2, product, concat('p', id)) product FROM orders) o"
+            + " LEFT JOIN products p ON o.product = p.product";
     Comparison tight =
         hive()
             .withSiteSetting(

@@ -5,6 +5,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.serde.serdeConstants;
 import org.apache.hadoop.hive.serde2.AbstractSerDe;
+import org.apache.hadoop.hive.serde2.SerDeStats;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 import org.apache.hadoop.io.BytesWritable;
@@ -21,6 +22,14 @@ public final class RawSerDe extends AbstractSerDe {
 
   @Override
   public void initialize(Configuration task, Properties table, Properties partition) {}
+
+  /** Abstract in Hive 3, and gone in Hive 4. */
+  public void initialize(Configuration task, Properties table) {}
+
+  @Override
+  public SerDeStats getSerDeStats() {
+    return new SerDeStats();
+  }
 
   @Override
   public Object deserialize(Writable bytes) {

@@ -39,9 +39,11 @@ public final class TaskHistory {
         .toList();
   }
 
-  /** The fullest task's load as a multiple of the mean. */
+  /**
+   * The fullest task's load as a multiple of the mean. After a bypass, all may have got nothing.
+   */
   public static double imbalance(List<Long> loads) {
     LongSummaryStatistics summary = loads.stream().mapToLong(Long::longValue).summaryStatistics();
-    return summary.getMax() / summary.getAverage();
+    return summary.getMax() == 0 ? 1 : summary.getMax() / summary.getAverage();
   }
 }

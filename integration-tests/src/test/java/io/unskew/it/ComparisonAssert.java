@@ -46,10 +46,6 @@ public final class ComparisonAssert {
   public ComparisonAssert isBalancedWithin(double bound) {
     isEvenedOut();
     for (String vertex : hooked.changedVertices()) {
-      // A hash join whose big side was all bypassed reads nothing.
-      if (hooked.counter("ROWS_BYPASSED") > 0 && Collections.max(hooked.loads(vertex)) == 0) {
-        continue;
-      }
       assertThat(TaskHistory.imbalance(hooked.loads(vertex)))
           .as(
               "fullest/mean of %s in %s; the hook said %s",

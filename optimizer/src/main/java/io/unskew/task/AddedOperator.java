@@ -1,5 +1,7 @@
 package io.unskew.task;
 
+import java.util.Collections;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.api.OperatorType;
@@ -23,6 +25,12 @@ public abstract class AddedOperator<D extends ExplainedDesc> extends Operator<D>
   @Override
   public final OperatorType getType() {
     return OperatorType.FORWARD;
+  }
+
+  /** Hive would make a counter of each operator's rows, and Tez fails a query that has too many. */
+  @Override
+  public final Map<String, Long> getStats() {
+    return Collections.emptyMap();
   }
 
   static int taskIndex(Configuration task) {

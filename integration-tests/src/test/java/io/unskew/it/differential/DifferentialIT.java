@@ -34,6 +34,12 @@ class DifferentialIT {
     run(Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 40));
   }
 
+  /** Its joins came to 121 counters when each added operator had one, and Tez allows 120. */
+  @Test
+  void aQueryNearTheCounterLimitStillRuns() {
+    run(6193, 1);
+  }
+
   private void run(long firstSeed, int queries) {
     for (long seed = firstSeed; seed < firstSeed + queries; seed++) {
       World world = new World(seed / QUERIES_PER_WORLD);

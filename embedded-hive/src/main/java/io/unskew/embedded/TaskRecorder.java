@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.tez.common.counters.AbstractCounterGroup;
+import org.apache.tez.common.counters.CounterGroup;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.common.counters.TezCounters;
 import org.apache.tez.dag.api.oldrecords.TaskAttemptState;
@@ -48,8 +50,6 @@ public final class TaskRecorder extends RecoveryService {
   private static TaskRun describe(TaskAttemptFinishedEvent event) {
     MatchResult attempt = find(ATTEMPT, event.getTaskAttemptID().toString());
     TezCounters counters = event.getCounters();
-    Map<String, Long> own = new TreeMap<>();
-    counters.getGroup("Unskew").forEach(counter -> own.put(counter.getName(), counter.getValue()));
     return new TaskRun(
         attempt.group(),
         find(VERTEX, event.toString()).group(1),
@@ -58,7 +58,18 @@ public final class TaskRecorder extends RecoveryService {
         counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).getValue()
             + counters.findCounter(TaskCounter.INPUT_RECORDS_PROCESSED).getValue(),
         counters.findCounter(TaskCounter.OUTPUT_BYTES).getValue(),
-        own);
+        limited(counters));
+  }
+
+  private static Map<String, Long> limited(TezCounters counters) {
+    Map<String, Long> values = new TreeMap<>();
+    for (CounterGroup group : counters) {
+      if (group instanceof AbstractCounterGroup) {
+        String prefix = group.getName().equals("Unskew") ? "" : group.getName() + ":";
+        group.forEach(counter -> values.put(prefix + counter.getName(), counter.getValue()));
+      }
+    }
+    return values;
   }
 
   private static MatchResult find(Pattern pattern, String text) {

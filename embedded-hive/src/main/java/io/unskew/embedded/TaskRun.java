@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param attempt Tez's id for it, which ends in the attempt's number
  * @param shuffledIn rows that the task read from its shuffle and broadcast inputs
  * @param bytesOut bytes that it wrote to them, before compression
+ * @param counters those that count towards Tez's limit; all but Unskew's begin with their group
  */
 public record TaskRun(
     String attempt,

@@ -32,11 +32,12 @@ public final class ComparisonAssert {
     return this;
   }
 
-  /** The same rows, and at least one join was changed. */
+  /** The same rows, at least one join was changed, and that took no further counter. */
   public ComparisonAssert isEvenedOut() {
     assertThat(hooked.changedVertices())
         .as("changed joins; the hook said %s", hooked.messages())
         .isNotEmpty();
+    assertThat(hooked.counterNames()).hasSizeLessThanOrEqualTo(stock.counterNames().size());
     return returnsTheSameRowsAsStockHive();
   }
 

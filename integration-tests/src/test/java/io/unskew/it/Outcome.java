@@ -4,8 +4,12 @@ import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import io.unskew.embedded.TaskHistory;
 import io.unskew.embedded.TaskRun;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** What one statement returned, printed and ran. */
@@ -40,6 +44,17 @@ public record Outcome(List<String> rows, String console, List<TaskRun> tasks) {
 
   public List<Long> loads(String vertex) {
     return TaskHistory.loads(tasks, vertex);
+  }
+
+  /** The distinct counters of the DAG that has the most. Tez fails one that has too many. */
+  public Set<String> counterNames() {
+    Map<String, Set<String>> byDag = new HashMap<>();
+    tasks.forEach(
+        task ->
+            byDag
+                .computeIfAbsent(task.dag(), dag -> new TreeSet<>())
+                .addAll(task.counters().keySet()));
+    return byDag.values().stream().max(Comparator.comparingInt(Set::size)).orElse(Set.of());
   }
 
   /** The sum of one of the hook's task counters. */

@@ -23,6 +23,7 @@ class HotRowBroadcastTest {
 
   private final HiveKey key = new HiveKey(new byte[] {1, 7}, 42);
   private final BytesWritable value = new BytesWritable();
+  private final AtomicInteger sent = new AtomicInteger();
   private HotRowBroadcast tap;
 
   @BeforeEach
@@ -33,16 +34,20 @@ class HotRowBroadcastTest {
             PlanUtils.getReduceKeyTableDesc(List.of(new FieldSchema("k", "tinyint", "")), "+", "a"),
             column -> false);
     Operator<?> sink = OperatorFactory.get(new CompilationOpContext(), new ReduceSinkDesc());
+    BroadcastOutput output = new BroadcastOutput(sink, "Map 1");
+    OutputCollector<HiveKey, BytesWritable> edge = (k, v) -> sent.incrementAndGet();
+    output.setOutputCollector(edge);
     tap =
         new HotRowBroadcast(
             sink,
             new HotRowBroadcast.Desc(
-                new int[] {42}, format, ROWS_THAT_FIT * DimensionRows.heapBytes(key, value)));
+                new int[] {42}, format, ROWS_THAT_FIT * DimensionRows.heapBytes(key, value)),
+            output);
   }
 
   private int rowsSentByATaskWith(int rows) throws IOException {
-    AtomicInteger sent = new AtomicInteger();
-    OutputCollector<HiveKey, BytesWritable> collector = tap.wrap((k, v) -> sent.incrementAndGet());
+    sent.set(0);
+    OutputCollector<HiveKey, BytesWritable> collector = tap.wrap((k, v) -> {});
     for (int row = 0; row < rows; row++) {
       collector.collect(key, value);
     }

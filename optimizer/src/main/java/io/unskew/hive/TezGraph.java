@@ -33,6 +33,15 @@ public final class TezGraph {
     this.dag = dag;
   }
 
+  /** How many inputs and outputs the vertices have at most, their files included. */
+  int inputsAndOutputs() {
+    return dag.getAllWork().stream().mapToInt(vertex -> 2 + 2 * receivers(vertex).size()).sum();
+  }
+
+  int operators() {
+    return dag.getAllWork().stream().mapToInt(vertex -> vertex.getAllOperators().size()).sum();
+  }
+
   public boolean isInUnion(BaseWork vertex) {
     return dag.getParents(vertex).stream().anyMatch(parent -> contains(parent, vertex));
   }

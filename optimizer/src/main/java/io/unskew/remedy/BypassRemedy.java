@@ -6,10 +6,12 @@ import io.unskew.decision.HotKey;
 import io.unskew.decision.Limits;
 import io.unskew.decision.Loads;
 import io.unskew.decision.Skew;
+import io.unskew.hive.CounterLimit;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.ShuffleJoin;
+import io.unskew.task.BroadcastOutput;
 import io.unskew.task.HotKeyJoin;
 import io.unskew.task.HotKeyJoinDesc;
 import io.unskew.task.HotRowBroadcast;
@@ -26,17 +28,16 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /**
  * Keeps the hot rows out of the shuffle: they are joined in the tasks that scan them.
  *
  * <pre>
- *   products -+- sink -------------------------------\
- *             +- Dimension Replication - sink         join - tail -\
- *                                 : broadcast        /              union
- *   orders ---+- Hot Row Bypass - sink -------------/              /
- *             +- Hot Key Join - copy of the tail -----------------/
+ *   products -+- Dimension Replication - sink -\
+ *             +- Broadcast Output               join - tail -\
+ *                       :                      /              union
+ *   orders ---+- Hot Row Bypass - sink -------/              /
+ *             +- Hot Key Join - copy of the tail -----------/
  * </pre>
  */
 public final class BypassRemedy implements Remedy {
@@ -71,7 +72,7 @@ public final class BypassRemedy implements Remedy {
 
   @Override
   public Proposal propose(ShuffleJoin join, Skew skew) throws Unsuited {
-    Unsuited.require(join.inputs().size() == 2, "it joins more than two inputs");
+    JoinShape.requireTwoInputs(join);
     int big = rowsOf(skew.keys(), 0) >= rowsOf(skew.keys(), 1) ? 0 : 1;
     int dimension = 1 - big;
     boolean spreadable = join.inputs().get(big).isSpreadable();
@@ -88,6 +89,9 @@ public final class BypassRemedy implements Remedy {
         forced || rowsOf(broadcast, dimension) * BYTES_OF_A_DIMENSION_ROW <= maxBytes,
         "the hot keys' dimension rows may not fit in a task's memory");
     BypassShape shape = new BypassShape(join, big, !broadcast.isEmpty());
+    Unsuited.require(
+        new CounterLimit(conf).allows(shape.graph, shape.addedEdges()),
+        "its edges could pass Tez's limit on counters");
 
     Loads loads =
         skew.census()
@@ -140,8 +144,8 @@ public final class BypassRemedy implements Remedy {
     steps.add(() -> Wiring.insertAbove(sink, bypass));
     if (shape.broadcasts) {
       HotRowBroadcast.Desc desc = new HotRowBroadcast.Desc(hashes, key, maxBytes);
-      desc.explain(hotKeys + " broadcast to " + shape.big.work().getName());
-      steps.add(prepareBroadcast(shape, desc, key, hashes));
+      desc.explain(hotKeys + " also broadcast");
+      steps.add(prepareBroadcast(shape, desc, key));
     }
     for (BaseWork next : shape.nextVertices) {
       steps.add(() -> shape.graph.uniteInputs(shape.join.node().work(), shape.big.work(), next));
@@ -161,7 +165,7 @@ public final class BypassRemedy implements Remedy {
     HotKeyJoin hotJoin = new HotKeyJoin(shape.join.node().operator(), desc);
     TailCopy.hangBelow(hotJoin, shape.sides, conf);
     for (Operator<?> operator : Wiring.below(hotJoin)) {
-      markAsHot(operator);
+      HiveCompat.setOperatorId(operator, operator.getOperatorId() + "_HOT");
       if (operator.getConf() instanceof FileSinkDesc) {
         HiveCompat.leaveCommitToTheOriginal(operator);
       }
@@ -169,22 +173,16 @@ public final class BypassRemedy implements Remedy {
     return hotJoin;
   }
 
-  private static void markAsHot(Operator<?> copy) {
-    HiveCompat.setOperatorId(copy, copy.getOperatorId() + "_HOT");
-  }
-
   private static Runnable prepareBroadcast(
-      BypassShape shape, HotRowBroadcast.Desc desc, KeyFormat key, int[] hashes)
+      BypassShape shape, HotRowBroadcast.Desc desc, KeyFormat key)
       throws HiveException, IOException {
-    Operator<?> original = shape.dimension.operator();
-    Operator<?> sink = Wiring.copy(original);
-    markAsHot(sink);
-    ((ReduceSinkDesc) sink.getConf()).setOutputName(shape.big.work().getName());
-    HotRowBroadcast filter = new HotRowBroadcast(original, desc);
-    Rehearsal.of(filter, key, hashes);
-    Wiring.connect(filter, sink);
+    Operator<?> sink = shape.dimension.operator();
+    BroadcastOutput output = new BroadcastOutput(sink, shape.big.work().getName());
+    HotRowBroadcast replication = new HotRowBroadcast(sink, desc, output);
+    Rehearsal.of(replication, key, new int[0]);
     return () -> {
-      Wiring.connect(Wiring.parentOf(original), filter);
+      Wiring.connect(Wiring.parentOf(sink), output);
+      Wiring.insertAbove(sink, replication);
       shape.graph.broadcast(shape.dimension.work(), shape.big.work());
     };
   }

@@ -45,6 +45,10 @@ final class BypassShape {
     }
   }
 
+  int addedEdges() {
+    return nextVertices.size() + (broadcasts ? 1 : 0);
+  }
+
   private void checkBroadcast() throws Unsuited {
     // Otherwise two attempts of a scan task might disagree on whether the hot rows fit.
     require(sides.dimension.repeatsRows(), "its dimension may differ when a task reruns");

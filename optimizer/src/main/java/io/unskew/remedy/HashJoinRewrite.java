@@ -19,13 +19,13 @@ import io.unskew.task.Rehearsal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -104,21 +104,11 @@ public final class HashJoinRewrite {
 
   /** Other tasks of the statement hold the file sinks' descriptors, and learn of files by them. */
   private void takeOverTheFiles(HashJoin hashJoin) {
-    fileSinks(Wiring.below(hashJoin))
-        .forEach(
-            copy ->
-                copy.setConf(
-                    fileSinks(shape.join.tail())
-                        .map(FileSinkOperator::getConf)
-                        .filter(
-                            original -> original.getDirName().equals(copy.getConf().getDirName()))
-                        .findFirst()
-                        .get()));
-  }
-
-  private static Stream<FileSinkOperator> fileSinks(List<Operator<?>> operators) {
-    return operators.stream()
-        .filter(FileSinkOperator.class::isInstance)
-        .map(FileSinkOperator.class::cast);
+    for (Operator<?> copy : Wiring.below(hashJoin)) {
+      if (copy instanceof FileSinkOperator) {
+        ((FileSinkOperator) copy)
+            .setConf((FileSinkDesc) TailCopy.originalOf(copy, shape.join).getConf());
+      }
+    }
   }
 }

@@ -39,7 +39,7 @@ final class JoinShape {
 
   /** Where only keys that cannot match are joined, no key is compared. */
   JoinShape(ShuffleJoin join, int bigPosition, boolean comparesKeys) throws Unsuited {
-    require(join.inputs().size() == 2, "it joins more than two inputs");
+    requireTwoInputs(join);
     require(join.stage() instanceof TezStage, "it does not run on Tez");
     require(join.desc() instanceof CommonMergeJoinDesc, "it is a hash join");
     this.join = join;
@@ -52,6 +52,10 @@ final class JoinShape {
     for (Operator<?> operator : join.tail()) {
       checkTail(operator.getConf());
     }
+  }
+
+  static void requireTwoInputs(ShuffleJoin join) throws Unsuited {
+    require(join.inputs().size() == 2, "it joins more than two inputs");
   }
 
   /** The sinks of a union all serialize their rows alike. */

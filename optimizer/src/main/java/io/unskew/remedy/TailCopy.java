@@ -31,8 +31,10 @@ import org.apache.hadoop.hive.ql.optimizer.physical.PhysicalContext;
 import org.apache.hadoop.hive.ql.optimizer.physical.Vectorizer;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -69,13 +71,20 @@ final class TailCopy {
     }
   }
 
-  /** The sinks of a tail all lead to different vertices. */
-  private static Operator<?> originalOf(Operator<?> sink, ShuffleJoin join) {
+  /** The sinks of a tail all lead to different vertices or folders. */
+  static Operator<?> originalOf(Operator<?> sink, ShuffleJoin join) {
     return join.tail().stream()
-        .filter(operator -> operator.getConf() instanceof ReduceSinkDesc)
-        .filter(operator -> operator.getReduceOutputName().equals(sink.getReduceOutputName()))
+        .filter(operator -> destinationOf(sink).equals(destinationOf(operator)))
         .findFirst()
         .get();
+  }
+
+  private static String destinationOf(Operator<?> operator) {
+    OperatorDesc desc = operator.getConf();
+    if (desc instanceof FileSinkDesc) {
+      return ((FileSinkDesc) desc).getDirName().toString();
+    }
+    return desc instanceof ReduceSinkDesc ? operator.getReduceOutputName() : "";
   }
 
   /** For each output column of the join, its place in the batch. */

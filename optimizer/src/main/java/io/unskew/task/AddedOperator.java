@@ -1,9 +1,11 @@
 package io.unskew.task;
 
-import java.util.Collections;
+import io.unskew.hive.Wiring;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.mr.ExecMapper;
 import org.apache.hadoop.hive.ql.plan.api.OperatorType;
 
 /** An operator that Unskew adds to a plan. */
@@ -27,16 +29,37 @@ public abstract class AddedOperator<D extends ExplainedDesc> extends Operator<D>
     return OperatorType.FORWARD;
   }
 
-  /** Hive would make a counter of each operator's rows, and Tez fails a query that has too many. */
+  /** At the end of a task, this operator reports for all that are below it. */
+  @Override
+  public final void preorderMap(OperatorFunc visitor) {
+    if (visitor instanceof ExecMapper.ReportStats) {
+      visitor.func(this);
+    } else {
+      super.preorderMap(visitor);
+    }
+  }
+
+  /**
+   * A query fails past 120 counters, and Hive spends one on the rows of each operator. Leaving out
+   * those below makes room for Unskew's own, so a changed plan never has more than Hive's.
+   */
   @Override
   public final Map<String, Long> getStats() {
-    return Collections.emptyMap();
+    Map<String, Long> stats = new HashMap<>();
+    for (Operator<?> operator : Wiring.below(this)) {
+      if (!(operator instanceof AddedOperator)) {
+        operator.getStats().forEach((name, value) -> stats.merge(name, value, Long::sum));
+      }
+    }
+    stats.keySet().removeIf(name -> name.startsWith("RECORDS_OUT_OPERATOR"));
+    return stats;
   }
 
   static int taskIndex(Configuration task) {
     return task.getInt("mapred.task.partition", 0);
   }
 
+  /** Each distinct counter must be paid for by an operator of Hive's below an added one. */
   final void count(String counter, long rows) {
     if (reporter != null && rows > 0) {
       reporter.incrCounter("Unskew", counter, rows);

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins rows as a reduce sink serialized them, and hands on batches, or rows where it must. */
 @SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
-public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D> {
+public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D>
+    implements RangedJoin.Output {
   private static final long serialVersionUID = 1L;
 
   private transient JoinedBatch joined;
@@ -83,7 +84,8 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   }
 
   /** Joins a row of the big side with the dimension's rows of its key. */
-  final void join(DimensionRows.Group group, BytesWritable value) throws IOException {
+  @Override
+  public final void matched(DimensionRows.Group group, BytesWritable value) throws IOException {
     int outputRows = conf.kind.outputRows(group.values.size());
     for (int match = 0; match < outputRows; match++) {
       joined.add(group, match, value);
@@ -91,7 +93,8 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     }
   }
 
-  final void joinWithNothing(BytesWritable key, BytesWritable value) throws IOException {
+  @Override
+  public final void unmatched(BytesWritable key, BytesWritable value) throws IOException {
     if (conf.kind.keepsUnmatchedRows()) {
       joined.addUnmatched(key, value);
       emitIfFull();

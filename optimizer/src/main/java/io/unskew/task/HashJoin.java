@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Takes the place of a reducer's merge join, so that the big side need not be sorted. Hive sends it
  * that side's rows through {@link RawSerDe}; the dimension it reads by itself.
  */
-public final class HashJoin extends BatchJoin<HashJoin.Desc> implements RangedJoin.Output {
+public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final long serialVersionUID = 1L;
 
   /** Tez gives 70% of the heap to its buffers, and a partial aggregation may follow the join. */
@@ -79,16 +79,6 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> implements RangedJo
         }
       }
     }
-  }
-
-  @Override
-  public void matched(DimensionRows.Group group, BytesWritable value) throws IOException {
-    join(group, value);
-  }
-
-  @Override
-  public void unmatched(BytesWritable key, BytesWritable value) throws IOException {
-    joinWithNothing(key, value);
   }
 
   /** Unsorted rows form no groups, and the operators below need not hear of each change of key. */

@@ -82,15 +82,18 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
       dimension = readBroadcast().orElse(null);
       loaded = true;
     }
-    if (dimension == null || (conf.broadcastFrom == null && matchTest.canMatch(key))) {
+    if (dimension == null) {
       rowsDeclined++;
       return false;
+    }
+    if (conf.broadcastFrom == null && matchTest.canMatch(key)) {
+      return false; // It only shares its hash with a NULL key.
     }
     DimensionRows.Group group = dimension.groupOf(key);
     if (hottest == null && conf.shortcut != null && key.hashCode() == conf.hottestHash) {
       hottest = new HottestKey(group, conf.shortcut);
     }
-    join(group, value);
+    matched(group, value);
     rowsJoined++;
     return true;
   }

@@ -1,30 +1,36 @@
 package io.unskew.task;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.jspecify.annotations.Nullable;
 
-/** On a second sink of the dimension: lets only the hot keys' rows through, to be broadcast. */
+/** On the dimension's sink: also sends the hot keys' rows to the tasks that scan the big side. */
 public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
   private static final long serialVersionUID = 1L;
 
+  private @Nullable BroadcastOutput output;
   private transient long rows;
   private transient long bytes;
 
   HotRowBroadcast() {}
 
-  public HotRowBroadcast(Operator<?> sink, Desc desc) {
-    super("BROADCAST", sink, desc);
+  public HotRowBroadcast(Operator<?> sink, Desc desc, BroadcastOutput output) {
+    super("REPLICATE", sink, desc);
+    this.output = output;
   }
 
   @Override
-  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> broadcast) {
+  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle) {
     // A container reuses its operators for its next task.
     rows = 0;
     bytes = 0;
+    BroadcastOutput broadcast = requireNonNull(output);
     HashIndex hot = new HashIndex(conf.hotHashes);
     KeyFormat.MatchTest matchTest = conf.key.matchTest();
     HiveKey untagged = new HiveKey();
@@ -35,10 +41,11 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
           && bytes <= conf.maxBytes
           && matchTest.canMatch(key)) {
         untagged.set(key.getBytes(), 0, key.getDistKeyLength());
-        broadcast.collect(untagged, value);
+        broadcast.send(untagged, value);
         rows++;
         bytes += DimensionRows.heapBytes(untagged, value);
       }
+      shuffle.collect(key, value);
     };
   }
 

@@ -31,16 +31,8 @@ class DifferentialIT {
 
   @Test
   void generatedQueriesReturnTheSameRows() {
-    run(Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 40));
-  }
-
-  /** Its joins came to 121 counters when each added operator had one, and Tez allows 120. */
-  @Test
-  void aQueryNearTheCounterLimitStillRuns() {
-    run(6193, 1);
-  }
-
-  private void run(long firstSeed, int queries) {
+    long firstSeed = Long.getLong("differential.seed", 0);
+    int queries = Integer.getInteger("differential.queries", 40);
     for (long seed = firstSeed; seed < firstSeed + queries; seed++) {
       World world = new World(seed / QUERIES_PER_WORLD);
       hive.once(world.database, world.statements().toArray(String[]::new));
@@ -106,6 +98,9 @@ class DifferentialIT {
     List<String> said = comparison.hooked().messages();
     if (said.stream().anyMatch(message -> message.contains("Hive's own plan is used"))) {
       return "the hook met a fault: " + said;
+    }
+    if (comparison.hooked().counterNames().size() > comparison.stock().counterNames().size()) {
+      return "it has more counters than on stock Hive: " + comparison.hooked().counterNames();
     }
     if (agree(trial, comparison)) {
       return "";

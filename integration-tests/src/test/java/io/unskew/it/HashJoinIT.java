@@ -36,7 +36,7 @@ class HashJoinIT {
       })
   void spillsWhatDoesNotFit(String sql) {
     Comparison tight =
-        hive.withSiteSetting("unskew.admin.max.hash.table.bytes", "700", () -> hive.query(sql));
+        hive.withSiteSetting("unskew.admin.max.hash.table.bytes", "300", () -> hive.query(sql));
 
     assertThat(tight).runsAHashJoin();
     assertThat(tight.hooked().counter("ROWS_SPILLED")).isPositive();

@@ -50,6 +50,10 @@ public enum JoinKind {
     return this == OUTER || this == ANTI;
   }
 
+  public boolean keepsMatchedRows() {
+    return this != ANTI;
+  }
+
   /** Otherwise only a key's first match counts. */
   public boolean emitsEachMatch() {
     return this == INNER || this == OUTER;

@@ -83,13 +83,13 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     }
   }
 
-  /** Joins a row of the big side with the dimension's rows of its key. */
   @Override
-  public final void matched(DimensionRows.Group group, BytesWritable value) throws IOException {
-    int outputRows = conf.kind.outputRows(group.values.size());
-    for (int match = 0; match < outputRows; match++) {
-      joined.add(group, match, value);
-      emitIfFull();
+  public final void matched(DimensionRow match, BytesWritable value) throws IOException {
+    if (conf.kind.keepsMatchedRows()) {
+      do {
+        joined.add(match, value);
+        emitIfFull();
+      } while (conf.kind.emitsEachMatch() && match.advance());
     }
   }
 

@@ -1,5 +1,7 @@
 package io.unskew.task;
 
+import org.apache.hive.common.util.HashCodeUtil;
+
 /** The arithmetic that the planner and the tasks must agree on. */
 public final class Hashes {
   private Hashes() {}
@@ -7,6 +9,14 @@ public final class Hashes {
   /** The reducer that Hive's partitioner picks for a key's hash. */
   public static int reducerOf(int hash, int reducers) {
     return (hash & Integer.MAX_VALUE) % reducers;
+  }
+
+  /**
+   * For tables of serialized keys. Mixed, since a reducer's keys may have Murmur hashes that end
+   * alike.
+   */
+  static int ofKey(byte[] key, int length) {
+    return mix(HashCodeUtil.murmurHash(key, 0, length));
   }
 
   /** Breaks up hashes that come in steps, which would crowd a few reducers. */

@@ -27,6 +27,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   private static final long serialVersionUID = 1L;
 
   private transient KeyFormat.MatchTest matchTest;
+  private transient BytesWritable untagged;
   private transient boolean loaded;
   private transient @Nullable DimensionRows dimension;
   private transient @Nullable HottestKey hottest;
@@ -53,6 +54,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     rowsJoined = 0;
     rowsDeclined = 0;
     matchTest = conf.key.matchTest();
+    untagged = new BytesWritable();
   }
 
   /** Hive names a file after its task, and deletes one of two that have the same number. */
@@ -89,11 +91,16 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     if (conf.broadcastFrom == null && matchTest.canMatch(key)) {
       return false; // It only shares its hash with a NULL key.
     }
-    DimensionRows.Group group = dimension.groupOf(key);
+    untagged.set(key.getBytes(), 0, key.getDistKeyLength());
     if (hottest == null && conf.shortcut != null && key.hashCode() == conf.hottestHash) {
-      hottest = new HottestKey(group, conf.shortcut);
+      hottest = new HottestKey(dimension, new BytesWritable(untagged.copyBytes()), conf.shortcut);
     }
-    matched(group, value);
+    DimensionRow match = dimension.find(untagged);
+    if (match == null) {
+      unmatched(untagged, value);
+    } else {
+      matched(match, value);
+    }
     rowsJoined++;
     return true;
   }
@@ -126,19 +133,22 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   }
 
   private final class HottestKey {
-    private final DimensionRows.Group group;
+    private final DimensionRows rows;
+    private final BytesWritable serializedKey;
     private final Shortcut shortcut;
     private final JoinedBatch output;
     private final ColumnVector key;
     private final int[] hot = new int[VectorizedRowBatch.DEFAULT_SIZE];
     private final int[] cold = new int[VectorizedRowBatch.DEFAULT_SIZE];
 
-    HottestKey(DimensionRows.Group group, Shortcut shortcut) throws IOException {
-      this.group = group;
+    HottestKey(DimensionRows rows, BytesWritable serializedKey, Shortcut shortcut)
+        throws IOException {
+      this.rows = rows;
+      this.serializedKey = serializedKey;
       this.shortcut = shortcut;
       try {
         this.output = new JoinedBatch(conf);
-        this.key = output.decodeKey(group.key);
+        this.key = output.decodeKey(serializedKey);
       } catch (HiveException e) {
         throw new IOException(e);
       }
@@ -150,11 +160,13 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
         return;
       }
       int hotRows = shortcut.divide(batch, key, hot, cold);
-      for (int match = 0;
-          hotRows > 0 && match < conf.kind.outputRows(group.values.size());
-          match++) {
-        output.addAll(group, match, shortcut, batch, hot, hotRows);
-        emit(output);
+      DimensionRow match = rows.find(serializedKey);
+      if (hotRows > 0
+          && (match == null ? conf.kind.keepsUnmatchedRows() : conf.kind.keepsMatchedRows())) {
+        do {
+          output.addAll(serializedKey, match, shortcut, batch, hot, hotRows);
+          emit(output);
+        } while (match != null && conf.kind.emitsEachMatch() && match.advance());
       }
       rowsJoined += hotRows;
       // The batch may have other readers, so its selection is put back.

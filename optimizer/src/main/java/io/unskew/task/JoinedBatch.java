@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * once and marks them as repeating, which the operators below exploit.
  */
 final class JoinedBatch {
-  private static final int NO_MATCH = -1;
-
   /**
    * Wide rows fill a batch sooner. Only the big side's count, since the dimension's are not copied.
    */
@@ -33,9 +31,7 @@ final class JoinedBatch {
   private final Columns bigValue;
   private final Columns dimensionKey;
   private final Columns dimensionValue;
-  private final DimensionRows.@Nullable Group[] groups =
-      new DimensionRows.Group[VectorizedRowBatch.DEFAULT_SIZE];
-  private final int[] matches = new int[VectorizedRowBatch.DEFAULT_SIZE];
+  private final DimensionRow firstMatch = new DimensionRow();
   private int size;
   private long bytes;
   private boolean oneMatch = true;
@@ -54,70 +50,80 @@ final class JoinedBatch {
     return new LazyBinaryDeserializeRead(types, true);
   }
 
-  /** Adds a row with one of its key's matches, or with NULLs if the key has none. */
-  void add(DimensionRows.Group group, int match, BytesWritable value) throws IOException {
-    bigValue.copy(value, size);
+  void add(DimensionRow match, BytesWritable value) throws IOException {
+    if (size == 0) {
+      firstMatch.moveTo(match);
+      pointAt(match, 0);
+    } else if (!oneMatch || !match.isAt(firstMatch)) {
+      stopRepeating();
+      pointAt(match, size);
+    }
+    bigValue.copy(value, size++);
     // A key's escaped strings are copied even when it is decoded in place.
-    bytes += group.key.length;
-    groups[size] = group;
-    matches[size] = group.values.isEmpty() ? NO_MATCH : match;
-    oneMatch &= group.equals(groups[0]) && matches[size] == matches[0];
-    size++;
+    bytes += match.keyLength();
   }
 
-  /** Adds a row whose key has no group, with NULLs. */
+  /** Adds a row whose key has no match, with NULLs. */
   void addUnmatched(BytesWritable key, BytesWritable value) throws IOException {
-    bigKey.copy(key, size);
-    bigValue.copy(value, size);
-    groups[size] = null;
-    oneMatch = false;
-    size++;
+    stopRepeating();
+    matchNothing(key, size);
+    bigValue.copy(value, size++);
   }
 
   /** Fills this batch, which must be empty, with rows of one key that were never serialized. */
   void addAll(
-      DimensionRows.Group group,
-      int match,
+      BytesWritable key,
+      @Nullable DimensionRow match,
       Shortcut shortcut,
       VectorizedRowBatch from,
       int[] rows,
-      int count) {
+      int count)
+      throws IOException {
     shortcut.copy(from, rows, count, batch, bigValue.start);
-    groups[0] = group;
-    matches[0] = group.values.isEmpty() ? NO_MATCH : match;
+    if (match == null) {
+      matchNothing(key, 0);
+    } else {
+      pointAt(match, 0);
+    }
     size = count;
   }
 
+  private void stopRepeating() throws IOException {
+    for (int row = 1; oneMatch && row < size; row++) {
+      pointAt(firstMatch, row);
+    }
+    oneMatch = false;
+  }
+
+  private void pointAt(DimensionRow match, int row) throws IOException {
+    bigKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
+    dimensionKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
+    dimensionValue.pointAt(match.bytes(), match.valueStart(), match.valueLength(), row);
+  }
+
+  private void matchNothing(BytesWritable key, int row) throws IOException {
+    bigKey.copy(key, row);
+    dimensionKey.setNull(row);
+    dimensionValue.setNull(row);
+  }
+
   /** A key of one column, as the first row of a vector of its own. */
-  ColumnVector decodeKey(byte[] key) throws IOException, HiveException {
+  ColumnVector decodeKey(BytesWritable key) throws IOException, HiveException {
     VectorizedRowBatch scratch = layout.batchContext.createVectorizedRowBatch();
     scratch.reset();
     VectorDeserializeRow<DeserializeRead> decoder = new VectorDeserializeRow<>(layout.key.reader());
     decoder.init(0);
-    decoder.setBytes(key, 0, key.length);
+    decoder.setBytes(key.getBytes(), 0, key.getLength());
     decoder.deserialize(scratch, 0);
     return scratch.cols[0];
   }
 
   boolean isFull() {
-    return size == groups.length || bytes > MOST_BYTES;
+    return size == VectorizedRowBatch.DEFAULT_SIZE || bytes > MOST_BYTES;
   }
 
   /** The rows added so far, valid until {@link #clear}. */
-  VectorizedRowBatch finish() throws IOException {
-    for (int row = 0; row < (oneMatch ? Math.min(1, size) : size); row++) {
-      DimensionRows.Group group = groups[row];
-      if (group != null) {
-        bigKey.pointAt(group.key, row);
-      }
-      if (group == null || matches[row] == NO_MATCH) {
-        dimensionKey.setNull(row);
-        dimensionValue.setNull(row);
-      } else {
-        dimensionKey.pointAt(group.key, row);
-        dimensionValue.pointAt(group.values.get(matches[row]), row);
-      }
-    }
+  VectorizedRowBatch finish() {
     if (oneMatch) {
       bigKey.repeatFirstRow();
       dimensionKey.repeatFirstRow();
@@ -158,9 +164,9 @@ final class JoinedBatch {
     }
 
     /** Leaves strings where they are, so the array must not change. */
-    void pointAt(byte[] serialized, int row) throws IOException {
+    void pointAt(byte[] serialized, int offset, int length, int row) throws IOException {
       if (used) {
-        decoder.setBytes(serialized, 0, serialized.length);
+        decoder.setBytes(serialized, offset, length);
         decoder.deserializeByRef(batch, row);
       }
     }

@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.WritableComparator;
-import org.apache.hive.common.util.HashCodeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A map from serialized keys, in which a lookup allocates nothing. */
@@ -16,7 +15,7 @@ final class KeyTable<V> {
   @Nullable V get(byte[] key, int length) {
     if (lastFound == null || !same(probe.getBytes(), probe.getLength(), key, length)) {
       probe.set(key, 0, length);
-      probe.setHashCode(hash(key, length));
+      probe.setHashCode(Hashes.ofKey(key, length));
       lastFound = entries.get(probe);
     }
     return lastFound;
@@ -24,14 +23,8 @@ final class KeyTable<V> {
 
   /** Keeps {@code key}, which must not change afterwards. */
   void put(byte[] key, V value) {
-    entries.put(new HiveKey(key, hash(key, key.length)), value);
+    entries.put(new HiveKey(key, Hashes.ofKey(key, key.length)), value);
     lastFound = null;
-  }
-
-  /** Under {@code BytesWritable}'s own hash, keys that differ only in their digits collide. */
-  private static int hash(byte[] key, int length) {
-    // Mixed, since a reducer's keys may be those whose Murmur hashes end alike.
-    return Hashes.mix(HashCodeUtil.murmurHash(key, 0, length));
   }
 
   static boolean same(byte[] one, int oneLength, byte[] other, int otherLength) {

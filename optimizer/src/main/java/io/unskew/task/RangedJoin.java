@@ -26,7 +26,8 @@ final class RangedJoin implements Closeable {
 
   /** A row is matched once for each range that holds its key, or else unmatched once. */
   interface Output {
-    void matched(DimensionRows.Group group, BytesWritable value) throws IOException;
+    /** Takes the key's first row, and may advance it through the others. */
+    void matched(DimensionRow match, BytesWritable value) throws IOException;
 
     void unmatched(BytesWritable key, BytesWritable value) throws IOException;
   }
@@ -82,9 +83,9 @@ final class RangedJoin implements Closeable {
   }
 
   private void probe(BytesWritable key, BytesWritable value, boolean postponed) throws IOException {
-    DimensionRows.Group group = inMemory.find(key);
-    if (group != null) {
-      output.matched(group, value);
+    DimensionRow match = inMemory.find(key);
+    if (match != null) {
+      output.matched(match, value);
     } else if (!postponed) {
       output.unmatched(key, value);
     }

@@ -1,5 +1,7 @@
 package io.unskew.task;
 
+import static java.util.Objects.requireNonNull;
+
 import io.unskew.hive.Wiring;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +44,7 @@ public final class Rehearsal {
     DimensionRows rows = new DimensionRows();
     rows.add(key, new BytesWritable(nullValue(desc.dimensionValueTypes)));
     JoinedBatch batch = new JoinedBatch(desc);
-    batch.add(rows.groupOf(key), 0, new BytesWritable(nullValue(desc.bigValueTypes)));
+    batch.add(requireNonNull(rows.find(key)), new BytesWritable(nullValue(desc.bigValueTypes)));
     batch.finish();
     copy.close(true);
   }

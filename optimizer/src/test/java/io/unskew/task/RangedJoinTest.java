@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The join against nested loops, however little memory it has. */
 class RangedJoinTest implements RangedJoin.Output {
-  private static final int ROW_BYTES = 200;
+  private static final int ROW_BYTES = 76;
 
   @TempDir Path folder;
 
@@ -24,9 +24,13 @@ class RangedJoinTest implements RangedJoin.Output {
   private int largestGroup;
 
   @Override
-  public void matched(DimensionRows.Group group, BytesWritable value) {
-    largestGroup = Math.max(largestGroup, group.values.size());
-    group.values.forEach(match -> joined.add(text(value) + "+" + new String(match, UTF_8)));
+  public void matched(DimensionRow match, BytesWritable value) {
+    int matches = 0;
+    do {
+      String other = new String(match.bytes(), match.valueStart(), match.valueLength(), UTF_8);
+      joined.add(text(value) + "+" + other);
+      largestGroup = Math.max(largestGroup, ++matches);
+    } while (match.advance());
   }
 
   @Override

@@ -160,7 +160,7 @@ public final class JoinOptimizer {
     String chosen = choose(proposals, reasons);
     Proposal proposal = requireNonNull(proposals.get(chosen));
     Runnable attach = proposal.prepare();
-    Runnable replaceJoin = prepareHashJoin(join, skew, verdict);
+    Runnable replaceJoin = prepareHashJoin(join, skew, proposal, verdict);
     verdict.cure(chosen, String.join(" and ", reasons), skew, proposal);
     if (fitsAMapJoin(join, skew)) {
       verdict.advise(
@@ -177,10 +177,10 @@ public final class JoinOptimizer {
     return verdict;
   }
 
-  private Runnable prepareHashJoin(ShuffleJoin join, Skew skew, Verdict verdict)
+  private Runnable prepareHashJoin(ShuffleJoin join, Skew skew, Proposal remedy, Verdict verdict)
       throws HiveException, IOException {
     try {
-      Runnable replace = new HashJoinRewrite(join, skew.census(), limits).prepare(conf);
+      Runnable replace = new HashJoinRewrite(join, skew.census(), limits).prepare(remedy, conf);
       verdict.joinBy("a hash join");
       return replace;
     } catch (Remedy.Unsuited unsuited) {

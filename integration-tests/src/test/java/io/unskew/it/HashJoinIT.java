@@ -3,10 +3,12 @@ package io.unskew.it;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,9 +22,7 @@ class HashJoinIT {
 
   private final TestHive hive = Shop.open();
 
-  /**
-   * With room for three rows, the best seller's and the NULL customer's also fill several ranges.
-   */
+  /** With room for three rows, the best seller's and the NULL customer's take several passes. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -43,17 +43,34 @@ class HashJoinIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"salt", "bypass"})
-  void leavesTheBigSideUnsortedAndJoinsVectorized(String remedy) {
+  @CsvSource({"salt, SIMPLE_EDGE", "bypass, CUSTOM_SIMPLE_EDGE"})
+  void leavesTheBigSideUnsortedAndJoinsVectorized(String remedy, String edgeOfTheDimension) {
     String forced = "unskew.remedy=" + remedy;
     Comparison comparison = hive.query(Shop.JOIN, forced);
 
     assertThat(comparison).runsAHashJoin().isBalancedWithin(1.2);
     assertThat(comparison.hooked().counter("ROWS_SPILLED")).isZero();
     assertThat(hive.explain(Shop.JOIN, forced))
-        .contains("Map 1 (CUSTOM_SIMPLE_EDGE)", "Map 3 (SIMPLE_EDGE)")
+        .contains("Map 1 (CUSTOM_SIMPLE_EDGE)", "Map 3 (" + edgeOfTheDimension + ")")
         .containsPattern("Spilling Hash Join\\s+Execution mode: vectorized")
         .doesNotContain("Merge Join Operator");
+  }
+
+  /** With no sorted edge the count is not pinned, and a bypass has no copies that could meet. */
+  @Test
+  void letsTezMergeTheReducersAfterABypass() {
+    String sql =
+        "SELECT * FROM (SELECT id, IF(id % 5 < 2, product_no, id) n FROM orders) o"
+            + " LEFT JOIN products p ON o.n = p.product_no";
+    Map<String, String> merges = Map.of("tez.shuffle-vertex-manager.enable.auto-parallel", "true");
+    try (HiveSession session = hive.embedded().openSession("hive", merges)) {
+      Outcome hooked = Outcome.of(hive.embedded(), session, sql, Map.of("unskew.remedy", "bypass"));
+
+      assertThat(new Comparison(hive.run(sql, "unskew.mode=off"), hooked))
+          .bypassesAtLeast(8000)
+          .runsAHashJoin();
+      assertThat(hooked.loads("Reducer 2")).hasSizeBetween(1, 7);
+    }
   }
 
   @Test

@@ -109,6 +109,11 @@ public final class BypassRemedy implements Remedy {
       }
 
       @Override
+      public boolean needsReducersApart() {
+        return false;
+      }
+
+      @Override
       public double cost() {
         return loads.total() + COST_OF_A_HOT_ROW * rowsOf(keys, big) + COST_OF_THE_BRANCH;
       }

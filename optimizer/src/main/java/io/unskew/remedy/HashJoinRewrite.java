@@ -33,15 +33,15 @@ import org.apache.hadoop.hive.ql.plan.TableDesc;
 
 /**
  * Makes the rows that a remedy leaves in the shuffle cheaper. A join whose keys are no longer
- * together has nothing after it that needs their order, so its big side need not be sorted.
+ * together has nothing after it that needs their order, so its rows need not be sorted.
  *
  * <pre>
  *   orders --- sink - sorted -\                     orders --- sink - unsorted -\
  *                              merge join - tail =&gt;                              hash join - tail
- *   products - sink - sorted -/                     products - sink - sorted ---/
+ *   products - sink - sorted -/                     products - sink - unsorted -/
  * </pre>
  *
- * <p>The sorted edge keeps the reducer count pinned, and lets the join spill by ranges of keys.
+ * <p>After a salt the dimension stays sorted, because that edge is what pins the reducer count.
  */
 public final class HashJoinRewrite {
   private final JoinShape shape;
@@ -73,14 +73,21 @@ public final class HashJoinRewrite {
   }
 
   /** As {@link Proposal#prepare}. The step must run after the remedy's. */
-  public Runnable prepare(HiveConf conf) throws HiveException, IOException {
+  public Runnable prepare(Proposal remedy, HiveConf conf) throws HiveException, IOException {
     ShuffleJoin join = shape.join;
     BaseWork vertex = join.node().work();
     String big = TezGraph.inputName(vertex, shape.big.position());
     String dimension = TezGraph.inputName(vertex, shape.dimension.position());
     HashJoin.Desc desc = new HashJoin.Desc(dimension);
     desc.maxBytes = maxBytes;
-    desc.explain(shape.kind().word() + " join of " + big + ", unsorted, with " + dimension);
+    boolean sortsDimension = remedy.needsReducersApart();
+    desc.explain(
+        shape.kind().word()
+            + " join of "
+            + big
+            + ", unsorted, with "
+            + dimension
+            + (sortsDimension ? "" : ", unsorted"));
     HashJoin hashJoin = new HashJoin(join.node().operator(), desc);
     TailCopy.hangBelow(hashJoin, shape, conf);
     Rehearsal.of(hashJoin);
@@ -92,6 +99,9 @@ public final class HashJoinRewrite {
     return () -> {
       sinks.forEach(sink -> sink.sinkDesc().setSkipTag(true));
       shape.graph.stopSorting(big, vertex);
+      if (!sortsDimension) {
+        shape.graph.stopSorting(dimension, vertex);
+      }
       work.setReducer(hashJoin);
       work.setKeyDesc(raw);
       // Hive waits for every tagged input, but reads only those that have a value descriptor.

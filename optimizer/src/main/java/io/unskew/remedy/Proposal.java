@@ -13,6 +13,9 @@ public interface Proposal {
 
   Loads loads();
 
+  /** Whether rows could be doubled if Tez merged two of the join's reducers into one task. */
+  boolean needsReducersApart();
+
   /** The work of the whole join, in units of one shuffled row. */
   double cost();
 

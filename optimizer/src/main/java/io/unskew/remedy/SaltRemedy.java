@@ -73,6 +73,11 @@ public final class SaltRemedy implements Remedy {
       }
 
       @Override
+      public boolean needsReducersApart() {
+        return true;
+      }
+
+      @Override
       public double cost() {
         return layout.loads().total();
       }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Joins rows as a reduce sink serialized them, and hands on batches, or rows where it must. */
 @SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
 public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D>
-    implements RangedJoin.Output {
+    implements HybridJoin.Output {
   private static final long serialVersionUID = 1L;
 
   private transient JoinedBatch joined;

@@ -1,7 +1,5 @@
 package io.unskew.task;
 
-import static java.util.Collections.singletonList;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -21,21 +19,35 @@ final class DimensionRows {
   /** A row's header, and its three cells and the old ones when the table has just grown. */
   private static final int OVERHEAD_BYTES = 72;
 
-  private static final int PAGE_BYTES = 1 << 17;
+  /** Small, since each row of a batch can keep a page alive. */
+  private static final int PAGE_BYTES = 1 << 15;
 
   /** A wider row gets a page of its own, so that little of a shared one is left empty. */
   private static final int WIDEST_SHARING_ROW = PAGE_BYTES / 16;
 
-  private final List<ByteBuffer> pages =
-      new ArrayList<>(singletonList(ByteBuffer.allocate(PAGE_BYTES)));
+  private final List<ByteBuffer> pages = new ArrayList<>();
   private final DimensionRow found = new DimensionRow();
   private int sharedPage;
 
   /** Open addressing; a cell holds a key's hash and the address of its first row. */
-  private int[] hashes = new int[16];
+  private int[] hashes;
 
-  private long[] addresses = new long[16];
+  private long[] addresses;
   private int keys;
+
+  DimensionRows() {
+    clear();
+  }
+
+  /** Lets go of the pages but does not reuse them, since a batch may still point at their rows. */
+  void clear() {
+    pages.clear();
+    pages.add(ByteBuffer.allocate(PAGE_BYTES));
+    sharedPage = 0;
+    hashes = new int[16];
+    addresses = new long[hashes.length];
+    keys = 0;
+  }
 
   static long heapBytes(BytesWritable key, BytesWritable value) {
     return (long) OVERHEAD_BYTES + key.getLength() + value.getLength();

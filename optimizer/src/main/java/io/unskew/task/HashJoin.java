@@ -7,17 +7,22 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.tez.KeyValuesAdapter;
+import org.apache.hadoop.hive.ql.exec.tez.KeyValuesFromKeyValue;
+import org.apache.hadoop.hive.ql.exec.tez.KeyValuesFromKeyValues;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.tez.runtime.api.ProcessorContext;
+import org.apache.tez.runtime.api.Reader;
+import org.apache.tez.runtime.library.api.KeyValueReader;
 import org.apache.tez.runtime.library.api.KeyValuesReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the place of a reducer's merge join, so that the big side need not be sorted. Hive sends it
- * that side's rows through {@link RawSerDe}; the dimension it reads by itself.
+ * Takes the place of a reducer's merge join, so that the rows need not be sorted. Hive sends it the
+ * big side's rows through {@link RawSerDe}; the dimension it reads by itself.
  */
 public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final long serialVersionUID = 1L;
@@ -25,7 +30,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   /** Tez gives 70% of the heap to its buffers, and a partial aggregation may follow the join. */
   private static final int PARTS_OF_THE_HEAP = 8;
 
-  private transient @Nullable RangedJoin ranges;
+  private transient @Nullable HybridJoin hybrid;
 
   HashJoin() {}
 
@@ -41,41 +46,43 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
-    ranges = null;
+    hybrid = null;
   }
 
   @Override
   public void process(Object row, int tag) throws HiveException {
     List<?> keyAndValue = (List<?>) row;
     try {
-      if (ranges == null) {
-        ranges = newJoin(tez().getTezProcessorContext());
-        readDimension(ranges);
+      if (hybrid == null) {
+        hybrid = newJoin(tez().getTezProcessorContext());
+        readDimension(hybrid);
       }
-      ranges.join((BytesWritable) keyAndValue.get(0), (BytesWritable) keyAndValue.get(1));
+      hybrid.join((BytesWritable) keyAndValue.get(0), (BytesWritable) keyAndValue.get(1));
     } catch (IOException e) {
       throw new HiveException(e);
     }
   }
 
-  private RangedJoin newJoin(ProcessorContext task) {
-    return new RangedJoin(
+  private HybridJoin newJoin(ProcessorContext task) {
+    return new HybridJoin(
         Math.min(conf.maxBytes, task.getTotalMemoryAvailableToTask() / PARTS_OF_THE_HEAP),
+        conf.kind.emitsEachMatch(),
         Arrays.stream(task.getWorkDirs()).map(Paths::get).toArray(Path[]::new),
         this);
   }
 
-  private void readDimension(RangedJoin join) throws IOException {
-    KeyValuesReader groups = (KeyValuesReader) rowsFrom(conf.dimensionFrom);
+  private void readDimension(HybridJoin join) throws IOException {
+    Reader reader = rowsFrom(conf.dimensionFrom);
+    KeyValuesAdapter groups =
+        reader instanceof KeyValueReader
+            ? new KeyValuesFromKeyValue((KeyValueReader) reader)
+            : new KeyValuesFromKeyValues((KeyValuesReader) reader);
     KeyFormat.MatchTest matchTest = conf.key.matchTest();
     while (groups.next()) {
       BytesWritable key = (BytesWritable) groups.getCurrentKey();
       if (matchTest.canMatch(key.getBytes(), key.getLength())) {
         for (Object value : groups.getCurrentValues()) {
           join.addDimensionRow(key, (BytesWritable) value);
-          if (!conf.kind.emitsEachMatch()) {
-            break;
-          }
         }
       }
     }
@@ -90,9 +97,9 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
   @Override
   protected void closeOp(boolean abort) throws HiveException {
-    try (RangedJoin join = ranges) {
+    try (HybridJoin join = hybrid) {
       // A container keeps its operators for its next task.
-      ranges = null;
+      hybrid = null;
       if (join != null && !abort) {
         join.joinSpilledRows();
         count("ROWS_SPILLED", join.rowsSpilled());

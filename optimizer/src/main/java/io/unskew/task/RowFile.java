@@ -18,7 +18,7 @@ final class RowFile implements Closeable {
 
   /** Takes rows whose buffers are used again for the next. */
   interface RowReader {
-    void read(BytesWritable key, BytesWritable value) throws IOException;
+    void read(BytesWritable key, BytesWritable value, boolean matched) throws IOException;
   }
 
   RowFile(Path folder) throws IOException {
@@ -26,10 +26,15 @@ final class RowFile implements Closeable {
     out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(path)));
   }
 
-  void add(BytesWritable key, BytesWritable value) throws IOException {
+  void add(BytesWritable key, BytesWritable value, boolean matched) throws IOException {
     key.write(out);
     value.write(out);
+    out.writeBoolean(matched);
     rows++;
+  }
+
+  boolean isEmpty() {
+    return rows == 0;
   }
 
   void readInto(RowReader reader) throws IOException {
@@ -41,7 +46,7 @@ final class RowFile implements Closeable {
       for (long row = 0; row < rows; row++) {
         key.readFields(in);
         value.readFields(in);
-        reader.read(key, value);
+        reader.read(key, value, in.readBoolean());
       }
     }
   }

@@ -7,20 +7,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.apache.hadoop.io.BytesWritable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The join against nested loops, however little memory it has. */
-class RangedJoinTest implements RangedJoin.Output {
+class HybridJoinTest implements HybridJoin.Output {
   private static final int ROW_BYTES = 76;
 
   @TempDir Path folder;
 
   private final List<String> joined = new ArrayList<>();
+  private boolean needsEachMatch = true;
   private int largestGroup;
 
   @Override
@@ -49,8 +53,8 @@ class RangedJoinTest implements RangedJoin.Output {
   /** Each row's value is its place in its list. Returns how many rows were spilled. */
   private long join(List<String> big, List<String> dimension, int rowsThatFit) throws IOException {
     joined.clear();
-    try (RangedJoin join =
-        new RangedJoin((long) rowsThatFit * ROW_BYTES, new Path[] {folder}, this)) {
+    try (HybridJoin join =
+        new HybridJoin((long) rowsThatFit * ROW_BYTES, needsEachMatch, new Path[] {folder}, this)) {
       for (int row = 0; row < dimension.size(); row++) {
         join.addDimensionRow(bytes(dimension.get(row)), bytes("" + row));
       }
@@ -93,7 +97,6 @@ class RangedJoinTest implements RangedJoin.Output {
       int distinct = 1 + random.nextInt(30);
       List<String> big = keys(random, distinct);
       List<String> dimension = keys(random, distinct);
-      Collections.sort(dimension);
 
       spilled += join(big, dimension, random.nextInt(20));
 
@@ -103,6 +106,37 @@ class RangedJoinTest implements RangedJoin.Output {
       assertThat(folder).isEmptyDirectory();
     }
     assertThat(spilled).isPositive();
+  }
+
+  @Test
+  void matchesEachRowOnceWhereOneMatchIsEnough() throws IOException {
+    Random random = new Random(2);
+    needsEachMatch = false;
+    for (int trial = 0; trial < 200; trial++) {
+      int distinct = 1 + random.nextInt(30);
+      List<String> big = keys(random, distinct);
+      List<String> dimension = keys(random, distinct);
+
+      join(big, dimension, random.nextInt(10));
+
+      assertThat(joined)
+          .as("trial %d", trial)
+          .isSubsetOf(nestedLoops(big, dimension))
+          .extracting(row -> row.split("[+ ]")[0])
+          .hasSameSizeAs(big)
+          .doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void writesARowOnlyAFewTimesHoweverLargeItsKey() throws IOException {
+    List<String> dimension = new ArrayList<>(Collections.nCopies(5000, "k"));
+    IntStream.range(0, 200).forEach(key -> dimension.add(Integer.toString(key)));
+    Collections.shuffle(dimension, new Random(3));
+    List<String> big = Arrays.asList("k", "7", "absent");
+
+    assertThat(join(big, dimension, 10)).isLessThan(5L * dimension.size());
+    assertThat(new TreeSet<>(joined)).hasSize(5002).containsAll(nestedLoops(big, dimension));
   }
 
   @Test

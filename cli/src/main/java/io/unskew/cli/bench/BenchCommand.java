@@ -44,7 +44,8 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description = "Runs of each Tez variant. Default: ${DEFAULT-VALUE}.")
+      description =
+          "Runs of each Tez variant; the even control gets at least 5. Default: ${DEFAULT-VALUE}.")
   private int repeats = 3;
 
   @Option(
@@ -166,7 +167,7 @@ public final class BenchCommand implements Callable<Integer> {
   private Map<Variant, Measurement> run(Workload workload, Runner runner, Consumer<String> step)
       throws IOException {
     Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
-    for (int round = 0; round < repeats; round++) {
+    for (int round = 0; round < Math.max(repeats, workload.leastRuns()); round++) {
       for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
         Variant variant = query.getKey();
         if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {

@@ -48,7 +48,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
     if (unskew == null || stock == null) {
       return;
     }
-    if (workload.equals("even")) {
+    if (workload.equals(Workload.CONTROL)) {
       targets.atMost(workload + ": joins changed", unskew.remedy().isEmpty() ? 0 : 1, 0);
       targets.atMost(
           workload + ": wall time / stock", unskew.wallSeconds() / stock.wallSeconds(), 1.03);

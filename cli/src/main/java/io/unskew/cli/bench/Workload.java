@@ -13,6 +13,8 @@ import java.util.stream.LongStream;
 
 /** One query, as a user writes it and as an expert would rewrite it. */
 record Workload(String name, Map<Variant, String> queries, Map<String, String> settings) {
+  static final String CONTROL = "even";
+
   private static final String SALTS =
       IntStream.range(0, Runner.REDUCERS)
           .mapToObj(Integer::toString)
@@ -35,7 +37,7 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
         nulls(),
         chain(),
         bothHot(),
-        of("even", TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
+        of(CONTROL, TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
   }
 
   private static Workload of(String name, String plain, Map<Variant, String> rewrites) {
@@ -44,6 +46,11 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
     queries.put(Variant.UNSKEW, plain);
     queries.putAll(rewrites);
     return new Workload(name, queries, Map.of());
+  }
+
+  /** The control's target is 3%, and single runs differ by more. */
+  int leastRuns() {
+    return name.equals(CONTROL) ? 5 : 1;
   }
 
   Map<String, String> settingsOf(Variant variant) {

@@ -42,7 +42,12 @@ class BypassIT {
         "SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM products p WHERE p.product = o.product AND p.weight > 1)"
       })
   void joinsTheHotRowsWhereTheyAreScanned(String sql) {
-    assertThat(hive.query(sql, FORCED)).bypassesAtLeast(BEST_SELLERS).isBalancedWithin(1.2);
+    // So small a table is sampled whole, and every key could count as frequent.
+    Comparison comparison =
+        hive.withSiteSetting("unskew.admin.max.hot.keys", "3", () -> hive.query(sql, FORCED));
+
+    assertThat(comparison).bypassesAtLeast(BEST_SELLERS).isBalancedWithin(1.2);
+    assertThat(comparison.hooked().counter("ROWS_BYPASSED")).isLessThan(Shop.ORDERS);
   }
 
   @ParameterizedTest

@@ -107,11 +107,17 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     }
   }
 
-  final void emit(JoinedBatch rows) throws IOException {
+  /** Tez and Hive look at a task only between input rows, and a spill is joined after the last. */
+  @Override
+  public final void stillWorking() throws IOException {
+    tez().getTezProcessorContext().notifyProgress();
     if (abortOp.get()) {
-      // Hive asks only between input rows, and a spill is joined after the last.
       throw new InterruptedIOException("The task was aborted");
     }
+  }
+
+  final void emit(JoinedBatch rows) throws IOException {
+    stillWorking();
     VectorizedRowBatch batch = rows.finish();
     try {
       if (rowExtractor != null) {

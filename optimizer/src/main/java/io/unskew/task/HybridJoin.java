@@ -41,6 +41,9 @@ final class HybridJoin implements Closeable {
     void matched(DimensionRow match, BytesWritable value) throws IOException;
 
     void unmatched(BytesWritable key, BytesWritable value) throws IOException;
+
+    /** Comes with each row that is read back from disk, since it may lead to neither of those. */
+    void stillWorking() throws IOException;
   }
 
   /** Without {@code needsEachMatch}, only one row of each key of the dimension is kept. */
@@ -114,11 +117,12 @@ final class HybridJoin implements Closeable {
       try (Partition partition = waiting.pop()) {
         if (!partition.big.isEmpty()) {
           startPass();
-          partition.dimension.readInto(
+          readBack(
+              partition.dimension,
               partition.hasOneKey && needsEachMatch
                   ? (key, value, unused) -> addRowOfTheOnlyKey(key, value, partition.big)
                   : (key, value, unused) -> addDimensionRow(key, value));
-          partition.big.readInto(this::join);
+          readBack(partition.big, this::join);
         }
       }
     }
@@ -128,9 +132,17 @@ final class HybridJoin implements Closeable {
   private void addRowOfTheOnlyKey(BytesWritable key, BytesWritable value, RowFile big)
       throws IOException {
     while (!keepInMemory(key, value)) {
-      big.readInto((bigKey, bigValue, unused) -> join(bigKey, bigValue, true));
+      readBack(big, (bigKey, bigValue, unused) -> join(bigKey, bigValue, true));
       startPass();
     }
+  }
+
+  private void readBack(RowFile file, RowFile.RowReader reader) throws IOException {
+    file.readInto(
+        (key, value, matched) -> {
+          output.stillWorking();
+          reader.read(key, value, matched);
+        });
   }
 
   private void startPass() {

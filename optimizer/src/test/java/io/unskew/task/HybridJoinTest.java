@@ -26,6 +26,7 @@ class HybridJoinTest implements HybridJoin.Output {
   private final List<String> joined = new ArrayList<>();
   private boolean needsEachMatch = true;
   private int largestGroup;
+  private int signsOfLife;
 
   @Override
   public void matched(DimensionRow match, BytesWritable value) {
@@ -40,6 +41,11 @@ class HybridJoinTest implements HybridJoin.Output {
   @Override
   public void unmatched(BytesWritable key, BytesWritable value) {
     joined.add(text(value) + " alone");
+  }
+
+  @Override
+  public void stillWorking() {
+    signsOfLife++;
   }
 
   private static String text(BytesWritable bytes) {
@@ -145,6 +151,13 @@ class HybridJoinTest implements HybridJoin.Output {
 
     assertThat(joined).hasSize(1000).doesNotHaveDuplicates();
     assertThat(largestGroup).isLessThanOrEqualTo(51);
+  }
+
+  @Test
+  void givesASignOfLifeForEachRowThatItReadsBack() throws IOException {
+    long spilled = join(Collections.nCopies(100, "k"), Collections.nCopies(15, "k"), 10);
+
+    assertThat(signsOfLife).isEqualTo(105).isEqualTo(spilled);
   }
 
   @Test

@@ -66,7 +66,7 @@ class DifferentialIT {
       count("fails on stock Hive");
       return;
     }
-    String tableBytes = seed % 2 == 0 ? "5000" : "100000000";
+    String tableBytes = seed % 2 == 0 ? "400" : "100000000";
     String problem;
     try {
       Outcome hooked =

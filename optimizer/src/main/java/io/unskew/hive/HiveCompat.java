@@ -110,7 +110,12 @@ public final class HiveCompat {
 
   /** In Hive 3 these sinks hash an all-NULL key with an older function than any other key. */
   public static boolean hashesNullsApart(Operator<?> sink) {
-    return sink instanceof VectorReduceSinkUniformHashOperator && has(sink, "getBucketingVersion");
+    return sink instanceof VectorReduceSinkUniformHashOperator && !nativeSinksHashAlike(sink);
+  }
+
+  /** Whether this Hive's native vectorized sinks give every key the hash of a row-mode one. */
+  public static boolean nativeSinksHashAlike(Operator<?> anySink) {
+    return !has(anySink, "getBucketingVersion");
   }
 
   private static Integer bucketingVersion(Operator<?> sink) {

@@ -6,11 +6,13 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Expressions;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /**
  * Tells the operators that give the same results vectorized as row by row.
@@ -44,6 +46,21 @@ final class SameInVectors {
     return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
         .flatMap(Expressions::nodes)
         .allMatch(SameInVectors::holdsForNode);
+  }
+
+  /**
+   * Whether a native sink sends the same bytes to the same reducers. That is relied on only for a
+   * join's sinks, where Hive itself mixes both kinds.
+   */
+  static boolean holdsNatively(ReduceSinkOperator sink) {
+    ReduceSinkDesc desc = sink.getConf();
+    return HiveCompat.nativeSinksHashAlike(sink)
+        && desc.getTag() >= 0
+        && desc.getTopN() < 0
+        && !HiveCompat.partitionColumns(desc).isEmpty()
+        && HiveCompat.keyColumns(desc).stream().allMatch(SameInVectors::isExact)
+        && HiveCompat.valueColumns(desc).stream()
+            .allMatch(value -> isExact(value) || value.getTypeString().matches("double|decimal.*"));
   }
 
   /** A CHAR or VARCHAR that leaves a batch loses the bytes that are not UTF-8. */

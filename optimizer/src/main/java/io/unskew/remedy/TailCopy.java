@@ -24,6 +24,7 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.exec.tez.TezTask;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatchCtx;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -159,11 +160,15 @@ final class TailCopy {
     dag.add(scratch);
     TezTask task = new TezTask();
     task.setWork(dag);
-    // The original sinks run row by row. Native ones would send some keys to other reducers.
+    boolean nativeSinks =
+        Wiring.below(scratch.getReducer()).stream()
+            .filter(ReduceSinkOperator.class::isInstance)
+            .map(ReduceSinkOperator.class::cast)
+            .allMatch(SameInVectors::holdsNatively);
     new Vectorizer()
         .resolve(
             new PhysicalContext(
-                HiveSettings.withoutNativeSinks(conf),
+                nativeSinks ? new HiveConf(conf) : HiveSettings.withoutNativeSinks(conf),
                 null,
                 new Context(conf),
                 new ArrayList<>(singletonList(task)),

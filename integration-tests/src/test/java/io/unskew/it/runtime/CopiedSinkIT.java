@@ -1,14 +1,17 @@
 package io.unskew.it.runtime;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Comparison;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
+import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** After a bypass, hot and cold rows with one key must still meet in the next reducer. */
@@ -60,6 +63,26 @@ class CopiedSinkIT {
         sink,
         "hive.vectorized.use.vector.serde.deserialize=false",
         "hive.vectorized.use.row.serde.deserialize=false");
+  }
+
+  /** The other side's sink, the cold rows' and the hot rows' may each be of another kind. */
+  @ParameterizedTest
+  @CsvSource({"k, 8", "name, -1", "day, -1", "k yes tiny big name day, 8", "k yes name, -1"})
+  void findsItsMatchesByEachTypeOfKey(String columns, int reducers) {
+    String keys = columns.replace(" ", ", ");
+    String on =
+        Arrays.stream(columns.split(" ", -1))
+            .map("o.%1$s <=> t.%1$s"::formatted)
+            .collect(joining(" AND "));
+    hive.execute(
+        "DROP TABLE IF EXISTS next_keys",
+        "CREATE TABLE next_keys STORED AS ORC AS SELECT %1$s, count(*) n FROM typed GROUP BY %1$s"
+            .formatted(keys));
+    assertSameRows(
+        "SELECT o.id, o.price, p.weight, t.n" + FROM + " JOIN next_keys t ON " + on,
+        "mapreduce.job.reduces=" + reducers,
+        "hive.exec.reducers.max=8",
+        "hive.exec.reducers.bytes.per.reducer=2000");
   }
 
   @ParameterizedTest

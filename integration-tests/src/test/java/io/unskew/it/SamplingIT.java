@@ -51,6 +51,21 @@ class SamplingIT {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"ORC", "PARQUET", "TEXTFILE"})
+  void findsAKeyThatLiesAtTheSamePlaceInEveryFile(String format) {
+    String table = "sorted_alike_" + format;
+    // Each of 64 files has 15,000 rows, and the hot ones are those from 55% to 70%.
+    hive.run(
+        ("CREATE TABLE %s STORED AS %s AS SELECT n AS id, IF(n BETWEEN 8250 AND 10499, 'best-seller', concat('p', n)) AS product"
+                + " FROM (SELECT n, i FROM numbers LATERAL VIEW posexplode(split(space(63), ' ')) t AS i, blank"
+                + " WHERE n < 15000 DISTRIBUTE BY i SORT BY n) sorted")
+            .formatted(table, format),
+        "mapreduce.job.reduces=64");
+
+    assertThat(hive.explain(joinOf(table))).containsPattern("evened out by(?s).*\\(1[3-8]%");
+  }
+
+  @ParameterizedTest
   @CsvSource({"v1, SNAPPY", "v2, GZIP", "v2, UNCOMPRESSED"})
   void keepsAParquetRowsColumnsTogetherAcrossSkippedPages(String version, String codec) {
     String table = "paged_" + version + codec;

@@ -4,6 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.task.Hashes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -29,6 +30,8 @@ public final class KeyProfile {
 
   /** Finds every key with more than 0.02% of the rows, in 300 KB. */
   private static final int SKETCH_SIZE = 1 << 14;
+
+  private static final int KEY_GROUPS = 1024;
 
   private final List<Run> runs;
   private final double evenRows;
@@ -142,6 +145,31 @@ public final class KeyProfile {
     }
     return Arrays.stream(sketch.getFrequentItems(ErrorType.NO_FALSE_NEGATIVES))
         .mapToLong(LongsSketch.Row::getItem);
+  }
+
+  /**
+   * Whether a key's share depends on the place in the table, as in a sorted one. In a run of n
+   * shuffled rows, a count has a standard error of at most half the root of n; this asks for six.
+   */
+  public boolean isClustered() {
+    int[] overall = countByGroup(runs.stream().flatMapToLong(run -> Arrays.stream(run.keys)));
+    double size = size();
+    for (Run run : runs) {
+      int[] inRun = countByGroup(Arrays.stream(run.keys));
+      double tolerance = 3 * Math.sqrt(run.keys.length);
+      for (int group = 0; group < KEY_GROUPS; group++) {
+        if (Math.abs(inRun[group] - overall[group] / size * run.keys.length) > tolerance) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static int[] countByGroup(LongStream keys) {
+    int[] counts = new int[KEY_GROUPS];
+    keys.forEach(key -> counts[Hashes.reducerOf(Hashes.mix(Long.hashCode(key)), KEY_GROUPS)]++);
+    return counts;
   }
 
   public Estimates tallyKeys(List<Long> keys) {

@@ -22,7 +22,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the keys that one feed brings to a join: 256 runs of rows from up to 64 files.
+ * Samples the keys that one feed brings to a join: up to 256 runs of rows from up to 64 files.
  *
  * <p>It aims at 256 keys for each reducer, and at least 65,536. A reducer with twice its share then
  * stands eleven standard errors above the others, and the keys take at most 2 MB.
@@ -38,14 +38,17 @@ public final class FeedSampler {
   /** A seek costs more than a run. So an input with under this share has fewer, longer runs. */
   private static final double MINOR_SHARE = 0.1;
 
-  private static final int RUNS_OF_A_MINOR_INPUT = 64;
+  private static final int FEWEST_RUNS = 64;
+
+  /** Enough if the runs are alike: a stretch between two is a quarter of a reducer's share. */
+  private static final int RUNS_PER_REDUCER = 4;
 
   private final ShuffleJoin join;
   private final JoinInput input;
   private final Feed feed;
   private final Tables tables;
   private final Access access;
-  private final int runs;
+  private final int mostRuns;
 
   private volatile @Nullable KeyRuns underway;
   private volatile @Nullable KeyProfile finished;
@@ -58,23 +61,29 @@ public final class FeedSampler {
     this.tables = tables;
     this.access = access;
     double rows = join.inputs().stream().mapToDouble(JoinInput::estimatedRows).sum();
-    this.runs = input.estimatedRows() < MINOR_SHARE * rows ? RUNS_OF_A_MINOR_INPUT : RUNS;
+    this.mostRuns = input.estimatedRows() < MINOR_SHARE * rows ? FEWEST_RUNS : RUNS;
   }
 
-  public static int runLength(int reducers) {
-    return Math.max(SHORTEST_RUN, Math.min(LONGEST_RUN, reducers));
+  public static int rows(int reducers) {
+    return RUNS * Math.max(SHORTEST_RUN, Math.min(LONGEST_RUN, reducers));
+  }
+
+  /** If these runs differ from each other, the table is read again in all {@link #RUNS}. */
+  public static int firstRuns(int reducers) {
+    return Math.max(FEWEST_RUNS, RUNS_PER_REDUCER * Math.min(reducers, RUNS / RUNS_PER_REDUCER));
   }
 
   /** Returns what it has when the deadline passes. */
   public KeyProfile sample(int reducers, Deadline deadline) throws HiveException, IOException {
-    int runLength = runLength(reducers) * RUNS / runs;
+    int rows = rows(reducers);
+    int runs = Math.min(mostRuns, firstRuns(reducers));
     KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
-    String question = describe(runLength);
+    String question = describe(runs, rows);
     deadline.run(
         Duration.ZERO,
         stopped -> {
           try {
-            read(question, encoder, runLength, stopped);
+            read(question, encoder, runs, rows, stopped);
           } catch (NoSample reason) {
             gap = stopped.getAsBoolean() ? null : reason;
           }
@@ -96,10 +105,11 @@ public final class FeedSampler {
   }
 
   /** All that the sample depends on, but for the files. */
-  private String describe(int runLength) throws IOException {
+  private String describe(int runs, int rows) throws IOException {
     StringJoiner text = new StringJoiner("\n");
     text.add(UserGroupInformation.getCurrentUser().getUserName());
-    text.add(SessionState.getUserFromAuthenticator() + " " + access + " " + runs + " " + runLength);
+    text.add(SessionState.getUserFromAuthenticator() + " " + access);
+    text.add(runs + " " + mostRuns + " " + rows);
     text.add(tables.conf.get("hive.local.time.zone"));
     text.add(Arrays.toString(join.desc().getNullSafes()));
     text.add(HiveCompat.hashingOf(input.sinks().get(0).operator()));
@@ -107,7 +117,8 @@ public final class FeedSampler {
     return text.toString();
   }
 
-  private void read(String question, KeyEncoder encoder, int runLength, BooleanSupplier stopped)
+  private void read(
+      String question, KeyEncoder encoder, int runs, int rows, BooleanSupplier stopped)
       throws HiveException, IOException {
     List<Picked<DataFile>> files = tables.pickFiles(feed.scan(), stopped);
     if (files.isEmpty()) {
@@ -128,17 +139,22 @@ public final class FeedSampler {
     Pipeline pipeline = compile(new LookupTables(tables, allFiles, access, stopped));
     KeyRuns first = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
     underway = first;
-    first.readAll(runs, runLength);
+    first.readAll(runs, lengthOfEach(runs, rows));
     KeyProfile profile = first.profile();
     finished = profile;
-    if (first.skippedRows() && first.keysKept() < first.rowsRead() / 4) {
-      long longer = runLength * first.rowsRead() / Math.max(1, first.keysKept());
+    boolean keptFew = first.keysKept() < first.rowsRead() / 4;
+    if (first.skippedRows() && (keptFew || (runs < mostRuns && profile.isClustered()))) {
+      long wanted = keptFew ? rows * first.rowsRead() / Math.max(1, first.keysKept()) : rows;
       KeyRuns second = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
-      second.readAll(runs, (int) Math.min(MOST_FILTERED_ROWS / runs, longer));
+      second.readAll(mostRuns, lengthOfEach(mostRuns, (int) Math.min(MOST_FILTERED_ROWS, wanted)));
       profile = second.profile();
       finished = profile;
     }
     SampleCache.put(cacheKey, profile);
+  }
+
+  private static int lengthOfEach(int runs, int rows) {
+    return (rows + runs - 1) / runs;
   }
 
   private Pipeline compile(LookupTables lookups) throws HiveException, IOException {

@@ -32,6 +32,9 @@ final class InputFormatSampler implements FileSampler {
   /** Block formats can be entered only at a sync marker. */
   private static final long SHORTEST_BLOCK_SPLIT = 128 << 10;
 
+  /** A run starts so many of the shortest splits before its stretch ends, or earlier. */
+  private static final int SPLITS_OF_ROOM = 2;
+
   private static final long SHORTEST_COLUMNAR_SPLIT = 32 << 20;
   private static final int MOST_COLUMNAR_SPLITS = 8;
 
@@ -60,16 +63,19 @@ final class InputFormatSampler implements FileSampler {
         columnar ? SHORTEST_COLUMNAR_SPLIT : text ? SHORTEST_TEXT_SPLIT : SHORTEST_BLOCK_SPLIT;
     int mostSplits = compressed ? 1 : columnar ? Math.min(runs, MOST_COLUMNAR_SPLITS) : runs;
     int splits = (int) Math.max(1, Math.min(mostSplits, file.length / shortest));
+    boolean strides = columnar || compressed || file.length < 2 * shortest;
     for (int i = 0; i < splits; i++) {
       long start = file.length * i / splits;
-      FileSplit split =
-          new FileSplit(file.path, start, file.length * (i + 1) / splits - start, new String[0]);
+      long stretch = file.length * (i + 1) / splits - start;
+      long skipped =
+          strides ? 0 : (long) (Math.max(0, stretch - SPLITS_OF_ROOM * shortest) * rows.phase());
+      FileSplit split = new FileSplit(file.path, start + skipped, stretch - skipped, new String[0]);
       try (Records<?, ?> records =
           new Records<>(format.getRecordReader(split, conf, Reporter.NULL), serde, rows)) {
-        if (columnar || compressed || splits == 1) {
+        if (strides) {
           stride(records, runs / splits * runLength / STREAMED_RUN, rows);
         } else {
-          readStart(records, (long) runs * runLength / splits, split.getLength(), rows);
+          readStart(records, (long) runs * runLength / splits, split.getLength(), stretch, rows);
         }
       }
     }
@@ -100,8 +106,9 @@ final class InputFormatSampler implements FileSampler {
     }
   }
 
-  /** One run, which stands for its split by the bytes that it took. */
-  private static void readStart(Records<?, ?> records, long runLength, long splitLength, Rows rows)
+  /** One run, which stands for its stretch of the file by the bytes that it took. */
+  private static void readStart(
+      Records<?, ?> records, long runLength, long splitLength, long stretch, Rows rows)
       throws HiveException, IOException {
     long start = records.reader.getPos();
     long count = records.keep(runLength);
@@ -110,10 +117,8 @@ final class InputFormatSampler implements FileSampler {
     while (records.skip(1) == 1 && records.reader.getPos() == end) {
       count++;
     }
-    rows.endRun(
-        records.ended
-            ? count
-            : count * Math.max(1, (double) splitLength / Math.max(1, end - start)));
+    long bytes = records.ended ? splitLength : end - start;
+    rows.endRun(count * Math.max(1, (double) stretch / Math.max(1, bytes)));
   }
 
   /**

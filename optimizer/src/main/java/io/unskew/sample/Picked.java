@@ -20,12 +20,18 @@ final class Picked<T> {
    * by its size and half does not, since a hot key compresses well and sizes may be stale.
    */
   static <T> List<Picked<T>> from(List<Picked<T>> items, ToDoubleFunction<T> size, int count) {
+    return from(items, size, count, 0.5);
+  }
+
+  /** {@code phase}, between 0 and 1, is how far into each step the draw falls. */
+  static <T> List<Picked<T>> from(
+      List<Picked<T>> items, ToDoubleFunction<T> size, int count, double phase) {
     if (items.size() <= count) {
       return items;
     }
     double[] shares = shares(items, size);
     List<Picked<T>> picked = new ArrayList<>();
-    double credit = 0.5;
+    double credit = 1 - phase;
     for (int i = 0; i < shares.length; i++) {
       double chance = Math.min(1, count * shares[i]);
       credit += chance;

@@ -48,6 +48,11 @@ abstract class Rows {
   /** The runs since the last call stand for so many times as many rows as they said. */
   abstract void endPart(double factor) throws IOException;
 
+  /** How far into each stretch of a file its run lies, between 0 and 1. */
+  double phase() {
+    return 0.5;
+  }
+
   final void endRun(double represented) throws IOException {
     endRun(readInRun, represented);
     readInRun = 0;

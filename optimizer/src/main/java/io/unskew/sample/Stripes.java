@@ -39,18 +39,18 @@ final class Stripes {
       for (int run = 0; run < runs; run++) {
         long start = rowCount * run / runs;
         long length = rowCount * (run + 1) / runs - start;
-        read(cursor, start, Math.min(length, runLength), rows);
+        readRun(cursor, start, length, runLength, rows);
         rows.endRun((double) length);
       }
       return;
     }
     List<Picked<Integer>> all =
         IntStream.range(0, stripes).mapToObj(i -> new Picked<>(i, 1)).collect(toList());
-    for (Picked<Integer> stripe : Picked.from(all, this::rowsOf, affordable)) {
+    for (Picked<Integer> stripe : Picked.from(all, this::rowsOf, affordable, rows.phase())) {
       long length = rowsOf(stripe.item);
       for (int part = 0; part < RUNS_PER_STRIPE; part++) {
         long start = bounds[stripe.item] + length * part / RUNS_PER_STRIPE;
-        read(cursor, start, Math.min(length / RUNS_PER_STRIPE, runLength), rows);
+        readRun(cursor, start, length / RUNS_PER_STRIPE, runLength, rows);
       }
       rows.endRun(length * stripe.standsFor);
     }
@@ -60,8 +60,11 @@ final class Stripes {
     return bounds[stripe + 1] - bounds[stripe];
   }
 
-  private static void read(Cursor cursor, long start, long length, Rows rows)
+  private static void readRun(
+      Cursor cursor, long stretchStart, long stretch, int runLength, Rows rows)
       throws HiveException, IOException {
+    long length = Math.min(stretch, runLength);
+    long start = stretchStart + (long) ((stretch - length) * rows.phase());
     for (long row = start; row < start + length; row++) {
       rows.add(cursor.read(row));
     }

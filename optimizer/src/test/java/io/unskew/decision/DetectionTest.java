@@ -72,6 +72,16 @@ class DetectionTest {
   }
 
   @Test
+  void tellsASortedTableFromAShuffledOne() {
+    for (int i = 0; i < 20; i++) {
+      Population keys = Population.zipf(random, between(0.5, 1.4));
+
+      assertThat(keys.sampleSorted(16).isClustered()).isTrue();
+      assertThat(keys.sample(16).isClustered()).isFalse();
+    }
+  }
+
+  @Test
   void aHotKeyIsFoundInASortedTable() {
     assertThat(looksSkewed(Population.oneKey(random, 0.1).sampleSorted(16), 16)).isTrue();
   }

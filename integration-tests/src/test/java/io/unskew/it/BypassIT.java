@@ -65,6 +65,21 @@ class BypassIT {
         .isBalancedWithin(1.2);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "JOIN slots s ON o.slot = s.slot, VectorReduceSinkObjectHashOperator",
+    "DISTRIBUTE BY o.slot, VectorReduceSinkOperator"
+  })
+  void hasANativeSinkOnlyForTheNextJoin(String next, String sink) {
+    String sql = "VECTORIZATION OPERATOR SELECT o.slot, p.weight" + FROM + " " + next;
+
+    String tail =
+        hive.explain(sql, FORCED, IN_THE_ORDER_WRITTEN).split("Hot Key Join\\s+Execution", 2)[1];
+
+    assertThat(tail.lines().filter(line -> line.contains("VectorReduceSink")).findFirst())
+        .hasValueSatisfying(line -> assertThat(line).endsWith(sink));
+  }
+
   @Test
   void feedsBothSidesOfAJoin() {
     hive.once("returns", "CREATE TABLE returns STORED AS ORC AS SELECT id, customer FROM orders");

@@ -54,9 +54,9 @@ class SamplingIT {
   @ValueSource(strings = {"ORC", "PARQUET", "TEXTFILE"})
   void findsAKeyThatLiesAtTheSamePlaceInEveryFile(String format) {
     String table = "sorted_alike_" + format;
-    // Each of 64 files has 15,000 rows, and the hot ones are those from 55% to 70%.
+    // The hot rows are the last 15% of each file.
     hive.run(
-        ("CREATE TABLE %s STORED AS %s AS SELECT n AS id, IF(n BETWEEN 8250 AND 10499, 'best-seller', concat('p', n)) AS product"
+        ("CREATE TABLE %s STORED AS %s AS SELECT n AS id, IF(n >= 12750, 'best-seller', concat('p', n)) AS product"
                 + " FROM (SELECT n, i FROM numbers LATERAL VIEW posexplode(split(space(63), ' ')) t AS i, blank"
                 + " WHERE n < 15000 DISTRIBUTE BY i SORT BY n) sorted")
             .formatted(table, format),

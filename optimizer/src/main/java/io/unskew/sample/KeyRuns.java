@@ -148,10 +148,9 @@ final class KeyRuns {
       this.index = index;
     }
 
-    /** Files are often sorted alike, and would all hide a hot key between the same two runs. */
     @Override
     double phase() {
-      return (index + 0.5) / files.size();
+      return Picked.phaseOf(index, files.size());
     }
 
     @Override

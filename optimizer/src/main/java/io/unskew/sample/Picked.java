@@ -7,6 +7,9 @@ import java.util.function.ToDoubleFunction;
 
 /** An item that was drawn from many, and how many it stands for. */
 final class Picked<T> {
+  /** Moves each draw within its step, or all might fall on the same bucket of each partition. */
+  private static final double GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
   final T item;
   final double standsFor;
 
@@ -16,14 +19,14 @@ final class Picked<T> {
   }
 
   /**
-   * Draws about {@code count} items at even steps through the list. Half of an item's chance goes
-   * by its size and half does not, since a hot key compresses well and sizes may be stale.
+   * Draws about {@code count} items, one in each step through the list. Half of an item's chance
+   * goes by its size and half does not, since a hot key compresses well and sizes may be stale.
    */
   static <T> List<Picked<T>> from(List<Picked<T>> items, ToDoubleFunction<T> size, int count) {
     return from(items, size, count, 0.5);
   }
 
-  /** {@code phase}, between 0 and 1, is how far into each step the draw falls. */
+  /** {@code phase}, between 0 and 1, is how far into its step the first draw falls. */
   static <T> List<Picked<T>> from(
       List<Picked<T>> items, ToDoubleFunction<T> size, int count, double phase) {
     if (items.size() <= count) {
@@ -31,16 +34,30 @@ final class Picked<T> {
     }
     double[] shares = shares(items, size);
     List<Picked<T>> picked = new ArrayList<>();
-    double credit = 1 - phase;
+    double covered = 0;
+    int step = 0;
     for (int i = 0; i < shares.length; i++) {
-      double chance = Math.min(1, count * shares[i]);
-      credit += chance;
-      if (credit >= 1) {
-        credit--;
-        picked.add(new Picked<>(items.get(i).item, items.get(i).standsFor / chance));
+      Picked<T> candidate = items.get(i);
+      double chance = count * shares[i];
+      if (chance >= 1) {
+        picked.add(candidate);
+        continue;
+      }
+      covered += chance;
+      int firstStep = step;
+      while (step + (phase + step * GOLDEN_RATIO) % 1 <= covered) {
+        step++;
+      }
+      if (step > firstStep) {
+        picked.add(new Picked<>(candidate.item, candidate.standsFor * (step - firstStep) / chance));
       }
     }
     return picked;
+  }
+
+  /** Files and folders are often laid out alike, and one phase would miss the same in them all. */
+  static double phaseOf(int index, int count) {
+    return (index + 0.5) / count;
   }
 
   /** How to divide an effort among the items, by the same rule. */

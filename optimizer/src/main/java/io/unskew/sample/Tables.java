@@ -74,14 +74,17 @@ public final class Tables {
       throw new NoSample("the table's format is not one that Unskew reads");
     }
     List<Picked<DataFile>> files = new ArrayList<>();
-    for (Picked<Path> folder : pickFolders(all.keySet())) {
+    List<Picked<Path>> picked = pickFolders(all.keySet());
+    for (int i = 0; i < picked.size(); i++) {
+      Picked<Path> folder = picked.get(i);
       List<Picked<DataFile>> inFolder = new ArrayList<>();
       for (FileStatus file : filesIn(folder.item, snapshots.get(scan), stopped)) {
         inFolder.add(
             new Picked<>(
                 new DataFile(file, requireNonNull(all.get(folder.item))), folder.standsFor));
       }
-      files.addAll(Picked.from(inFolder, file -> file.length, MOST_FILES));
+      double phase = Picked.phaseOf(i, picked.size());
+      files.addAll(Picked.from(inFolder, file -> file.length, MOST_FILES, phase));
     }
     return Picked.from(files, file -> file.length, MOST_FILES);
   }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
@@ -50,6 +51,7 @@ public final class Guards {
             Guards::joinItself,
             candidate -> candidate.stage().objection(candidate),
             Guards::sinks,
+            Guards::nullKeys,
             Guards::tail,
             this::ordering,
             this::environment)
@@ -79,6 +81,18 @@ public final class Guards {
     return known
         ? when(join.sinks().stream().anyMatch(Guards::hashesSpareBytes), Refusal.UNSTABLE_HASH)
         : Optional.of(Refusal.UNKNOWN_SHAPE);
+  }
+
+  /** Such keys meet only by luck in Hive's own plan, and rerouting would change the luck. */
+  private static Optional<Refusal> nullKeys(ShuffleJoin join) {
+    int columns = HiveCompat.keyColumns(join.sinks().get(0).sinkDesc()).size();
+    long apart =
+        join.sinks().stream().filter(sink -> HiveCompat.hashesNullsApart(sink.operator())).count();
+    return when(
+        apart > 0
+            && apart < join.sinks().size()
+            && IntStream.range(0, columns).allMatch(join::isNullSafe),
+        Refusal.NULLS_HASHED_APART);
   }
 
   /** Hive then hashes the whole buffer around a BINARY, and equal keys meet only by luck. */

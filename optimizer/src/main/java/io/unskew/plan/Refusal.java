@@ -40,6 +40,9 @@ public enum Refusal {
   UNSTABLE_HASH(
       "with a fixed reducer count Hive gives equal BINARY keys different hashes",
       "let Hive choose the reducer count, or join on hex(key)"),
+  NULLS_HASHED_APART(
+      "it matches NULL keys, which this Hive hashes differently on its two sides",
+      "set hive.vectorized.execution.reducesink.new.enabled=false"),
   UNKNOWN_SHAPE("its plan has a shape that is not known to be safe", "nothing known"),
   LLAP(
       "it runs on LLAP, and the daemons are not known to have the Unskew jar",

@@ -26,6 +26,24 @@ class Hive3PlansIT {
   }
 
   @Test
+  void leavesANullSafeJoinAloneWhoseSinksHashNullDifferently() {
+    // The first join's sink runs row by row, and that of the customers is native.
+    String sql =
+        "SELECT o.id, c.name FROM orders o LEFT JOIN slots s ON o.slot = s.slot JOIN customers c ON o.customer <=> c.customer";
+    String[] settings = {
+      "hive.cbo.enable=false",
+      "mapreduce.job.reduces=-1",
+      "hive.exec.reducers.max=8",
+      "hive.exec.reducers.bytes.per.reducer=2000"
+    };
+    Refusal refusal = Refusal.NULLS_HASHED_APART;
+
+    assertThat(hive.query(sql, settings)).isLeftAloneBecause(refusal);
+    assertThat(hive.query(sql, TestHive.with(settings, refusal.advice().replace("set ", ""))))
+        .isEvenedOut();
+  }
+
+  @Test
   void evensItOutOnceTheAdviceIsTaken() {
     assertThat(hive.query(WINDOW, Refusal.FORWARDED.advice().replace("set ", "")))
         .isBalancedWithin(1.2);

@@ -25,7 +25,7 @@
     <tez.version>0.10.3</tez.version>
     <jmh.version>1.37</jmh.version>
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
-    <hive.jvm.args>@${root.dir}/config/hive-jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m</hive.jvm.args>
+    <hive.jvm.args>@${root.dir}/config/hive-jvm.options -Xms2g -Xmx3g -Xmn1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m</hive.jvm.args>
     <excludedGroups>long</excludedGroups>
     <lint.strict>true</lint.strict>
   </properties>

@@ -9,6 +9,7 @@ import io.unskew.decision.Skew;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.KeyProfile;
+import io.unskew.evidence.RowWidths;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.JoinInput;
@@ -32,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
@@ -50,6 +52,8 @@ public final class JoinOptimizer {
   private final Limits limits;
   private final Guards guards;
   private final Stage.InputSize inputSize;
+  private final RowWidths widths;
+  private final Path scratch;
   private final Hints hints;
   private final List<EvidenceSource> sources;
   private final Optional<String> forcedRemedy;
@@ -62,8 +66,12 @@ public final class JoinOptimizer {
       Stage.InputSize inputSize,
       List<EvidenceSource> sources,
       Hints hints,
-      Optional<String> forcedRemedy) {
+      Optional<String> forcedRemedy,
+      RowWidths widths,
+      Path scratch) {
     this.conf = conf;
+    this.widths = widths;
+    this.scratch = scratch;
     this.limits = limits;
     this.guards = guards;
     this.inputSize = inputSize;
@@ -107,7 +115,7 @@ public final class JoinOptimizer {
     if (census.rows() < minRows) {
       return verdict.refuse(Refusal.SMALL);
     }
-    ReducerCount reducers = new ReducerCount(join, planned, census, conf);
+    ReducerCount reducers = new ReducerCount(join, planned, census, widths, conf);
     Skew skew = new Skew(census, reducers.planned(), reducers.most(), limits);
     if (!skew.isSkewed()) {
       if (profiles.stream()
@@ -180,7 +188,8 @@ public final class JoinOptimizer {
   private Runnable prepareHashJoin(ShuffleJoin join, Skew skew, Proposal remedy, Verdict verdict)
       throws HiveException, IOException {
     try {
-      Runnable replace = new HashJoinRewrite(join, skew.census(), limits).prepare(remedy, conf);
+      Runnable replace =
+          new HashJoinRewrite(join, skew.census(), remedy.loads(), limits).prepare(conf);
       verdict.joinBy("a hash join");
       return replace;
     } catch (Remedy.Unsuited unsuited) {
@@ -192,7 +201,7 @@ public final class JoinOptimizer {
   private List<Remedy> remedies() {
     boolean forcesBypass = forcedRemedy.equals(Optional.of(BypassRemedy.NAME));
     return Arrays.asList(
-        new SaltRemedy(conf, limits), new BypassRemedy(conf, limits, forcesBypass));
+        new SaltRemedy(conf, limits, scratch), new BypassRemedy(conf, limits, forcesBypass));
   }
 
   /** Picks a remedy, and adds the grounds to {@code reasons}. */

@@ -41,6 +41,7 @@ public final class Verdict implements Serializable {
   private @Nullable String hotKeys;
   private @Nullable String load;
   private @Nullable String method;
+  private @Nullable String sideEffect;
 
   Verdict(ShuffleJoin join) {
     this.vertex = join.name();
@@ -78,6 +79,7 @@ public final class Verdict implements Serializable {
   void cure(String name, String why, Skew skew, Proposal proposal) {
     remedy = name;
     reason = why;
+    sideEffect = proposal.sideEffect().orElse(null);
     load = describe(skew.before()) + " before, " + describe(proposal.loads()) + " after";
     List<HotKey> keys = proposal.keys().stream().filter(skew::isHot).collect(toList());
     int warm = proposal.keys().size() - keys.size();
@@ -201,6 +203,13 @@ public final class Verdict implements Serializable {
     return advice;
   }
 
+  @Explain(
+      displayName = "note",
+      explainLevels = {Level.DEFAULT, Level.EXTENDED})
+  public @Nullable String line9Note() {
+    return sideEffect;
+  }
+
   /** All of it on one line. */
   @Override
   public String toString() {
@@ -217,6 +226,7 @@ public final class Verdict implements Serializable {
     Optional.ofNullable(hotKeys).ifPresent(text -> line.add("Hot keys: " + text));
     Optional.ofNullable(load).ifPresent(text -> line.add("Expected load: " + text));
     Optional.ofNullable(method).ifPresent(text -> line.add("Reducers run " + text));
+    Optional.ofNullable(sideEffect).ifPresent(text -> line.add("Note: " + text));
     Optional.ofNullable(evidence).ifPresent(text -> line.add("Evidence: " + text));
     Optional.ofNullable(advice)
         .filter(text -> remedy != null)

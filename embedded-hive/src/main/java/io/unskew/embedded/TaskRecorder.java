@@ -58,6 +58,7 @@ public final class TaskRecorder extends RecoveryService {
         counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).getValue()
             + counters.findCounter(TaskCounter.INPUT_RECORDS_PROCESSED).getValue(),
         counters.findCounter(TaskCounter.OUTPUT_BYTES).getValue(),
+        counters.findCounter(TaskCounter.ADDITIONAL_SPILLS_BYTES_WRITTEN).getValue(),
         limited(counters));
   }
 

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param attempt Tez's id for it, which ends in the attempt's number
  * @param shuffledIn rows that the task read from its shuffle and broadcast inputs
  * @param bytesOut bytes that it wrote to them, before compression
+ * @param bytesSpilled bytes that it wrote to disk for want of buffer, and had to merge again
  * @param counters those that count towards Tez's limit; all but Unskew's begin with their group
  */
 public record TaskRun(
@@ -21,6 +22,7 @@ public record TaskRun(
     long millis,
     long shuffledIn,
     long bytesOut,
+    long bytesSpilled,
     Map<String, Long> counters) {
 
   /** One statement can run several DAGs. */
@@ -30,7 +32,7 @@ public record TaskRun(
 
   String toLine() {
     StringJoiner line = new StringJoiner("\t", "", "\n");
-    Stream.of(attempt, vertex, index, millis, shuffledIn, bytesOut)
+    Stream.of(attempt, vertex, index, millis, shuffledIn, bytesOut, bytesSpilled)
         .forEach(v -> line.add(v.toString()));
     counters.forEach((name, value) -> line.add(name).add(value.toString()));
     return line.toString();
@@ -42,6 +44,7 @@ public record TaskRun(
         fields.next(),
         fields.next(),
         fields.nextInt(),
+        fields.nextLong(),
         fields.nextLong(),
         fields.nextLong(),
         fields.nextLong(),

@@ -6,6 +6,7 @@ import io.unskew.evidence.ColumnStatistics;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.NullableKeys;
+import io.unskew.evidence.RowWidths;
 import io.unskew.evidence.Sampling;
 import io.unskew.evidence.SkewedBy;
 import io.unskew.plan.Guards;
@@ -87,7 +88,15 @@ final class Probe {
             new Sampling(conf, query.partitions, query.access, deadline, inputSize));
     Guards guards = new Guards(conf, query.properties, settings.jarIsOnLlap);
     return new JoinOptimizer(
-        conf, settings.limits, guards, inputSize, cheapestFirst, hints, settings.forcedRemedy);
+        conf,
+        settings.limits,
+        guards,
+        inputSize,
+        cheapestFirst,
+        hints,
+        settings.forcedRemedy,
+        new RowWidths(query.partitions),
+        query.scratch);
   }
 
   private Verdict optimize(ShuffleJoin join, JoinOptimizer optimizer, Query query) {

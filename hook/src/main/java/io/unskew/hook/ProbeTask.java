@@ -1,5 +1,6 @@
 package io.unskew.hook;
 
+import io.unskew.hive.HiveCompat;
 import java.util.function.Supplier;
 
 /** The stage that runs a {@link Probe}: after authorization, just before the join's own stage. */
@@ -14,7 +15,7 @@ public final class ProbeTask extends AddedTask {
 
   @Override
   public int execute() {
-    run(() -> Query.authorized(queryPlan));
+    run(() -> Query.authorized(queryPlan, HiveCompat.scratchFolder(this)));
     return 0;
   }
 

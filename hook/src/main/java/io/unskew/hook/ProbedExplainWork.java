@@ -67,6 +67,7 @@ final class ProbedExplainWork extends ExplainWork {
     try {
       if (once != null) {
         once.run();
+        ExplainedPlan.finish(this);
       }
     } catch (Throwable fault) {
       new Report().fault("explaining the plan", fault);

@@ -5,6 +5,7 @@ import io.unskew.evidence.Partitions;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import java.util.Collection;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.QueryPlan;
 import org.apache.hadoop.hive.ql.QueryProperties;
 import org.apache.hadoop.hive.ql.hooks.ReadEntity;
@@ -22,11 +23,16 @@ final class Query {
   /** Whether its plan will be run, not just shown. */
   final boolean runs;
 
+  /** A folder that the statement's tasks share. */
+  final Path scratch;
+
   private Query(
       @Nullable QueryProperties properties,
       Collection<ReadEntity> inputs,
       Access access,
-      boolean runs) {
+      boolean runs,
+      Path scratch) {
+    this.scratch = scratch;
     this.properties = properties == null ? new QueryProperties() : properties;
     this.partitions = new Partitions(inputs);
     this.access = access;
@@ -34,9 +40,13 @@ final class Query {
   }
 
   /** A statement that Hive has authorized and is now running. */
-  static Query authorized(QueryPlan plan) {
+  static Query authorized(QueryPlan plan, Path scratch) {
     return new Query(
-        plan.getQueryProperties(), HiveCompat.inputs(plan), accessOfAuthorizedUser(), true);
+        plan.getQueryProperties(),
+        HiveCompat.inputs(plan),
+        accessOfAuthorizedUser(),
+        true,
+        scratch);
   }
 
   /** Hive authorizes an EXPLAIN without looking at columns, so the query itself is checked here. */
@@ -49,7 +59,12 @@ final class Query {
     } catch (IllegalStateException denied) {
       access = Access.NONE;
     }
-    return new Query(query.getQueryProperties(), HiveCompat.inputs(query), access, false);
+    return new Query(
+        query.getQueryProperties(),
+        HiveCompat.inputs(query),
+        access,
+        false,
+        SessionState.getHDFSSessionPath(SessionState.get().getConf()));
   }
 
   private static Access accessOfAuthorizedUser() {

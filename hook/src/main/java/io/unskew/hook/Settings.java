@@ -31,6 +31,7 @@ final class Settings {
             Setting.MAX_HOT_KEYS.in(conf).intValue(),
             Setting.MAX_COPIES.in(conf),
             Setting.MAX_BROADCAST_BYTES.in(conf),
-            Setting.HASH_JOIN.in(conf) ? Setting.MAX_HASH_TABLE_BYTES.in(conf) : 0);
+            Setting.HASH_JOIN.in(conf) ? Setting.MAX_HASH_TABLE_BYTES.in(conf) : 0,
+            jarIsOnLlap);
   }
 }

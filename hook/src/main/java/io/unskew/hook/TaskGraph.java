@@ -72,7 +72,7 @@ final class TaskGraph {
     probe.addDependentTask(task);
   }
 
-  private Set<Task<?>> all() {
+  Set<Task<?>> all() {
     Set<Task<?>> seen = new LinkedHashSet<>();
     Deque<Task<?>> open = new ArrayDeque<>(roots);
     while (!open.isEmpty()) {

@@ -3,6 +3,8 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.UDF;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,9 +44,7 @@ class BypassIT {
         "SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM products p WHERE p.product = o.product AND p.weight > 1)"
       })
   void joinsTheHotRowsWhereTheyAreScanned(String sql) {
-    // So small a table is sampled whole, and every key could count as frequent.
-    Comparison comparison =
-        hive.withSiteSetting("unskew.admin.max.hot.keys", "3", () -> hive.query(sql, FORCED));
+    Comparison comparison = hive.query(sql, FORCED);
 
     assertThat(comparison).bypassesAtLeast(BEST_SELLERS).isBalancedWithin(1.2);
     assertThat(comparison.hooked().counter("ROWS_BYPASSED")).isLessThan(Shop.ORDERS);
@@ -182,6 +182,7 @@ class BypassIT {
                     + FROM,
                 "SELECT * FROM sold",
                 FORCED,
+                "hive.merge.smallfiles.avgsize=0",
                 "hive.stats.column.autogather=true"))
         .bypassesAtLeast(BEST_SELLERS);
     String rows =
@@ -191,11 +192,40 @@ class BypassIT {
         .containsPattern("numRows\\s+" + rows + "\\s");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"surrogate_key()", "task_and_row(o.id + p.weight)"})
+  void givesEveryRowAnIdOfItsOwn(String id) {
+    hive.once(
+        "task_and_row",
+        "CREATE TEMPORARY FUNCTION task_and_row AS '" + TaskAndRow.class.getName() + "'");
+    assertThat(
+            hive.write(
+                List.of(
+                    "DROP TABLE IF EXISTS keyed",
+                    "CREATE TABLE keyed (sk BIGINT, id INT, weight INT) STORED AS ORC"),
+                "INSERT INTO keyed SELECT " + id + ", o.id, p.weight" + FROM,
+                "SELECT id, weight, count(*) OVER (PARTITION BY sk) FROM keyed",
+                FORCED,
+                "hive.merge.smallfiles.avgsize=0"))
+        .salts()
+        .says("a function that follows it may depend on the task");
+  }
+
+  /** Numbers rows by their task, as users' functions do without declaring it. */
+  @SuppressWarnings("deprecation") // The simple kind of function is enough.
+  public static final class TaskAndRow extends UDF {
+    private long rows;
+
+    public long evaluate(int anything) {
+      return MapredContext.get().getJobConf().getLong("mapred.task.partition", 0) << 32 | rows++;
+    }
+  }
+
   @Test
   void fallsBackToTheShuffleWhenTheHotRowsDoNotFit() {
     Comparison tight =
         hive.withSiteSetting(
-            "unskew.admin.max.broadcast.bytes", "300", () -> hive.query(Shop.JOIN, FORCED));
+            "unskew.admin.max.broadcast.bytes", "100", () -> hive.query(Shop.JOIN, FORCED));
 
     assertThat(tight).isEvenedOut();
     assertThat(tight.hooked().counter("ROWS_BYPASSED")).isZero();

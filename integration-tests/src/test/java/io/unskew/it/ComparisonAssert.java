@@ -52,9 +52,12 @@ public final class ComparisonAssert {
               "fullest/mean of %s in %s; the hook said %s",
               hooked.loads(vertex), vertex, hooked.messages())
           .isLessThanOrEqualTo(bound);
-      assertThat(Collections.max(stock.loads(vertex)))
-          .as("fullest reducer of stock Hive")
-          .isGreaterThan(Collections.max(hooked.loads(vertex)));
+      // Against the hook's mean, since stock Hive may have had fewer reducers.
+      double mean =
+          hooked.loads(vertex).stream().mapToLong(Long::longValue).average().orElseThrow();
+      assertThat(Collections.max(stock.loads(vertex)) / mean)
+          .as("stock Hive's fullest reducer of %s, over the mean", stock.loads(vertex))
+          .isGreaterThan(bound);
     }
     return this;
   }
@@ -74,12 +77,28 @@ public final class ComparisonAssert {
     return this;
   }
 
-  /** Evened out, with at least so many rows joined in the tasks that scanned them. */
+  /** Evened out by a salt that spread rows. */
+  public ComparisonAssert salts() {
+    says("evened out by salt").isEvenedOut();
+    assertThat(hooked.counter("ROWS_SPREAD")).as("rows spread").isPositive();
+    return this;
+  }
+
+  /** Evened out by this remedy, and each of its paths carried rows. */
+  public ComparisonAssert isCuredBy(String remedy) {
+    return remedy.equals("salt") ? salts() : bypassesAtLeast(1);
+  }
+
+  /**
+   * Evened out, with at least so many rows joined where they were scanned, and others in the
+   * reducers.
+   */
   public ComparisonAssert bypassesAtLeast(long rows) {
     isEvenedOut();
     assertThat(hooked.counter("ROWS_BYPASSED"))
         .as("the hook said %s", hooked.messages())
         .isGreaterThanOrEqualTo(rows);
+    assertThat(hooked.reducersEmittedRows()).as("the reducers joined rows too").isTrue();
     return this;
   }
 

@@ -13,9 +13,7 @@ class CounterLimitIT {
   private static final int LIMIT = 120;
   private static final String PER_EDGE = "tez.task.generate.counters.per.io=true";
 
-  private final TestHive hive =
-      Shop.open()
-          .once("hog", "CREATE TEMPORARY FUNCTION hog AS '" + CounterHog.class.getName() + "'");
+  private final TestHive hive = Shop.open().withBuiltIn("hog", CounterHog.class);
 
   private static String totalsWith(int furtherCounters) {
     return "SELECT p.category, sum(o.amount) FROM orders o JOIN products p ON o.product = p.product"

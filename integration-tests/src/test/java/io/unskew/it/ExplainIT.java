@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,6 +73,58 @@ class ExplainIT {
               "Hot Row Bypass", "Hot Key Join", "Dimension Replication", "evened out by bypass")
           .doesNotContain("best-seller");
     }
+  }
+
+  /** An average keeps the copied tail in row mode. */
+  @ParameterizedTest
+  @CsvSource({"salt, sum", "bypass, sum", "salt, avg", "bypass, avg"})
+  void everyFormOfVectorizationWorksWhereStockHivesDoes(String remedy, String aggregate) {
+    for (String format : List.of("", "FORMATTED", "EXTENDED")) {
+      for (String only : List.of("", "ONLY")) {
+        for (String level : List.of("SUMMARY", "OPERATOR", "EXPRESSION", "DETAIL")) {
+          String sql =
+              "EXPLAIN %s VECTORIZATION %s %s %s"
+                  .formatted(format, only, level, AGGREGATE.replace("sum", aggregate));
+          Outcome explained = hive.run(sql, "unskew.remedy=" + remedy);
+          assertThat(explained.changedVertices()).as(sql).hasSize(1);
+          assertThat(explained.text())
+              .as(sql)
+              .contains(
+                  level.equals("SUMMARY")
+                      ? "Map 1"
+                      : remedy.equals("salt") ? "Salted Reduce Sink" : "Hot Key Join");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"salt, true", "salt, false", "bypass, true", "bypass, false"})
+  void analyzeShowsTheRowsThatEachOperatorEmitted(String remedy, boolean hashJoin) {
+    String[] settings = {
+      "unskew.remedy=" + remedy, "unskew.hash.join=" + hashJoin, "hive.explain.user=false"
+    };
+    Outcome run = hive.run(Shop.JOIN, settings);
+    String plan = hive.run("EXPLAIN ANALYZE " + Shop.JOIN, settings).text();
+
+    // The best seller has two rows among the products.
+    long hot = 2 * run.counter("ROWS_BYPASSED");
+    List<Long> expected =
+        hot == 0 ? List.of((long) run.rows().size()) : List.of(hot, run.rows().size() - hot);
+    assertThat(rowCounts(plan, "(Hot Key|Spilling Hash|Merge) Join( Operator)?"))
+        .isEqualTo(expected);
+    assertThat(rowCounts(plan, "File Output Operator")).isEqualTo(expected);
+    assertThat(rowCounts(plan, "Reduce Output Operator").get(0))
+        .isEqualTo(Shop.ORDERS - run.counter("ROWS_BYPASSED"));
+  }
+
+  private static List<Long> rowCounts(String plan, String operator) {
+    return Pattern.compile(
+            "(?m)^ *" + operator + "$(?s:.*?)Statistics: Num rows: \\d+/?(?<rows>\\d*)")
+        .matcher(plan)
+        .results()
+        .map(line -> Long.valueOf("0" + line.group(line.groupCount())))
+        .toList();
   }
 
   @ParameterizedTest

@@ -6,8 +6,10 @@ import io.unskew.embedded.HiveSession;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.plan.Refusal;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
@@ -177,12 +179,32 @@ class GuardsIT {
   }
 
   @Test
-  void neverMovesAFloatingPointZero() {
+  void keepsAFloatingPointZeroApartFromItsNegative() {
     hive.once(
         "zeros",
         "CREATE TABLE zeros STORED AS ORC AS SELECT n, IF(n % 2 = 0, 0D, CAST(n AS DOUBLE)) k FROM numbers",
         "CREATE TABLE signed STORED AS ORC AS SELECT n, CAST(IF(n = 0, '-0.0', CAST(n AS STRING)) AS DOUBLE) k FROM numbers WHERE n < 100");
-    whereANaiveSaltIsWrong("SELECT z.n, s.n FROM zeros z JOIN signed s ON z.k = s.k");
+    whereANaiveSaltIsWrong("SELECT z.n, s.n FROM zeros z JOIN signed s ON z.k = s.k")
+        .isBalancedWithin(1.2);
+  }
+
+  /** On some of these counts Hive's plan brings '-0' to the reducer of 0, and joins them. */
+  @Test
+  void spreadsTheZeroOfAnIntegerThatMeetsText() {
+    hive.once(
+        "guests",
+        "CREATE TABLE guests STORED AS ORC AS SELECT n, IF(n % 10 < 8, 0, n % 500) k FROM numbers",
+        "CREATE TABLE spellings STORED AS ORC AS SELECT n, IF(n = 500, '-0', CAST(n AS STRING)) k FROM numbers WHERE n <= 500");
+    Set<Integer> sizes = new HashSet<>();
+    for (int reducers : new int[] {3, 4, 5, 6, 7, 8}) {
+      Comparison zero =
+          hive.query(
+              "SELECT g.n, s.n FROM guests g LEFT JOIN spellings s ON g.k = s.k",
+              "mapreduce.job.reduces=" + reducers);
+      assertThat(zero).salts().isBalancedWithin(1.25);
+      sizes.add(zero.stock().rows().size());
+    }
+    assertThat(sizes).as("with and without the matches of '-0'").hasSize(2);
   }
 
   @ParameterizedTest

@@ -3,12 +3,10 @@ package io.unskew.it;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,35 +40,32 @@ class HashJoinIT {
     assertThat(tight.hooked().counter("ROWS_SPILLED")).isPositive();
   }
 
+  /** Only the reader of a sorted edge fails its own task, and not the producers, on a bad node. */
   @ParameterizedTest
-  @CsvSource({"salt, SIMPLE_EDGE", "bypass, CUSTOM_SIMPLE_EDGE"})
-  void leavesTheBigSideUnsortedAndJoinsVectorized(String remedy, String edgeOfTheDimension) {
+  @ValueSource(strings = {"salt", "bypass"})
+  void joinsVectorizedOverHivesOwnEdges(String remedy) {
     String forced = "unskew.remedy=" + remedy;
     Comparison comparison = hive.query(Shop.JOIN, forced);
 
-    assertThat(comparison).runsAHashJoin().isBalancedWithin(1.2);
+    assertThat(comparison).runsAHashJoin().isCuredBy(remedy).isBalancedWithin(1.2);
     assertThat(comparison.hooked().counter("ROWS_SPILLED")).isZero();
     assertThat(hive.explain(Shop.JOIN, forced))
-        .contains("Map 1 (CUSTOM_SIMPLE_EDGE)", "Map 3 (" + edgeOfTheDimension + ")")
+        .contains("Reducer 2 <- Map 1 (SIMPLE_EDGE), Map 3 (SIMPLE_EDGE)", "Row Packer")
         .containsPattern("Spilling Hash Join\\s+Execution mode: vectorized")
         .doesNotContain("Merge Join Operator");
   }
 
-  /** With no sorted edge the count is not pinned, and a bypass has no copies that could meet. */
   @Test
-  void letsTezMergeTheReducersAfterABypass() {
-    String sql =
-        "SELECT * FROM (SELECT id, IF(id % 5 < 2, product_no, id) n FROM orders) o"
-            + " LEFT JOIN products p ON o.n = p.product_no";
-    Map<String, String> merges = Map.of("tez.shuffle-vertex-manager.enable.auto-parallel", "true");
-    try (HiveSession session = hive.embedded().openSession("hive", merges)) {
-      Outcome hooked = Outcome.of(hive.embedded(), session, sql, Map.of("unskew.remedy", "bypass"));
+  void tezCountsRowsAndNotBlocks() {
+    Comparison salted = hive.query(Shop.JOIN, "unskew.remedy=salt");
 
-      assertThat(new Comparison(hive.run(sql, "unskew.mode=off"), hooked))
-          .bypassesAtLeast(8000)
-          .runsAHashJoin();
-      assertThat(hooked.loads("Reducer 2")).hasSizeBetween(1, 7);
-    }
+    assertThat(salted).runsAHashJoin();
+    assertThat(shuffled(salted.hooked()))
+        .isEqualTo(shuffled(salted.stock()) + salted.hooked().counter("ROWS_COPIED"));
+  }
+
+  private static long shuffled(Outcome outcome) {
+    return outcome.loads("Reducer 2").stream().mapToLong(Long::longValue).sum();
   }
 
   @Test
@@ -159,7 +154,7 @@ class HashJoinIT {
         .says("Hive's join, because the hash join is switched off");
     assertThat(hive.explain(Shop.JOIN, "unskew.hash.join=false"))
         .contains("Merge Join Operator")
-        .doesNotContain("CUSTOM_SIMPLE_EDGE");
+        .doesNotContain("Row Packer");
   }
 
   @ParameterizedTest

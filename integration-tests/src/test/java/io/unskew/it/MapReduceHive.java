@@ -50,6 +50,6 @@ final class MapReduceHive {
     String job = task.group(1);
     String vertex = stages.get(job) + (task.group(2).equals("m") ? " map" : "");
     long rowsIn = counters.getOrDefault("Reduce input records", 0L);
-    return new TaskRun(job, vertex, Integer.parseInt(task.group(3)), 0, rowsIn, 0, counters);
+    return new TaskRun(job, vertex, Integer.parseInt(task.group(3)), 0, rowsIn, 0, 0, counters);
   }
 }

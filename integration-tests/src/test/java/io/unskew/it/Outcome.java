@@ -42,6 +42,17 @@ public record Outcome(List<String> rows, String console, List<TaskRun> tasks) {
     return CHANGED.matcher(console).results().map(match -> match.group(1)).toList();
   }
 
+  /** Whether the first changed join's own tasks sent rows on, or wrote some. */
+  public boolean reducersEmittedRows() {
+    return tasks.stream()
+        .filter(task -> task.vertex().equals(changedVertices().get(0)))
+        .flatMap(task -> task.counters().entrySet().stream())
+        .anyMatch(
+            counter ->
+                counter.getKey().matches(".*RECORDS_OUT_(INTERMEDIATE|\\d).*")
+                    && counter.getValue() > 0);
+  }
+
   public List<Long> loads(String vertex) {
     return TaskHistory.loads(tasks, vertex);
   }

@@ -1,12 +1,21 @@
 package io.unskew.it;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.ReorderingHook;
 import io.unskew.it.faults.Saboteur;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.mapjoin.MapJoinMemoryExhaustionError;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,11 +35,7 @@ class RerunsIT {
   private static final String FROM_A_REDUCER =
       "(SELECT o.id, o.product, o.amount FROM orders o JOIN slots s ON o.slot = s.slot)";
 
-  private final TestHive hive =
-      Shop.open()
-          .once(
-              "saboteur",
-              "CREATE TEMPORARY FUNCTION sabotage AS '" + Saboteur.class.getName() + "'");
+  private final TestHive hive = Shop.open().withBuiltIn("sabotage", Saboteur.class);
 
   /** Compares an undisturbed run of stock Hive with one in which {@code producer} runs twice. */
   private Comparison losing(String producer, Class<?> hook, String sql, String... settings) {
@@ -94,6 +99,48 @@ class RerunsIT {
   @Test
   void aDimensionThatRerunsSendsItsCopiesTheSameWay() {
     assertThat(losing("Map 3", SkewJoinHook.class, SELECT + "orders" + ON)).isEvenedOut();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "Map 3     | true  | SELECT product, uuid() version FROM products WHERE weight > 0",
+        "Map 3     | false | SELECT product, uuid() version FROM products WHERE weight > 0",
+        "Reducer 2 | true  | SELECT product, version FROM (SELECT product, uuid() version, row_number() OVER (PARTITION BY product ORDER BY category) n FROM products) t WHERE n = 1"
+      })
+  void allReducersSeeOneVersionOfACopiedRow(String producer, boolean hashJoin, String dimension) {
+    String sql =
+        "SELECT sabotage(o.id, p.version), o.product, p.version FROM orders o JOIN (%s) p ON o.product = p.product"
+            .formatted(dimension);
+
+    Comparison rerun =
+        losing(producer, SkewJoinHook.class, sql, ROW_MODE, "unskew.hash.join=" + hashJoin);
+
+    Map<String, Set<String>> versions =
+        rerun.hooked().rows().stream()
+            .map(row -> row.split("\t"))
+            .collect(groupingBy(row -> row[1], Collectors.mapping(row -> row[2], toSet())));
+    assertThat(versions.get("best-seller")).hasSize(1);
+    assertThat(new Comparison(withoutLastColumn(rerun.stock()), withoutLastColumn(rerun.hooked())))
+        .salts()
+        .isBalancedWithin(1.1);
+  }
+
+  private static Outcome withoutLastColumn(Outcome outcome) {
+    return outcome.withRows(
+        outcome.rows().stream().map(row -> row.substring(0, row.lastIndexOf('\t'))).toList());
+  }
+
+  @Test
+  void theKeptCopiesAreGoneWithTheStatement() throws IOException {
+    String sql =
+        "SELECT o.id, p.mean FROM orders o JOIN (SELECT product, avg(weight / 4D) mean FROM products GROUP BY product) p ON o.product = p.product";
+    assertThat(hive.explain(sql)).contains("a rerun sends the first attempt's copies");
+    assertThat(hive.query(sql)).salts();
+    try (Stream<Path> scratch = Files.walk(hive.embedded().home().resolve("scratch"))) {
+      assertThat(scratch).noneMatch(path -> path.toString().contains("unskew-copies"));
+    }
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,6 +22,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.exec.Registry;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 
 /** The one Hive that a test JVM shares, with the hook installed from the packaged jar. */
 public final class TestHive {
@@ -109,6 +113,20 @@ public final class TestHive {
       execute(statements);
     }
     return this;
+  }
+
+  /** Registers a test's function as one of Hive's own, which a bypass may copy. */
+  public TestHive withBuiltIn(String name, Class<? extends GenericUDF> function) {
+    try {
+      Field system = FunctionRegistry.class.getDeclaredField("system");
+      system.setAccessible(true);
+      if (loaded.add(name)) {
+        ((Registry) system.get(null)).registerGenericUDF(name, function);
+      }
+      return this;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Runs statements without the hook, and with Hive's own reducer count. */

@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Statements that write, under each remedy where it applies. */
@@ -18,6 +19,8 @@ class WritesIT {
   private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
   private static final String DROP = "DROP TABLE IF EXISTS target";
 
+  private static final String NO_FILE_IS_SMALL = "hive.merge.smallfiles.avgsize=0";
+
   private final TestHive hive = Shop.open();
 
   @ParameterizedTest
@@ -29,9 +32,10 @@ class WritesIT {
                 "CREATE TABLE target STORED AS ORC AS " + Shop.JOIN,
                 "SELECT * FROM target",
                 "unskew.remedy=" + remedy,
+                NO_FILE_IS_SMALL,
                 "hive.merge.tezfiles=true"))
         .isBalancedWithin(1.2)
-        .says("by " + remedy);
+        .isCuredBy(remedy);
   }
 
   @ParameterizedTest
@@ -49,7 +53,8 @@ class WritesIT {
                     + ") j INSERT INTO target PARTITION (category) SELECT id, category INSERT INTO totals SELECT sum(id), category GROUP BY category",
                 "SELECT * FROM target UNION ALL SELECT * FROM totals",
                 "unskew.remedy=" + remedy))
-        .isBalancedWithin(1.2);
+        .isBalancedWithin(1.2)
+        .isCuredBy(remedy);
   }
 
   @ParameterizedTest
@@ -63,7 +68,9 @@ class WritesIT {
                 "unskew.remedy=" + remedy,
                 "hive.optimize.sort.dynamic.partition.threshold=-1",
                 "hive.exec.max.dynamic.partitions.pernode=6"))
-        .isBalancedWithin(1.1);
+        .isBalancedWithin(1.1)
+        .salts()
+        .says("hive.exec.max.dynamic.partitions.pernode is raised to");
   }
 
   @ParameterizedTest
@@ -77,21 +84,22 @@ class WritesIT {
                 "INSERT INTO target SELECT o.id, p.product" + FROM,
                 "SELECT INPUT__FILE__NAME, BLOCK__OFFSET__INSIDE__FILE, id FROM target WHERE id >= 0",
                 "unskew.remedy=" + remedy))
-        .isEvenedOut()
-        .says("by " + remedy);
+        .isCuredBy(remedy);
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "INSERT INTO target SELECT o.id, o.product, p.weight" + FROM,
-        "UPDATE target SET amount = -1 WHERE product IN (SELECT product FROM products WHERE weight < 5)",
-        "DELETE FROM target WHERE product IN (SELECT product FROM products WHERE weight < 5)",
-        "MERGE INTO target t USING (SELECT id, IF(id % 5 < 2, -1, id) k, amount FROM orders) s ON t.id = s.k"
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "salt | INSERT INTO target SELECT o.id, o.product, p.weight" + FROM,
+        "salt | UPDATE target SET amount = -1 WHERE product IN (SELECT product FROM products WHERE weight < 5)",
+        "salt | DELETE FROM target WHERE product IN (SELECT product FROM products WHERE weight < 5)",
+        "salt | MERGE INTO target t USING (SELECT id, IF(id % 5 < 2, -1, id) k, amount FROM orders) s ON t.id = s.k"
             + " WHEN MATCHED AND s.amount > 8 THEN DELETE WHEN MATCHED THEN UPDATE SET amount = -s.amount WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'new', 0)"
       })
   @Tag("long")
-  void changesATransactionalTable(String sql) {
+  void changesATransactionalTable(String remedy, String sql) {
     List<String> setUp =
         List.of(
             DROP,
@@ -103,7 +111,7 @@ class WritesIT {
               sql,
               "SELECT * FROM target",
               TestHive.with(TRANSACTIONS, "unskew.remedy=bypass"));
-      assertThat(change).isBalancedWithin(1.2);
+      assertThat(change).isBalancedWithin(1.2).isCuredBy(remedy);
     } finally {
       hive.run(DROP, TRANSACTIONS);
     }
@@ -120,7 +128,7 @@ class WritesIT {
             "hive.tez.auto.reducer.parallelism=true",
             "hive.exec.reducers.bytes.per.reducer=120000");
 
-    assertThat(automatic).isBalancedWithin(1.2);
+    assertThat(automatic).isBalancedWithin(1.2).salts();
     assertThat(automatic.hooked().loads("Reducer 2").size())
         .isLessThanOrEqualTo(2 * automatic.stock().loads("Reducer 2").size());
   }

@@ -95,7 +95,7 @@ final class Grid {
   }
 
   /** One input's route: for each of its lanes, the reducers of the cells on that lane. */
-  Route route(int input, int[] reducerOfCell) {
+  Route route(int hash, int input, int[] reducerOfCell) {
     int stride = key.canMatch() ? Arrays.stream(lanes, 0, input).reduce(1, (a, b) -> a * b) : 1;
     int[] byLane =
         IntStream.range(0, cells)
@@ -103,6 +103,7 @@ final class Grid {
             .sorted(Comparator.comparingInt(cell -> cell / stride % lanes[input]))
             .mapToInt(cell -> reducerOfCell[cell])
             .toArray();
-    return new Route(key.hash(), key.unmatchableBytes(), byLane, cells / lanes[input]);
+    return new Route(hash, key.unmatchableBytes(), byLane, cells / lanes[input])
+        .expecting(key.rows(input));
   }
 }

@@ -1,7 +1,10 @@
 package io.unskew.decision;
 
 import io.unskew.evidence.KeyIds;
+import io.unskew.task.Hashes;
 import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A key that is frequent enough for its rows to be counted. */
@@ -22,6 +25,25 @@ public final class HotKey {
 
   public int hash() {
     return KeyIds.hash(id);
+  }
+
+  /**
+   * Hive hashes 0.0 and -0.0 apart, yet joins them where they meet. So a key with a zero keeps
+   * clear of its negative twin's reducer, unless Hive's plan has them both there.
+   */
+  OptionalInt reducerToAvoid(int reducers) {
+    int ofTheTwin = Hashes.reducerOf(KeyIds.twinHash(id).orElse(hash()), reducers);
+    return ofTheTwin == Hashes.reducerOf(hash(), reducers)
+        ? OptionalInt.empty()
+        : OptionalInt.of(ofTheTwin);
+  }
+
+  /** The hashes that take this key's route: its own, and its twin's if they meet in Hive's plan. */
+  IntStream hashes(int reducers) {
+    OptionalInt twin = KeyIds.twinHash(id);
+    return twin.isPresent() && !reducerToAvoid(reducers).isPresent()
+        ? IntStream.of(hash(), twin.getAsInt(), twin.getAsInt() | Integer.MIN_VALUE).distinct()
+        : IntStream.of(hash());
   }
 
   public boolean canMatch() {

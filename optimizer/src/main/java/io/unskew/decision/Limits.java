@@ -10,12 +10,17 @@ public final class Limits {
   /** 0 keeps Hive's merge join. */
   public final long maxHashTableBytes;
 
+  /** LLAP daemons load no jar that a query ships. */
+  public final boolean jarIsOnLlap;
+
   public Limits(
       long minRows,
       int maxHotKeys,
       long maxCopies,
       long maxBroadcastBytes,
-      long maxHashTableBytes) {
+      long maxHashTableBytes,
+      boolean jarIsOnLlap) {
+    this.jarIsOnLlap = jarIsOnLlap;
     this.minRows = minRows;
     this.maxHotKeys = maxHotKeys;
     this.maxCopies = maxCopies;

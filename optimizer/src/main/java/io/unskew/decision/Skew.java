@@ -57,8 +57,12 @@ public final class Skew {
     return key.rows() > grain();
   }
 
+  double fairShare() {
+    return census.rows() / reducers;
+  }
+
   double grain() {
-    return GRAIN * census.rows() / reducers;
+    return GRAIN * fairShare();
   }
 
   public Loads before() {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns rows of slots into key ids by running them through one of Hive's own reduce sinks. */
 public final class KeyEncoder {
   private static final int MOST_KEPT_BYTES = 1 << 20;
+  private static final Object NEGATIVE_DOUBLE =
+      new org.apache.hadoop.hive.serde2.io.DoubleWritable(-0.0);
+  private static final Object NEGATIVE_FLOAT = new FloatWritable(-0.0f);
 
   private final ShuffleJoin join;
   private final int[] keySlots;
@@ -60,15 +63,43 @@ public final class KeyEncoder {
   public long idOf(Object[] row) throws HiveException {
     sink.process(row, 0);
     int hash = emitted.hashCode();
-    boolean mustStay = false;
+    int doubtful = 0;
+    int doubtfulSlot = 0;
     for (int column = 0; column < keySlots.length; column++) {
       Object value = row[keySlots[column]];
       if (value == null && !join.isNullSafe(column)) {
         return keep(KeyIds.thatCannotMatch(hashWithNulls(row)));
       }
-      mustStay |= mayHoldZeroOrNaN(value);
+      if (mayHoldZeroOrNaN(value)) {
+        doubtful++;
+        doubtfulSlot = keySlots[column];
+      }
     }
-    return mustStay ? KeyIds.thatMustStay(hash) : KeyIds.of(hash);
+    if (doubtful == 0) {
+      return KeyIds.of(hash);
+    }
+    Object negative = doubtful == 1 ? negativeOfZero(row[doubtfulSlot]) : null;
+    return negative == null
+        ? KeyIds.thatMustStay(hash)
+        : KeyIds.withTwin(hash, hashWith(negative, doubtfulSlot, row));
+  }
+
+  /** Null for anything but 0.0. */
+  private static @Nullable Object negativeOfZero(Object value) {
+    if (value instanceof DoubleWritable) {
+      return Double.compare(((DoubleWritable) value).get(), 0) == 0 ? NEGATIVE_DOUBLE : null;
+    }
+    return value instanceof FloatWritable && Float.compare(((FloatWritable) value).get(), 0) == 0
+        ? NEGATIVE_FLOAT
+        : null;
+  }
+
+  private int hashWith(Object other, int slot, Object[] row) throws HiveException {
+    Object own = row[slot];
+    row[slot] = other;
+    sink.process(row, 0);
+    row[slot] = own;
+    return emitted.hashCode();
   }
 
   private int hashWithNulls(Object[] row) {

@@ -1,8 +1,5 @@
 package io.unskew.hive;
 
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.conf.HiveConf;
-
 /** Tez fails a DAG with too many counters, and can be set to keep some for each end of an edge. */
 public final class CounterLimit {
   /** More than all of Tez's task counters and shuffle errors. */
@@ -10,16 +7,15 @@ public final class CounterLimit {
 
   private static final int GROUPS_OF_AN_END = 2;
 
-  private final HiveConf session;
-  private final Configuration tezSite = new Configuration(false);
+  private final TezSettings tez;
 
-  public CounterLimit(HiveConf session) {
-    this.session = session;
-    tezSite.addResource("tez-site.xml");
+  public CounterLimit(TezSettings tez) {
+    this.tez = tez;
   }
 
   public boolean allows(TezGraph graph, int addedEdges) {
-    if (addedEdges == 0 || !Boolean.parseBoolean(get("tez.task.generate.counters.per.io", ""))) {
+    if (addedEdges == 0
+        || !Boolean.parseBoolean(tez.get("tez.task.generate.counters.per.io", ""))) {
       return true;
     }
     int ends = graph.inputsAndOutputs() + 2 * addedEdges;
@@ -31,10 +27,6 @@ public final class CounterLimit {
 
   /** Hive hands Tez the limits of MapReduce, unless it has its own. */
   private int limit(String ofTez, String ofMapReduce, int byDefault) {
-    return Integer.parseInt(get(ofTez, get(ofMapReduce, Integer.toString(byDefault))));
-  }
-
-  private String get(String name, String otherwise) {
-    return session.getTrimmed(name, tezSite.getTrimmed(name, otherwise));
+    return Integer.parseInt(tez.get(ofTez, tez.get(ofMapReduce, Integer.toString(byDefault))));
   }
 }

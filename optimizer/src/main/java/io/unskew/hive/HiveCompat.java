@@ -23,6 +23,7 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
 import org.apache.hadoop.hive.ql.CompilationOpContext;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.QueryPlan;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -136,6 +137,22 @@ public final class HiveCompat {
 
   public static List<AggregationDesc> aggregations(GroupByDesc groupBy) {
     return call(groupBy, "getAggregators");
+  }
+
+  /** Hive 3 has only the setting {@code hive.map.aggr.hash.min.reduction}. */
+  public static void setLeastReduction(GroupByDesc groupBy, float groupsPerRow) {
+    if (has(groupBy, "setMinReductionHashAggr", groupsPerRow)) {
+      run(groupBy, "setMinReductionHashAggr", groupsPerRow);
+    }
+  }
+
+  /** The statement's own scratch folder, which Hive removes when the statement ends. */
+  public static Path scratchFolder(Task<?> running) {
+    Context context =
+        has(running, "getDriverContext")
+            ? call(call(running, "getDriverContext"), "getCtx")
+            : call(running, "getContext");
+    return context.getMRScratchDir();
   }
 
   public static List<ExprNodeDesc> parameters(AggregationDesc aggregation) {

@@ -23,6 +23,11 @@ public final class HiveSettings {
     return conf.getIntVar(variable("hive.exec.max.dynamic.partitions"));
   }
 
+  /** Hive's own idea of a small file. */
+  public static long smallFileBytes(HiveConf conf) {
+    return conf.getLongVar(variable("hive.merge.smallfiles.avgsize"));
+  }
+
   public static String defaultPartitionName(HiveConf conf) {
     return conf.getVar(variable("hive.exec.default.partition.name"));
   }

@@ -107,13 +107,6 @@ public final class TezGraph {
     return requireNonNull(inputsOf(reducer).get(tag));
   }
 
-  /** Lets the rows that {@code source} shuffles to {@code reducer} go unsorted. */
-  public void stopSorting(String source, BaseWork reducer) {
-    BaseWork from = dag.getWorkMap().get(source);
-    dag.disconnect(from, reducer);
-    dag.connect(from, reducer, new TezEdgeProperty(EdgeType.CUSTOM_SIMPLE_EDGE));
-  }
-
   private String unusedUnionName() {
     Set<String> used = dag.getAllWork().stream().map(BaseWork::getName).collect(toSet());
     return IntStream.iterate(used.size() + 1, number -> number + 1)

@@ -1,5 +1,6 @@
 package io.unskew.plan;
 
+import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
@@ -11,7 +12,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.plan.AggregationDesc;
+import org.apache.hadoop.hive.ql.plan.ColStatistics;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -123,6 +129,43 @@ public final class Expressions {
     return Optional.of(all);
   }
 
+  /** All that an operator evaluates, with the expressions by which a sink picks a reducer. */
+  public static List<ExprNodeDesc> decidingFor(OperatorDesc desc) {
+    List<ExprNodeDesc> all = new ArrayList<>(evaluatedBy(desc).orElse(emptyList()));
+    if (desc instanceof ReduceSinkDesc) {
+      all.addAll(HiveCompat.partitionColumns((ReduceSinkDesc) desc));
+    } else if (HiveCompat.isTopNKey(desc)) {
+      all.addAll(HiveCompat.topNKeys(desc));
+    }
+    return all;
+  }
+
+  /** Such a sink deals its rows out by a seeded random sequence, and so by their order. */
+  public static boolean dealsAtRandom(OperatorDesc desc) {
+    return desc instanceof ReduceSinkDesc
+        && HiveCompat.partitionColumns((ReduceSinkDesc) desc).isEmpty()
+        && ((ReduceSinkDesc) desc).getNumReducers() != 1;
+  }
+
+  /**
+   * Whether an operator runs only Hive's own functions, and none that knows its task or has state.
+   */
+  public static boolean isTheSameInEveryTask(OperatorDesc desc) {
+    return decidingFor(desc).stream().allMatch(Expressions::isPure)
+        && !(desc instanceof GroupByDesc
+            && HiveCompat.aggregations((GroupByDesc) desc).stream()
+                .anyMatch(each -> !isBuiltIn(each)));
+  }
+
+  private static boolean isBuiltIn(AggregationDesc aggregation) {
+    try {
+      FunctionInfo function = FunctionRegistry.getFunctionInfo(aggregation.getGenericUDAFName());
+      return function != null && function.isBuiltIn();
+    } catch (SemanticException unknown) {
+      return false;
+    }
+  }
+
   /** A join's conditions other than the equality of its keys. */
   public static List<ExprNodeDesc> filtersOf(JoinDesc join) {
     List<ExprNodeDesc> filters = new ArrayList<>();
@@ -137,6 +180,14 @@ public final class Expressions {
     if (some != null) {
       all.addAll(some);
     }
+  }
+
+  /** Of a column that {@code source} emits, unless Hive made them up for want of an analysis. */
+  public static Optional<ColStatistics> statistics(Operator<?> source, ExprNodeDesc column) {
+    return Optional.ofNullable(source.getStatistics())
+        .filter(all -> column instanceof ExprNodeColumnDesc)
+        .map(all -> all.getColumnStatisticsFromColName(((ExprNodeColumnDesc) column).getColumn()))
+        .filter(ofColumn -> !ofColumn.isEstimated());
   }
 
   /** Whether the type is, or holds, a float or a double. */

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.JoinOperator;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
@@ -47,6 +48,13 @@ final class MapReduceStage implements Stage {
       return emptyList();
     }
     return sinks().filter(sink -> sink.sinkDesc().getTag() == position).collect(toList());
+  }
+
+  @Override
+  public Optional<Operator<?>> reducerFedBy(Operator<?> sink) {
+    return sink.getConf() instanceof ReduceSinkDesc
+        ? Optional.of(job.getReduceWork().getReducer())
+        : Optional.empty();
   }
 
   private Stream<PlanNode> sinks() {

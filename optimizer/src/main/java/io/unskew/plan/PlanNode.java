@@ -1,6 +1,7 @@
 package io.unskew.plan;
 
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -45,6 +46,12 @@ public final class PlanNode {
 
   public BaseWork mainWork() {
     return TezGraph.mainWork(work);
+  }
+
+  /** The operator of Hive's whose rows a sink gets. */
+  public Operator<?> source() {
+    Operator<?> source = Wiring.parentOf(operator);
+    return source.getIsReduceSink() ? new PlanNode(work, source).source() : source;
   }
 
   /** The parent that streams rows to this operator within its vertex; none for a root. */

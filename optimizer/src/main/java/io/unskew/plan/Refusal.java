@@ -10,7 +10,7 @@ public enum Refusal {
       "its keys could not be sampled, and nothing else points to a hot key",
       "name the hot keys in a SKEWJOIN comment, or analyze the key's column"),
   NO_GAIN(
-      "its hot keys cannot be spread: the join's type keeps their rows together, the copies would cost more than they save, or the key is a floating-point zero",
+      "its hot keys cannot be spread: the join's type keeps their rows together, the copies would cost more than they save, or the parts would be small files",
       "filter or aggregate the hot key's rows before the join"),
   NO_KEYS("it is a cross product, which has no key to spread", "add an equality to the join"),
   UNIQUE_JOIN("it is a UNIQUEJOIN", "write it as an ordinary join"),

@@ -118,18 +118,22 @@ public enum Repeatability {
   }
 
   private static boolean ignoresOrder(OperatorDesc desc) {
-    if (desc instanceof ReduceSinkDesc && ((ReduceSinkDesc) desc).getTopN() >= 0) {
+    if (desc instanceof ReduceSinkDesc
+        && (((ReduceSinkDesc) desc).getTopN() >= 0 || dealsAtRandom((ReduceSinkDesc) desc))) {
       return false;
     }
     if (desc instanceof GroupByDesc && !isExact((GroupByDesc) desc)) {
       return false;
     }
     // A runtime filter drops only rows that a join would drop anyway.
-    return Expressions.evaluatedBy(desc)
-        .map(
-            all ->
-                all.stream().allMatch(e -> Expressions.isPure(e) || Expressions.isRuntimeFilter(e)))
-        .orElse(false);
+    return Expressions.evaluatedBy(desc).isPresent()
+        && Expressions.decidingFor(desc).stream()
+            .allMatch(e -> Expressions.isPure(e) || Expressions.isRuntimeFilter(e));
+  }
+
+  /** A broadcast has no partition columns either, but every reader gets all of its rows. */
+  private static boolean dealsAtRandom(ReduceSinkDesc sink) {
+    return Expressions.dealsAtRandom(sink) && sink.getTag() < 0;
   }
 
   /** Floating-point sums round by their order, and which of 0.0 and -0.0 is kept varies too. */

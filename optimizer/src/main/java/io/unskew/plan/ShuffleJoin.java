@@ -60,6 +60,11 @@ public final class ShuffleJoin {
     return Wiring.below(node.operator());
   }
 
+  public Writes writes() {
+    return new Writes(this);
+  }
+
+  /** A query's result counts too. */
   public boolean writesFiles() {
     return tail().stream().anyMatch(operator -> operator.getConf() instanceof FileSinkDesc);
   }

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
@@ -35,6 +36,11 @@ public interface Stage {
    * none where the input does not come from a sink of this stage.
    */
   List<PlanNode> sinksFeeding(PlanNode consumer, int position);
+
+  /**
+   * The first operator of the reducer to which a sink sends its rows; empty for any other operator.
+   */
+  Optional<Operator<?>> reducerFedBy(Operator<?> sink);
 
   /** What this engine's own plan says against changing where a join's rows go. */
   Optional<Refusal> objection(ShuffleJoin join);

@@ -73,6 +73,16 @@ public final class TezStage implements Stage {
         .orElse(emptyList());
   }
 
+  @Override
+  public Optional<Operator<?>> reducerFedBy(Operator<?> sink) {
+    return Optional.of(sink.getConf())
+        .filter(ReduceSinkDesc.class::isInstance)
+        .map(desc -> dag.getWorkMap().get(((ReduceSinkDesc) desc).getOutputName()))
+        .map(TezGraph::mainWork)
+        .filter(ReduceWork.class::isInstance)
+        .map(work -> ((ReduceWork) work).getReducer());
+  }
+
   /** Goes by the edge's name, since broadcast sinks may share a shuffle sink's tag. */
   private Optional<BaseWork> source(PlanNode consumer, int position) {
     String name = sourceName(consumer, position);
@@ -195,6 +205,8 @@ public final class TezStage implements Stage {
       steps.forEach(Runnable::run);
       work.setAutoReduceParallelism(false);
       work.setNumReduceTasks(reducers);
+      // Hive puts a lone reducer into the application master, which has no room for more.
+      work.setUberMode(work.getUberMode() && reducers == 1);
     };
   }
 }

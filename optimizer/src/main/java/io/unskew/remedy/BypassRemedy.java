@@ -9,7 +9,11 @@ import io.unskew.decision.Skew;
 import io.unskew.hive.CounterLimit;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
+import io.unskew.hive.RowCounts;
+import io.unskew.hive.TezSettings;
 import io.unskew.hive.Wiring;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.task.BroadcastOutput;
 import io.unskew.task.HotKeyJoin;
@@ -27,7 +31,6 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
 /**
  * Keeps the hot rows out of the shuffle: they are joined in the tasks that scan them.
@@ -54,6 +57,14 @@ public final class BypassRemedy implements Remedy {
 
   /** A key with more matches multiplies the work of scan tasks, which may be few. */
   private static final int MOST_MATCHES = 16;
+
+  /**
+   * Every scan task loads a key's dimension rows, which does not pay for fewer rows of a warm key.
+   */
+  private static final int FEWEST_ROWS = 100;
+
+  /** Text is about so many times as large as the same rows in ORC. */
+  private static final int MOST_SHRINKING = 4;
 
   private final HiveConf conf;
   private final long maxBytes;
@@ -82,6 +93,9 @@ public final class BypassRemedy implements Remedy {
                 key ->
                     !key.canMatch()
                         || (spreadable && (forced || key.rows(dimension) <= MOST_MATCHES)))
+            .filter(key -> skew.isHot(key) || key.rows(big) >= FEWEST_ROWS)
+            // The rows of two keys would be mixed, and compress worse.
+            .limit(join.writes().compressByOrder() ? 1 : Long.MAX_VALUE)
             .collect(toList());
     Unsuited.require(!keys.isEmpty(), "no hot key has few enough matches");
     List<HotKey> broadcast = keys.stream().filter(HotKey::canMatch).collect(toList());
@@ -90,9 +104,14 @@ public final class BypassRemedy implements Remedy {
         "the hot keys' dimension rows may not fit in a task's memory");
     BypassShape shape = new BypassShape(join, big, !broadcast.isEmpty());
     Unsuited.require(
-        new CounterLimit(conf).allows(shape.graph, shape.addedEdges()),
+        new CounterLimit(new TezSettings(conf)).allows(shape.graph, shape.addedEdges()),
         "its edges could pass Tez's limit on counters");
 
+    Unsuited.require(
+        !join.writes().leaveFilesForEachTask()
+            || leastFileBytes(shape, rowsOf(keys, big), skew.census().rows(big))
+                >= HiveSettings.smallFileBytes(conf),
+        "each scan task would add a file below hive.merge.smallfiles.avgsize");
     Loads loads =
         skew.census()
             .without(keys, skew.reducers(), IntUnaryOperator.identity())
@@ -109,11 +128,6 @@ public final class BypassRemedy implements Remedy {
       }
 
       @Override
-      public boolean needsReducersApart() {
-        return false;
-      }
-
-      @Override
       public double cost() {
         return loads.total() + COST_OF_A_HOT_ROW * rowsOf(keys, big) + COST_OF_THE_BRANCH;
       }
@@ -124,6 +138,22 @@ public final class BypassRemedy implements Remedy {
         return BypassRemedy.this.prepare(shape, hashes, skew.reducers());
       }
     };
+  }
+
+  /** A low estimate of what one scan task writes: its split's hot rows, in the shuffled columns. */
+  private double leastFileBytes(BypassShape shape, double hotRows, double shuffledRows) {
+    JoinInput big = shape.sides.big;
+    double scannedRows = shuffledRows;
+    double columns = 1;
+    for (Feed feed : big.feeds()) {
+      scannedRows = Math.max(scannedRows, feed.scan().estimatedRows());
+      columns = Math.max(columns, feed.scan().columns().size());
+    }
+    double part =
+        hotRows / scannedRows * HiveCompat.valueColumns(shape.big.sinkDesc()).size() / columns;
+    return Math.min(
+        new TezSettings(conf).leastSplitBytes() * part / MOST_SHRINKING,
+        hotRows * shape.join.writes().leastBytesOfARow(big));
   }
 
   private static double rowsOf(List<HotKey> keys, int input) {
@@ -147,6 +177,7 @@ public final class BypassRemedy implements Remedy {
     steps.add(shape.join.stage().pin(shape.join.node(), reducers, conf));
     steps.add(() -> Wiring.connect(Wiring.parentOf(sink), hotJoin));
     steps.add(() -> Wiring.insertAbove(sink, bypass));
+    steps.add(() -> RowCounts.countInPlaceOf(sink, bypass));
     if (shape.broadcasts) {
       HotRowBroadcast.Desc desc = new HotRowBroadcast.Desc(hashes, key, maxBytes);
       desc.explain(hotKeys + " also broadcast");
@@ -168,13 +199,7 @@ public final class BypassRemedy implements Remedy {
     desc.taskIndexOffset = shape.join.writesFiles() ? reducers : 0;
     desc.explain(shape.sides.kind().word() + " join of the hot keys, with no shuffle");
     HotKeyJoin hotJoin = new HotKeyJoin(shape.join.node().operator(), desc);
-    TailCopy.hangBelow(hotJoin, shape.sides, conf);
-    for (Operator<?> operator : Wiring.below(hotJoin)) {
-      HiveCompat.setOperatorId(operator, operator.getOperatorId() + "_HOT");
-      if (operator.getConf() instanceof FileSinkDesc) {
-        HiveCompat.leaveCommitToTheOriginal(operator);
-      }
-    }
+    new TailCopy(hotJoin, shape.sides, conf).runBesideTheOriginal(conf);
     return hotJoin;
   }
 

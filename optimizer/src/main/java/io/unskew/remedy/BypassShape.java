@@ -3,6 +3,7 @@ package io.unskew.remedy;
 import static io.unskew.remedy.Remedy.Unsuited.require;
 
 import io.unskew.hive.TezGraph;
+import io.unskew.plan.Expressions;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.ShuffleJoin;
 import io.unskew.remedy.Remedy.Unsuited;
@@ -35,6 +36,13 @@ final class BypassShape {
     this.broadcasts = broadcasts;
     require(sides.big.sinks().size() == 1, "its big side is a UNION ALL");
     require(big.work() instanceof MapWork, "its big side comes from another shuffle");
+    // Scan task N and reducer N would count from one start, and only one of them may suit LLAP.
+    require(
+        Expressions.isTheSameInEveryTask(join.desc())
+            && join.tail().stream()
+                .map(Operator::getConf)
+                .allMatch(Expressions::isTheSameInEveryTask),
+        "a function that follows it may depend on the task in which it runs");
     if (broadcasts) {
       checkBroadcast();
     }

@@ -4,6 +4,7 @@ import io.unskew.decision.HotKey;
 import io.unskew.decision.Loads;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** What a remedy would do to a join. */
@@ -13,8 +14,10 @@ public interface Proposal {
 
   Loads loads();
 
-  /** Whether rows could be doubled if Tez merged two of the join's reducers into one task. */
-  boolean needsReducersApart();
+  /** What it changes beyond the join that a user should hear of. */
+  default Optional<String> sideEffect() {
+    return Optional.empty();
+  }
 
   /** The work of the whole join, in units of one shuffled row. */
   double cost();

@@ -2,10 +2,12 @@ package io.unskew.remedy;
 
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
+import io.unskew.hive.RowCounts;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.PlanNode;
@@ -17,12 +19,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.Context;
+import org.apache.hadoop.hive.ql.exec.FileSinkOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.exec.tez.TezTask;
@@ -34,6 +39,7 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
@@ -45,11 +51,16 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** Gives a {@link BatchJoin} its own copy of the operators that follow Hive's join. */
 final class TailCopy {
-  private TailCopy() {}
+  private final BatchJoin<?> join;
+  private final ShuffleJoin original;
+
+  /** By their descriptors, which the operators keep when they are vectorized. */
+  private final IdentityHashMap<OperatorDesc, Operator<?>> originals = new IdentityHashMap<>();
 
   /** Also describes to the join the rows that it reads, and those that the copy expects. */
-  static void hangBelow(BatchJoin<?> join, JoinShape shape, HiveConf conf)
-      throws HiveException, IOException {
+  TailCopy(BatchJoin<?> join, JoinShape shape, HiveConf conf) throws HiveException, IOException {
+    this.join = join;
+    this.original = shape.join;
     BatchJoinDesc desc = join.getConf();
     desc.kind = shape.kind();
     desc.key = new KeyFormat(shape.join);
@@ -57,35 +68,58 @@ final class TailCopy {
     desc.dimensionValueTypes =
         KeyFormat.typesOf(shape.dimensionSink().sinkDesc().getValueSerializeInfo());
     desc.usedColumns = outputColumns(shape);
-
     ReduceWork scratch = new ReduceWork("Tail");
-    scratch.setReducer(copyTail(shape.join, desc));
+    scratch.setReducer(copyTail(desc));
     desc.vectorized = vectorize(scratch, desc.columnTypes(), conf);
     desc.batchContext =
         desc.vectorized ? scratch.getVectorizedRowBatchCtx() : plainBatch(desc.columnTypes());
-
     Wiring.connect(join, scratch.getReducer());
-    for (Operator<?> operator : Wiring.below(join)) {
-      if (operator.getConf() instanceof ReduceSinkDesc) {
-        HiveCompat.hashLike(originalOf(operator, shape.join), operator);
+    for (Operator<?> copy : copies()) {
+      if (copy.getConf() instanceof ReduceSinkDesc) {
+        HiveCompat.hashLike(originalOf(copy), copy);
+      } else if (copy.getConf() instanceof GroupByDesc) {
+        HiveCompat.setLeastReduction((GroupByDesc) copy.getConf(), BatchJoinDesc.NEVER_GIVE_UP);
       }
     }
   }
 
-  /** The sinks of a tail all lead to different vertices or folders. */
-  static Operator<?> originalOf(Operator<?> sink, ShuffleJoin join) {
-    return join.tail().stream()
-        .filter(operator -> destinationOf(sink).equals(destinationOf(operator)))
-        .findFirst()
-        .get();
+  /** For a copy that runs instead of the original. */
+  void replaceTheOriginal() {
+    for (Operator<?> copy : copies()) {
+      Operator<?> model = originalOf(copy);
+      RowCounts.inherit(model, copy);
+      // Other tasks of the statement hold this descriptor, and learn of files by it.
+      if (copy instanceof FileSinkOperator) {
+        ((FileSinkOperator) copy).setConf((FileSinkDesc) model.getConf());
+      }
+    }
   }
 
-  private static String destinationOf(Operator<?> operator) {
-    OperatorDesc desc = operator.getConf();
-    if (desc instanceof FileSinkDesc) {
-      return ((FileSinkDesc) desc).getDirName().toString();
+  /** For a copy that runs in another vertex, on some of the rows. */
+  void runBesideTheOriginal(HiveConf conf) throws IOException {
+    Wiring.below(join)
+        .forEach(copy -> HiveCompat.setOperatorId(copy, copy.getOperatorId() + "_HOT"));
+    for (Operator<?> copy : copies()) {
+      RowCounts.countApart(originalOf(copy), copy, conf);
+      if (copy.getConf() instanceof FileSinkDesc) {
+        HiveCompat.leaveCommitToTheOriginal(copy);
+      }
     }
-    return desc instanceof ReduceSinkDesc ? operator.getReduceOutputName() : "";
+  }
+
+  /** The operators that stand for one of Hive's. */
+  private List<Operator<?>> copies() {
+    List<Operator<?>> copies = new ArrayList<>(singletonList(join));
+    copies.addAll(Wiring.below(join));
+    copies.removeIf(copy -> !originals.containsKey(copy.getConf()));
+    if (copies.size() != originals.size()) {
+      throw new IllegalStateException("The vectorizer gave an operator another descriptor");
+    }
+    return copies;
+  }
+
+  private Operator<?> originalOf(Operator<?> copy) {
+    return requireNonNull(originals.get(copy.getConf()));
   }
 
   /** For each output column of the join, its place in the batch. */
@@ -113,8 +147,10 @@ final class TailCopy {
   }
 
   /** A select that names the batch's columns as the join does, its residual filters, its tail. */
-  private static Operator<?> copyTail(ShuffleJoin join, BatchJoinDesc desc) {
-    Operator<?> copy = Wiring.copy(join.node().operator());
+  private Operator<?> copyTail(BatchJoinDesc desc) {
+    Operator<?> copy = Wiring.copy(original.node().operator());
+    Iterator<Operator<?>> models = original.tail().iterator();
+    Wiring.below(copy).forEach(operator -> originals.put(operator.getConf(), models.next()));
     JoinDesc copied = (JoinDesc) copy.getConf();
     List<TypeInfo> types = desc.columnTypes();
     List<ExprNodeDesc> columns =
@@ -131,6 +167,8 @@ final class TailCopy {
       Wiring.connect(last, filter);
       last = filter;
     }
+    // The rows of Hive's join are those that have passed its residual filters.
+    originals.put(last.equals(root) ? desc : last.getConf(), original.node().operator());
     for (Operator<?> child : copy.getChildOperators()) {
       Wiring.connect(last, child);
     }

@@ -6,13 +6,10 @@ import static java.util.stream.Collectors.toList;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.exec.tez.TezContext;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorExtractRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
@@ -25,9 +22,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.tez.runtime.api.Input;
-import org.apache.tez.runtime.api.LogicalInput;
-import org.apache.tez.runtime.api.Reader;
+import org.apache.hadoop.mapred.JobConf;
 import org.jspecify.annotations.Nullable;
 
 /** Joins rows as a reduce sink serialized them, and hands on batches, or rows where it must. */
@@ -64,23 +59,16 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     }
   }
 
-  static TezContext tez() {
-    return (TezContext) MapredContext.get();
+  @Override
+  protected final void initializeChildren(Configuration task) throws HiveException {
+    JobConf ofTheTail = new JobConf(task);
+    adaptForTheTail(ofTheTail);
+    super.initializeChildren(ofTheTail);
   }
 
-  /** Waits for the rows that a vertex sends to this task. */
-  static Reader rowsFrom(String vertex) throws IOException {
-    LogicalInput input = tez().getInput(vertex);
-    try {
-      input.start();
-      tez().getTezProcessorContext().waitForAnyInputReady(Collections.<Input>singletonList(input));
-      return input.getReader();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for " + vertex);
-    } catch (Exception e) {
-      throw new IOException("Cannot read the rows from " + vertex, e);
-    }
+  /** Hive 3 reads here, and not in the plan, when a partial aggregation gives up. */
+  void adaptForTheTail(JobConf task) {
+    task.setFloat("hive.map.aggr.hash.min.reduction", BatchJoinDesc.NEVER_GIVE_UP);
   }
 
   @Override
@@ -110,7 +98,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   /** Tez and Hive look at a task only between input rows, and a spill is joined after the last. */
   @Override
   public final void stillWorking() throws IOException {
-    tez().getTezProcessorContext().notifyProgress();
+    TezTaskIo.task().notifyProgress();
     if (abortOp.get()) {
       throw new InterruptedIOException("The task was aborted");
     }
@@ -119,6 +107,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   final void emit(JoinedBatch rows) throws IOException {
     stillWorking();
     VectorizedRowBatch batch = rows.finish();
+    runTimeNumRows += batch.size;
     try {
       if (rowExtractor != null) {
         emitRows(batch, rowExtractor);

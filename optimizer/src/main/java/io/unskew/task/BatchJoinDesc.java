@@ -9,12 +9,19 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatchCtx;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** What a {@link BatchJoin} joins, and the shape of the rows that it emits. */
 @SuppressWarnings("NullAway.Init") // A bean, as Hive's descriptors are.
 public abstract class BatchJoinDesc extends ExplainedDesc {
   private static final long serialVersionUID = 1L;
+
+  /**
+   * A partial aggregation gives up when its first rows fall into too many groups. Rows that are not
+   * sorted do so at first even where, in the end, each group gets many.
+   */
+  public static final float NEVER_GIVE_UP = 1;
 
   public JoinKind kind;
 
@@ -44,7 +51,8 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
 
   @Explain(
       displayName = "Execution mode",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public final String getExecutionMode() {
     return vectorized ? "vectorized" : "row";
   }

@@ -6,6 +6,7 @@ import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 
 /**
@@ -48,7 +49,8 @@ public final class BroadcastOutput extends AddedOperator<BroadcastOutput.Desc> {
   /** Where the edge leads. */
   @Explain(
       displayName = "Broadcast Output",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 

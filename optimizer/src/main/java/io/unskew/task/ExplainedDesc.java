@@ -3,6 +3,7 @@ package io.unskew.task;
 import org.apache.hadoop.hive.ql.plan.AbstractOperatorDesc;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 
 /** The descriptor of an operator that Unskew adds, with its lines in EXPLAIN. */
 public abstract class ExplainedDesc extends AbstractOperatorDesc {
@@ -17,7 +18,8 @@ public abstract class ExplainedDesc extends AbstractOperatorDesc {
 
   @Explain(
       displayName = "rows",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public final String getSummary() {
     return summary;
   }

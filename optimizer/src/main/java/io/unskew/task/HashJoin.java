@@ -1,28 +1,21 @@
 package io.unskew.task;
 
 import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.exec.tez.KeyValuesAdapter;
-import org.apache.hadoop.hive.ql.exec.tez.KeyValuesFromKeyValue;
-import org.apache.hadoop.hive.ql.exec.tez.KeyValuesFromKeyValues;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.tez.runtime.api.ProcessorContext;
-import org.apache.tez.runtime.api.Reader;
-import org.apache.tez.runtime.library.api.KeyValueReader;
 import org.apache.tez.runtime.library.api.KeyValuesReader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the place of a reducer's merge join, so that the rows need not be sorted. Hive sends it the
- * big side's rows through {@link RawSerDe}; the dimension it reads by itself.
+ * big side's {@link RowBlock}s through {@link RawSerDe}; the dimension it reads by itself.
  */
 public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final long serialVersionUID = 1L;
@@ -31,6 +24,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final int PARTS_OF_THE_HEAP = 8;
 
   private transient @Nullable HybridJoin hybrid;
+  private transient RowBlock.@Nullable Unpacker bigRows;
 
   HashJoin() {}
 
@@ -47,17 +41,19 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     hybrid = null;
+    bigRows = null;
   }
 
   @Override
-  public void process(Object row, int tag) throws HiveException {
-    List<?> keyAndValue = (List<?>) row;
+  public void process(Object keyAndBlock, int tag) throws HiveException {
     try {
-      if (hybrid == null) {
-        hybrid = newJoin(tez().getTezProcessorContext());
+      if (bigRows == null) {
+        hybrid = newJoin(TezTaskIo.task());
         readDimension(hybrid);
+        bigRows = new RowBlock.Unpacker(hybrid::join);
       }
-      hybrid.join((BytesWritable) keyAndValue.get(0), (BytesWritable) keyAndValue.get(1));
+      List<?> record = (List<?>) keyAndBlock;
+      bigRows.unpack((BytesWritable) record.get(0), (BytesWritable) record.get(1));
     } catch (IOException e) {
       throw new HiveException(e);
     }
@@ -67,25 +63,26 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     return new HybridJoin(
         Math.min(conf.maxBytes, task.getTotalMemoryAvailableToTask() / PARTS_OF_THE_HEAP),
         conf.kind.emitsEachMatch(),
-        Arrays.stream(task.getWorkDirs()).map(Paths::get).toArray(Path[]::new),
+        new LocalDisks(task.getWorkDirs()),
         this);
   }
 
   private void readDimension(HybridJoin join) throws IOException {
-    Reader reader = rowsFrom(conf.dimensionFrom);
-    KeyValuesAdapter groups =
-        reader instanceof KeyValueReader
-            ? new KeyValuesFromKeyValue((KeyValueReader) reader)
-            : new KeyValuesFromKeyValues((KeyValuesReader) reader);
     KeyFormat.MatchTest matchTest = conf.key.matchTest();
+    RowBlock.Unpacker rows =
+        new RowBlock.Unpacker(
+            (key, value) -> {
+              if (matchTest.canMatch(key.getBytes(), key.getLength())) {
+                join.addDimensionRow(key, value);
+              }
+            });
+    KeyValuesReader groups = (KeyValuesReader) TezTaskIo.rowsFrom(conf.dimensionFrom);
     while (groups.next()) {
-      BytesWritable key = (BytesWritable) groups.getCurrentKey();
-      if (matchTest.canMatch(key.getBytes(), key.getLength())) {
-        for (Object value : groups.getCurrentValues()) {
-          join.addDimensionRow(key, (BytesWritable) value);
-        }
+      for (Object block : groups.getCurrentValues()) {
+        rows.unpack((BytesWritable) groups.getCurrentKey(), (BytesWritable) block);
       }
     }
+    TezTaskIo.addToRowsReadFrom(conf.dimensionFrom, rows.rowsBeyondBlocks());
   }
 
   /** Unsorted rows form no groups, and the operators below need not hear of each change of key. */
@@ -98,9 +95,12 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   @Override
   protected void closeOp(boolean abort) throws HiveException {
     try (HybridJoin join = hybrid) {
+      RowBlock.Unpacker rows = bigRows;
       // A container keeps its operators for its next task.
       hybrid = null;
-      if (join != null && !abort) {
+      bigRows = null;
+      if (join != null && rows != null && !abort) {
+        TezTaskIo.addToRowsReadFrom(conf.bigFrom, rows.rowsBeyondBlocks());
         join.joinSpilledRows();
         count("ROWS_SPILLED", join.rowsSpilled());
       }
@@ -110,16 +110,19 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     super.closeOp(abort);
   }
 
-  /** Where the dimension comes from. */
+  /** Where the two sides come from. */
   @Explain(
       displayName = "Spilling Hash Join",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends BatchJoinDesc {
     private static final long serialVersionUID = 1L;
 
+    private final String bigFrom;
     private final String dimensionFrom;
 
-    public Desc(String dimensionFrom) {
+    public Desc(String bigFrom, String dimensionFrom) {
+      this.bigFrom = bigFrom;
       this.dimensionFrom = dimensionFrom;
     }
   }

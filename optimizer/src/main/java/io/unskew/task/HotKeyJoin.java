@@ -59,20 +59,16 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
 
   /** Hive names a file after its task, and deletes one of two that have the same number. */
   @Override
-  protected void initializeChildren(Configuration task) throws HiveException {
-    if (conf.taskIndexOffset == 0) {
-      super.initializeChildren(task);
-      return;
-    }
-    JobConf renumbered = new JobConf(task);
+  void adaptForTheTail(JobConf task) {
+    super.adaptForTheTail(task);
     int index = taskIndex(task) + conf.taskIndexOffset;
-    TaskAttemptID attempt = TaskAttemptID.forName(task.get("mapred.task.id"));
+    TaskAttemptID attempt =
+        conf.taskIndexOffset == 0 ? null : TaskAttemptID.forName(task.get("mapred.task.id"));
     if (attempt != null) {
       TaskID id = new TaskID(attempt.getJobID(), attempt.getTaskType(), index);
-      renumbered.set("mapred.task.id", new TaskAttemptID(id, attempt.getId()).toString());
+      task.set("mapred.task.id", new TaskAttemptID(id, attempt.getId()).toString());
     }
-    renumbered.setInt("mapred.task.partition", index);
-    super.initializeChildren(renumbered);
+    task.setInt("mapred.task.partition", index);
   }
 
   @Override
@@ -122,7 +118,13 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     if (conf.broadcastFrom == null) {
       return Optional.of(new DimensionRows());
     }
-    return DimensionRows.read((KeyValueReader) rowsFrom(conf.broadcastFrom), conf.maxBytes);
+    FetchWatch watch = FetchWatch.over(conf.broadcastFrom);
+    try {
+      return DimensionRows.read(
+          (KeyValueReader) TezTaskIo.rowsFrom(conf.broadcastFrom), conf.maxBytes);
+    } finally {
+      watch.close();
+    }
   }
 
   @Override

@@ -2,12 +2,14 @@ package io.unskew.task;
 
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.jspecify.annotations.Nullable;
 
 /** Where a {@link HotKeyJoin} gets its rows, and how it names its files. */
 @Explain(
     displayName = "Hot Key Join",
-    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
 public final class HotKeyJoinDesc extends BatchJoinDesc {
   private static final long serialVersionUID = 1L;
 

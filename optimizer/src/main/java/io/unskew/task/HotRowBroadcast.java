@@ -6,6 +6,7 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,8 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
   /** Which keys are hot, and how much of them a task may hold. */
   @Explain(
       displayName = "Dimension Replication",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 

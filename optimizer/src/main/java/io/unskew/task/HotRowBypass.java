@@ -7,6 +7,7 @@ import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class HotRowBypass extends SinkTap<HotRowBypass.Desc> {
     return (key, value) -> {
       if (hot.indexOf(key.hashCode()) == HashIndex.ABSENT || !hotJoin.offer(key, value)) {
         shuffle.collect(key, value);
+        runTimeNumRows++;
       }
     };
   }
@@ -43,7 +45,8 @@ public final class HotRowBypass extends SinkTap<HotRowBypass.Desc> {
   /** Which keys are hot. */
   @Explain(
       displayName = "Hot Row Bypass",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,6 @@ package io.unskew.task;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -22,7 +21,7 @@ final class HybridJoin implements Closeable {
 
   private final long maxBytes;
   private final boolean needsEachMatch;
-  private final Path[] folders;
+  private final LocalDisks disks;
   private final Output output;
   private final DimensionRows inMemory = new DimensionRows();
 
@@ -47,10 +46,10 @@ final class HybridJoin implements Closeable {
   }
 
   /** Without {@code needsEachMatch}, only one row of each key of the dimension is kept. */
-  HybridJoin(long maxBytes, boolean needsEachMatch, Path[] folders, Output output) {
+  HybridJoin(long maxBytes, boolean needsEachMatch, LocalDisks disks, Output output) {
     this.maxBytes = maxBytes;
     this.needsEachMatch = needsEachMatch;
-    this.folders = folders;
+    this.disks = disks;
     this.output = output;
   }
 
@@ -76,7 +75,7 @@ final class HybridJoin implements Closeable {
     int index = partitionOf(key);
     Partition partition = partitions[index];
     if (partition == null) {
-      partition = new Partition(key, folders[index % folders.length]);
+      partition = new Partition(key, disks);
       partitions[index] = partition;
       waiting.push(partition);
       spills = true;
@@ -169,10 +168,10 @@ final class HybridJoin implements Closeable {
     boolean hasOneKey = true;
     boolean sharesAKeyWithMemory;
 
-    Partition(BytesWritable firstKey, Path folder) throws IOException {
+    Partition(BytesWritable firstKey, LocalDisks disks) {
       this.firstKey = new BytesWritable(firstKey.copyBytes());
-      this.dimension = new RowFile(folder);
-      this.big = new RowFile(folder);
+      this.dimension = new RowFile(disks);
+      this.big = new RowFile(disks);
     }
 
     @Override

@@ -6,24 +6,17 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
-import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.tez.TezContext;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.HashTableDummyDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
-import org.apache.tez.common.counters.TaskCounter;
-import org.apache.tez.runtime.api.AbstractLogicalInput;
-import org.apache.tez.runtime.api.Input;
-import org.apache.tez.runtime.api.MergedLogicalInput;
 import org.apache.tez.runtime.api.ProcessorContext;
-import org.apache.tez.runtime.library.input.OrderedGroupedKVInput;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +63,7 @@ public final class LoadMeter extends HashTableDummyOperator {
   public void closeOp(boolean abort) {
     try {
       if (!abort) {
-        leaveNote((TezContext) MapredContext.get());
+        leaveNote(TezTaskIo.context());
       }
     } catch (IOException | RuntimeException | LinkageError fault) {
       LOGGER.warn("This task's load could not be reported", fault);
@@ -85,23 +78,10 @@ public final class LoadMeter extends HashTableDummyOperator {
             task.getVertexParallelism(),
             Stream.concat(Arrays.stream(shuffleInputs), inputsByTag.values().stream())
                 .distinct()
-                .map(context::getInput)
-                .filter(Objects::nonNull)
-                .mapToLong(LoadMeter::rowsRead)
+                .mapToLong(TezTaskIo::rowsReadFrom)
                 .sum(),
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
     Path note = new Path(folder, load.fileName());
     note.getFileSystem(context.getJobConf()).create(note).close();
-  }
-
-  private static long rowsRead(Input input) {
-    if (input instanceof MergedLogicalInput) {
-      return ((MergedLogicalInput) input).getInputs().stream().mapToLong(LoadMeter::rowsRead).sum();
-    }
-    TaskCounter rows =
-        input instanceof OrderedGroupedKVInput
-            ? TaskCounter.REDUCE_INPUT_RECORDS
-            : TaskCounter.INPUT_RECORDS_PROCESSED;
-    return ((AbstractLogicalInput) input).getContext().getCounters().findCounter(rows).getValue();
   }
 }

@@ -61,6 +61,8 @@ public final class Rehearsal {
   }
 
   private static void start(Operator<?> operator) throws HiveException {
+    // Under EXPLAIN ANALYZE it would publish its count as it closes.
+    operator.getConf().setRuntimeStatsTmpDir(null);
     operator.initialize(
         new Configuration(false),
         new ObjectInspector[] {PrimitiveObjectInspectorFactory.writableVoidObjectInspector});

@@ -22,6 +22,9 @@ public final class Route implements Serializable {
   final int[] reducers;
   final int copies;
 
+  /** How many rows each choice is expected to get from all tasks; 0 if that is not known. */
+  long rowsOfAChoice;
+
   /**
    * Makes a route.
    *
@@ -33,6 +36,11 @@ public final class Route implements Serializable {
     this.onlyKey = onlyKey;
     this.reducers = reducers;
     this.copies = copies;
+  }
+
+  public Route expecting(double rows) {
+    rowsOfAChoice = (long) (rows / choices());
+    return this;
   }
 
   public int choices() {

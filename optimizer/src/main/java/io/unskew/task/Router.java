@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each row of a sink to its reducers by overwriting the hash that the partitioner reads. */
 public final class Router implements OutputCollector<HiveKey, BytesWritable> {
@@ -19,6 +20,9 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
 
   /** For each route, the one before it with the same hash. */
   private final int[] sameHash;
+
+  /** For each route; null where the order of its rows does not matter. */
+  private final @Nullable ArrivalOrder[] orders;
 
   private long rowsSpread;
   private long rowsCopied;
@@ -34,10 +38,13 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
             .toArray(Route[]::new);
     this.index = new HashIndex(Arrays.stream(routes).mapToInt(route -> route.hash).toArray());
     this.salts = new Salt.Chooser[routes.length];
+    this.orders = new ArrivalOrder[routes.length];
     this.sameHash = new int[routes.length];
     Map<Integer, Integer> latest = new HashMap<>();
     for (int i = 0; i < routes.length; i++) {
       salts[i] = routing.salt.chooser(routes[i], taskIndex);
+      orders[i] =
+          routing.keepsArrivalOrder && routes[i].choices() > 1 ? new ArrivalOrder(taskIndex) : null;
       sameHash[i] = latest.getOrDefault(routes[i].hash, HashIndex.ABSENT);
       latest.put(routes[i].hash, i);
     }
@@ -51,7 +58,12 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
       found = sameHash[found];
     }
     if (found != HashIndex.ABSENT) {
-      follow(routes[found], salts[found].choose(key, value), key, value);
+      ArrivalOrder order = orders[found];
+      follow(
+          routes[found],
+          salts[found].choose(key, value),
+          order == null ? key : order.number(key),
+          value);
     } else if (rehashes) {
       send(key, value, Hashes.mix(hash));
     } else {

@@ -1,7 +1,11 @@
 package io.unskew.task;
 
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +15,7 @@ public final class RoutingOperator extends SinkTap<RoutingDesc> {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Router router;
+  private transient @Nullable FirstVersion firstVersion;
 
   RoutingOperator() {}
 
@@ -19,16 +24,45 @@ public final class RoutingOperator extends SinkTap<RoutingDesc> {
   }
 
   @Override
-  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle) {
+  OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle)
+      throws IOException {
     router = new Router(conf, taskIndex(getConfiguration()), shuffle);
-    return router;
+    if (conf.firstVersionFolder == null) {
+      return router;
+    }
+    int[] copied =
+        Arrays.stream(conf.routes)
+            .filter(route -> route.copies > 1)
+            .mapToInt(route -> route.hash)
+            .toArray();
+    firstVersion =
+        new FirstVersion(new Path(conf.firstVersionFolder), getConfiguration(), copied, router);
+    return firstVersion;
   }
 
   @Override
-  protected void closeOp(boolean abort) {
+  protected void closeOp(boolean abort) throws HiveException {
+    FirstVersion held = firstVersion;
+    firstVersion = null;
+    try {
+      if (held != null && abort) {
+        held.abandon();
+      } else if (held != null) {
+        held.sendAs(taskName());
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
     if (router != null) {
       count("ROWS_SPREAD", router.rowsSpread());
       count("ROWS_COPIED", router.rowsCopied());
     }
+  }
+
+  /** An application master that starts afresh may cut the input into another number of tasks. */
+  private String taskName() {
+    boolean onTez = "tez".equalsIgnoreCase(getConfiguration().get("hive.execution.engine"));
+    return taskIndex(getConfiguration())
+        + (onTez ? "-of-" + TezTaskIo.task().getVertexParallelism() : "");
   }
 }

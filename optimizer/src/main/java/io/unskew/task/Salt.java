@@ -14,12 +14,15 @@ import org.apache.hive.common.util.Murmur3;
 public enum Salt {
   /** Takes turns. Safe when the task meets the key's rows in the same order every time. */
   TURNS("in turns"),
+  /** Safe when turns are. It is less even, but neighbouring rows stay together, and compress. */
+  LONG_TURNS("in long turns, which keep the table small"),
+
   /** Takes turns for each exact key. Safe when the rows hold nothing but the key. */
   TURNS_PER_KEY("in turns, since the rows are identical"),
   /** Safe when the task produces the same rows every time, in any order. */
   ROW_HASH("by a hash of the row"),
   /** Always as safe as Hive's own shuffle, but only as even as the tasks are many. */
-  TASK("by task, since the rows may differ when a task reruns");
+  TASK("by task");
 
   private final String description;
 
@@ -42,6 +45,9 @@ public enum Salt {
     int first = (int) ((taskIndex + Integer.toUnsignedLong(Hashes.mix(route.hash))) % choices);
     if (choices == 1 || this == TASK) {
       return (key, value) -> first;
+    }
+    if (this == LONG_TURNS) {
+      return new LongTurns(route, taskIndex);
     }
     if (this == ROW_HASH) {
       // Adding the task keeps rows that are identical apart, as long as they come from many tasks.
@@ -82,6 +88,29 @@ public enum Salt {
       }
       leftInRun--;
       return choice;
+    }
+  }
+
+  /** A task may not get round to all choices, so the tasks start far apart. */
+  private static final class LongTurns implements Chooser {
+    private static final double GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+    private static final int LONGEST_RUN = 4096;
+    private static final int RUNS_OF_A_CHOICE = 32;
+
+    private final int choices;
+    private final int run;
+    private long position;
+
+    LongTurns(Route route, int taskIndex) {
+      choices = route.choices();
+      run = (int) Math.max(1, Math.min(LONGEST_RUN, route.rowsOfAChoice / RUNS_OF_A_CHOICE));
+      long first = (long) (taskIndex * GOLDEN_RATIO % 1 * choices);
+      position = first * run;
+    }
+
+    @Override
+    public int choose(HiveKey key, BytesWritable value) {
+      return (int) (position++ / run % choices);
     }
   }
 

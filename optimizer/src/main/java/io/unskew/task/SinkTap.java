@@ -1,5 +1,8 @@
 package io.unskew.task;
 
+import io.unskew.hive.Wiring;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
@@ -27,12 +30,16 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
 
   /** The collector that the sink gets instead of {@code shuffle}. */
   abstract OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle);
+      OutputCollector<HiveKey, BytesWritable> shuffle) throws IOException;
 
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // Hive's signature is raw.
   public final void setOutputCollector(OutputCollector shuffle) {
-    getChildOperators().get(0).setOutputCollector(wrap(shuffle));
+    try {
+      getChildOperators().get(0).setOutputCollector(wrap(shuffle));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     tapped = true;
   }
 
@@ -63,5 +70,14 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
   @Override
   public final String getReduceOutputName() {
     return getChildOperators().get(0).getReduceOutputName();
+  }
+
+  /** Stands above the sink and its other taps, and so gets each row last. */
+  public final void insertLastBeforeTheShuffle(Operator<?> sink) {
+    Operator<?> top = sink;
+    while (Wiring.parentOf(top) instanceof SinkTap) {
+      top = Wiring.parentOf(top);
+    }
+    Wiring.insertAbove(top, this);
   }
 }

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The arithmetic of the salt, through the routers that the tasks use. */
 class LayoutTest {
-  private static final Limits LIMITS = new Limits(1, 4096, Long.MAX_VALUE, 0, 0);
+  private static final Limits LIMITS = new Limits(1, 4096, Long.MAX_VALUE, 0, 0, false);
 
   private static KeyProfile exactly(int[] hashes) {
     return KeyProfile.measured(
@@ -43,9 +43,7 @@ class LayoutTest {
       int reducers, boolean[] spreadable, long maxCopies, KeyProfile... inputs) {
     return Layout.plan(
         new Skew(new KeyCensus(Arrays.asList(inputs)), reducers, reducers, LIMITS),
-        spreadable,
-        true,
-        maxCopies);
+        new Freedom(spreadable, true, maxCopies, 0));
   }
 
   /** For each row of an input, the reducers that get it. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.io.BytesWritable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +29,11 @@ class HybridJoinTest implements HybridJoin.Output {
   private boolean needsEachMatch = true;
   private int largestGroup;
   private int signsOfLife;
+  private final List<String> brokenDisks = new ArrayList<>();
+
+  private String[] disks() {
+    return Stream.concat(brokenDisks.stream(), Stream.of(folder.toString())).toArray(String[]::new);
+  }
 
   @Override
   public void matched(DimensionRow match, BytesWritable value) {
@@ -60,7 +67,8 @@ class HybridJoinTest implements HybridJoin.Output {
   private long join(List<String> big, List<String> dimension, int rowsThatFit) throws IOException {
     joined.clear();
     try (HybridJoin join =
-        new HybridJoin((long) rowsThatFit * ROW_BYTES, needsEachMatch, new Path[] {folder}, this)) {
+        new HybridJoin(
+            (long) rowsThatFit * ROW_BYTES, needsEachMatch, new LocalDisks(disks()), this)) {
       for (int row = 0; row < dimension.size(); row++) {
         join.addDimensionRow(bytes(dimension.get(row)), bytes("" + row));
       }
@@ -164,5 +172,14 @@ class HybridJoinTest implements HybridJoin.Output {
   void spillsNothingThatFits() throws IOException {
     assertThat(join(Collections.nCopies(500, "k"), Collections.nCopies(10, "k"), 10)).isZero();
     assertThat(joined).hasSize(5000);
+  }
+
+  @Test
+  void spillsPastADiskThatTakesNoFile(@TempDir Path other) throws IOException {
+    brokenDisks.add(Files.createFile(other.resolve("broken")).resolve("work").toString());
+    List<String> keys = IntStream.range(0, 200).mapToObj(Integer::toString).collect(toList());
+
+    assertThat(join(keys, keys, 10)).isPositive();
+    assertThat(joined).containsExactlyInAnyOrderElementsOf(nestedLoops(keys, keys));
   }
 }

@@ -22,7 +22,13 @@ import org.junit.jupiter.api.Test;
  */
 class DifferentialIT {
   private static final int QUERIES_PER_WORLD = 20;
+  private static final String HOT_KEYS = "unskew.admin.max.hot.keys";
   private static final String HASH_TABLE_BYTES = "unskew.admin.max.hash.table.bytes";
+
+  private static final String BOTH_PATHS = "with a bypass that left the reducers rows";
+  private static final String SPREAD = "with a salt that spread rows";
+  private static final String SPILLED = "with a hash join that spilled";
+  private static final String IN_MEMORY = "with a hash join";
 
   private final TestHive hive = Shop.open();
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -47,6 +53,7 @@ class DifferentialIT {
 
     assertThat(failures).isEmpty();
     assertThat(tally.get("rewritten")).as("rewritten, in %s", tally).isGreaterThan(queries / 2);
+    assertThat(tally).containsKeys(BOTH_PATHS, SPREAD, SPILLED, IN_MEMORY);
   }
 
   private Map<String, List<String>> keyValues(World world) {
@@ -67,20 +74,26 @@ class DifferentialIT {
       return;
     }
     String tableBytes = seed % 2 == 0 ? "400" : "100000000";
+    // In so small a table nearly every key is hot, and a bypass would leave the reducers nothing.
+    String hotKeys = seed % 3 == 0 ? "4096" : "4";
     String problem;
     try {
       Outcome hooked =
           hive.withSiteSetting(
-              HASH_TABLE_BYTES, tableBytes, () -> hive.run(trial.sql, trial.settings));
+              HASH_TABLE_BYTES,
+              tableBytes,
+              () ->
+                  hive.withSiteSetting(
+                      HOT_KEYS, hotKeys, () -> hive.run(trial.sql, trial.settings)));
       count(hooked.changedVertices().isEmpty() ? "left alone" : "rewritten");
-      if (hooked.counter("ROWS_BYPASSED") > 0) {
-        count("with a bypass");
+      if (hooked.counter("ROWS_BYPASSED") > 0 && hooked.reducersEmittedRows()) {
+        count(BOTH_PATHS);
+      }
+      if (hooked.counter("ROWS_SPREAD") > 0) {
+        count(SPREAD);
       }
       if (hooked.messages().toString().contains("Reducers run a hash join")) {
-        count(
-            hooked.counter("ROWS_SPILLED") > 0
-                ? "with a hash join that spilled"
-                : "with a hash join");
+        count(hooked.counter("ROWS_SPILLED") > 0 ? SPILLED : IN_MEMORY);
       }
       problem = problem(trial, new Comparison(stock.get(), hooked));
     } catch (IllegalStateException e) {
@@ -88,8 +101,9 @@ class DifferentialIT {
     }
     if (!problem.isEmpty()) {
       failures.add(
-          "-- Seed %d: %s%n-- In hive-site.xml: %s=%s%n%s"
-              .formatted(seed, problem, HASH_TABLE_BYTES, tableBytes, trial.script()));
+          "-- Seed %d: %s%n-- In hive-site.xml: %s=%s, %s=%s%n%s"
+              .formatted(
+                  seed, problem, HASH_TABLE_BYTES, tableBytes, HOT_KEYS, hotKeys, trial.script()));
       System.out.println(failures.get(failures.size() - 1));
     }
   }

@@ -2,6 +2,7 @@ package io.unskew.it.faults;
 
 import io.unskew.hive.Wiring;
 import io.unskew.task.RoutingOperator;
+import io.unskew.task.RowPacker;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -57,7 +58,9 @@ public final class ReorderingHook extends AbstractSemanticAnalyzerHook {
           .filter(vertex -> !(vertex instanceof MapWork))
           .flatMap(vertex -> vertex.getAllOperators().stream())
           .filter(RoutingOperator.class::isInstance)
-          .forEach(salt -> Wiring.insertAbove(salt, new Reverser(salt.getCompilationOpContext())));
+          .<Operator<?>>map(
+              salt -> Wiring.parentOf(salt) instanceof RowPacker ? Wiring.parentOf(salt) : salt)
+          .forEach(tap -> Wiring.insertAbove(tap, new Reverser(tap.getCompilationOpContext())));
       return 0;
     }
 

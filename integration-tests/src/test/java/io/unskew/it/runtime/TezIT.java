@@ -52,10 +52,10 @@ class TezIT extends MainJob {
                     "unskew.remedy=" + remedy,
                     "mapreduce.job.reduces=-1",
                     "hive.tez.auto.reducer.parallelism=true",
+                    "hive.merge.smallfiles.avgsize=0",
                     "hive.exec.reducers.bytes.per.reducer=20000",
                     "hive.exec.reducers.max=8"))
-        .says("evened out by " + remedy)
-        .isEvenedOut();
+        .isCuredBy(remedy);
   }
 
   @Tag("long")

@@ -1,0 +1,29 @@
+package io.unskew.it;
+
+/** 40,000 clicks in 8 files, 70% of them by member 0, and 2,000 members with many columns. */
+public final class Clicks {
+  public static final String JOINED = " FROM clicks c JOIN members m ON c.member = m.member";
+
+  /** One scan task for each file. */
+  public static final String[] MANY_TASKS = {"tez.grouping.min-size=1", "tez.grouping.max-size=1"};
+
+  private Clicks() {}
+
+  public static TestHive open() {
+    return Shop.open()
+        .once(
+            "clicks",
+            "CREATE TABLE clicks (id INT, member INT, second INT, channel STRING, paid DECIMAL(9,2)) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC",
+            """
+            INSERT INTO clicks
+            SELECT i, IF(i % 10 < 7, 0, 1 + i * 7919 % 1999), IF(i % 10 < 7, i % 7, 7 + i * 7919 % 1993),
+                   IF(i % 7 < 5, 'app', concat('c', i % 9)), i % 97 / 4
+            FROM (SELECT n * 2 + half AS i FROM numbers LATERAL VIEW explode(array(0, 1)) t AS half) t""",
+            """
+            CREATE TABLE members STORED AS ORC AS
+            SELECT n member, CAST(n AS STRING) code, md5(CAST(n AS STRING)) name, concat('city', n % 50) city,
+                   hash(md5(CAST(n AS STRING))) score, date_add('2000-01-01', n * 37 % 9000) joined,
+                   CAST(n * 7919 % 10007 / 8 AS DECIMAL(12,3)) credit
+            FROM numbers WHERE n < 2000""");
+  }
+}

@@ -1,0 +1,165 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A table is no worse for having been written by a changed plan. */
+class WrittenTablesIT {
+  private static final String NO_FILE_IS_SMALL = "hive.merge.smallfiles.avgsize=0";
+  private static final String CREATE =
+      "CREATE TABLE written (member INT, kind INT, name STRING, city STRING, score INT, joined DATE, credit DECIMAL(12,3))";
+  private static final String COLUMNS =
+      "SELECT m.member, c.id % 3, m.name, m.city, m.score, m.joined, m.credit";
+
+  private final TestHive hive = Clicks.open();
+
+  private record Written(Outcome outcome, List<File> files) {
+    long bytes() {
+      return files.stream().mapToLong(File::length).sum();
+    }
+  }
+
+  private record Both(
+      Comparison rows, long stockBytes, long bytes, List<File> stockFiles, List<File> files) {}
+
+  private Written write(String layout, String select, String... settings) throws IOException {
+    hive.execute("DROP TABLE IF EXISTS written", CREATE + layout);
+    Outcome outcome =
+        hive.run("INSERT INTO written " + select, TestHive.with(Clicks.MANY_TASKS, settings));
+    try (Stream<Path> all = Files.walk(hive.embedded().home().resolve("warehouse/written"))) {
+      return new Written(
+          outcome.withRows(hive.run("SELECT * FROM written").rows()),
+          all.map(Path::toFile)
+              .filter(file -> file.isFile() && !file.getName().startsWith("."))
+              .toList());
+    }
+  }
+
+  private Both compare(String layout, String select, String... settings) throws IOException {
+    Written stock = write(layout, select, TestHive.with(settings, "unskew.mode=off"));
+    long stockBytes = stock.bytes();
+    Written hooked = write(layout, select, TestHive.with(settings, "unskew.report.all=true"));
+    return new Both(
+        new Comparison(stock.outcome(), hooked.outcome()),
+        stockBytes,
+        hooked.bytes(),
+        stock.files(),
+        hooked.files());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ORC, member", "PARQUET, member", "ORC, second"})
+  void takesNoMoreRoomAndNoMoreFiles(String format, String key) throws IOException {
+    Both both =
+        compare(
+            " STORED AS " + format,
+            COLUMNS + Clicks.JOINED.replace("c.member", "c." + key),
+            "unskew.remedy=bypass");
+
+    assertThat(both.rows()).salts().isBalancedWithin(1.1).says("each scan task would add a file");
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  /** The rows pass another shuffle on their way to the files. */
+  @ParameterizedTest
+  @CsvSource({"salt, member", "bypass, member", "bypass, second"})
+  void takesNoMoreRoomInSortedPartitions(String remedy, String key) throws IOException {
+    Both both =
+        compare(
+            " PARTITIONED BY (channel STRING) STORED AS ORC",
+            COLUMNS + ", c.channel" + Clicks.JOINED.replace("c.member", "c." + key),
+            "unskew.remedy=" + remedy,
+            "hive.optimize.sort.dynamic.partition.threshold=1");
+
+    assertThat(both.rows()).isEvenedOut();
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  /** The first join's order of members outlives the second join's shuffle. */
+  @Test
+  void takesNoMoreRoomAfterAChainOfJoins() throws IOException {
+    Both both =
+        compare(
+            " STORED AS ORC",
+            "SELECT m.member, s.shift, m.name, m.city, m.score, m.joined, m.credit FROM clicks c JOIN members m ON c.id % 1999 = m.member"
+                + " JOIN slots s ON IF(m.member % 4 > 0, 0, m.member) = s.slot",
+            "hive.cbo.enable=false");
+
+    assertThat(both.rows()).salts().isBalancedWithin(1.2);
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void takesNoMoreRoomForColumnsThatChangeSlowly(boolean hashJoin) throws IOException {
+    hive.once(
+        "stream",
+        "CREATE TABLE stream STORED AS ORC AS SELECT n * 16 + i id, IF(pmod(hash(md5(concat(n, i))), 10) < 7, 0, n % 2000) member"
+            + " FROM numbers LATERAL VIEW posexplode(split(space(15), ' ')) t AS i, blank");
+    Both both =
+        compare(
+            " STORED AS ORC",
+            "SELECT c.id, c.id DIV 100, md5(CAST(c.id DIV 100 AS STRING)), m.city, hash(md5(CAST(c.id DIV 200 AS STRING))), m.joined, m.credit"
+                + Clicks.JOINED.replace("clicks", "stream"),
+            "unskew.hash.join=" + hashJoin);
+
+    assertThat(both.rows()).salts().isBalancedWithin(1.1);
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+  }
+
+  @Test
+  void cutsOnlyTheKeysThatMustBeCutWhereEachHasItsPartition() throws IOException {
+    String key = "IF(c.member = 0, 0, 1 + c.member % 24)";
+    Both both =
+        compare(
+            " PARTITIONED BY (k INT) STORED AS ORC",
+            COLUMNS
+                + ", m.member FROM clicks c JOIN members m ON "
+                + key
+                + " = m.member WHERE m.member < 25",
+            "hive.optimize.sort.dynamic.partition.threshold=-1");
+
+    assertThat(both.rows()).salts().isBalancedWithin(1.1);
+    assertThat(both.files().stream().filter(file -> !file.getParent().endsWith("k=0"))).hasSize(24);
+  }
+
+  @Test
+  void cutsNoKeyIntoSmallFiles() throws IOException {
+    Both both =
+        compare(
+            " PARTITIONED BY (k INT) STORED AS ORC",
+            COLUMNS + ", IF(m.member = 0, 0, 1)" + Clicks.JOINED,
+            "hive.optimize.sort.dynamic.partition.threshold=-1",
+            "unskew.min.rows=9000");
+
+    assertThat(both.rows()).salts();
+    assertThat(both.files().stream().filter(file -> file.getParent().endsWith("k=0")))
+        .as("parts of 28,000 rows")
+        .hasSize(3);
+  }
+
+  @Test
+  void addsReducersOnlyIfTheirFilesAreLargeEnough() throws IOException {
+    String[] few = {"mapreduce.job.reduces=-1", "hive.exec.reducers.max=6", "unskew.remedy=salt"};
+
+    assertThat(compare(" STORED AS ORC", COLUMNS + Clicks.JOINED, few).files()).hasSize(1);
+    assertThat(
+            compare(" STORED AS ORC", COLUMNS + Clicks.JOINED, TestHive.with(few, NO_FILE_IS_SMALL))
+                .files())
+        .hasSize(6);
+  }
+}

@@ -1,0 +1,92 @@
+package io.unskew.plan;
+
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.hive.HiveCompat;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
+import org.apache.hadoop.mapred.SequenceFileInputFormat;
+import org.apache.hadoop.mapred.TextInputFormat;
+
+/** The tables and folders in which a join's rows stay. A query's result is not among them. */
+public final class Writes {
+  /** A compressed value takes at least about so much, unless it repeats. */
+  private static final int LEAST_BYTES_OF_A_VALUE = 2;
+
+  private final ShuffleJoin join;
+  private final List<FileSinkDesc> direct;
+
+  Writes(ShuffleJoin join) {
+    this.join = join;
+    this.direct = lasting(join.tail().stream());
+  }
+
+  private static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
+    return operators
+        .map(Operator::getConf)
+        .filter(FileSinkDesc.class::isInstance)
+        .map(FileSinkDesc.class::cast)
+        .filter(
+            sink ->
+                sink.getTableInfo().getTableName() != null
+                    || !hasFormat(sink, SequenceFileInputFormat.class))
+        .collect(toList());
+  }
+
+  private static boolean hasFormat(FileSinkDesc sink, Class<?> format) {
+    return format.equals(sink.getTableInfo().getInputFileFormatClass());
+  }
+
+  /** Whether each task that joins rows leaves files of its own. */
+  public boolean leaveFilesForEachTask() {
+    return !direct.isEmpty();
+  }
+
+  /** Of the tasks that join the rows. */
+  public List<DynamicPartitionCtx> dynamicPartitions() {
+    return direct.stream()
+        .map(FileSinkDesc::getDynPartCtx)
+        .filter(Objects::nonNull)
+        .collect(toList());
+  }
+
+  /** A low estimate, from the columns of one input; those that go with the key take no room. */
+  public double leastBytesOfARow(JoinInput input) {
+    return LEAST_BYTES_OF_A_VALUE
+        * Math.max(1, HiveCompat.valueColumns(input.sinks().get(0).sinkDesc()).size());
+  }
+
+  /**
+   * Whether the rows reach compressed files, in which the dimension's columns take next to no room
+   * while equal keys lie together. A later shuffle keeps much of that order; an aggregation does
+   * not.
+   */
+  public boolean compressByOrder() {
+    Set<Operator<?>> reached = new HashSet<>();
+    Deque<Operator<?>> open = new ArrayDeque<>(singletonList(join.node().operator()));
+    while (!open.isEmpty()) {
+      Operator<?> operator = open.remove();
+      if (!(operator.getConf() instanceof GroupByDesc) && reached.add(operator)) {
+        open.addAll(operator.getChildOperators());
+        join.stage().reducerFedBy(operator).ifPresent(open::add);
+      }
+    }
+    return lasting(reached.stream()).stream().anyMatch(Writes::compresses);
+  }
+
+  private static boolean compresses(FileSinkDesc sink) {
+    return sink.getCompressed()
+        || !(hasFormat(sink, TextInputFormat.class)
+            || hasFormat(sink, SequenceFileInputFormat.class));
+  }
+}

@@ -1,5 +1,7 @@
 package io.unskew.hook;
 
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.JoinOptimizer;
 import io.unskew.Verdict;
 import io.unskew.evidence.ColumnStatistics;
@@ -52,9 +54,15 @@ final class Probe {
     List<Verdict> shown = new ArrayList<>();
     try {
       Query query = describeQuery.get();
-      JoinOptimizer optimizer = optimizerFor(query);
-      for (Stage stage : stages) {
-        for (ShuffleJoin join : ShuffleJoin.allIn(stage)) {
+      FolderSizes inputSize = new FolderSizes(conf, query.partitions, deadline);
+      Guards guards = new Guards(conf, query.properties, settings.jarIsOnLlap);
+      List<ShuffleJoin> joins = new ArrayList<>();
+      stages.forEach(stage -> joins.addAll(ShuffleJoin.allIn(stage)));
+      try (Sampling sampling =
+          new Sampling(conf, query.partitions, query.access, deadline, inputSize)) {
+        sampling.gather(joins.stream().filter(join -> mayChange(join, guards)).collect(toList()));
+        JoinOptimizer optimizer = optimizerFor(query, guards, inputSize, sampling);
+        for (ShuffleJoin join : joins) {
           Verdict verdict = optimize(join, optimizer, query);
           boolean matters = verdict.isLarge() || settings.reportsAll;
           report.verdict(verdict, conf, query.runs, settings.reportsAll);
@@ -78,15 +86,22 @@ final class Probe {
     return shown;
   }
 
-  private JoinOptimizer optimizerFor(Query query) {
-    FolderSizes inputSize = new FolderSizes(conf, query.partitions, deadline);
+  private boolean mayChange(ShuffleJoin join, Guards guards) {
+    try {
+      return !settings.stopped && !guards.objection(join).isPresent();
+    } catch (RuntimeException | LinkageError reportedWhenExamined) {
+      return false;
+    }
+  }
+
+  private JoinOptimizer optimizerFor(
+      Query query, Guards guards, FolderSizes inputSize, Sampling sampling) {
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),
             new SkewedBy(conf),
             new ColumnStatistics(conf, query.partitions, query.access, settings.limits.minRows),
-            new Sampling(conf, query.partitions, query.access, deadline, inputSize));
-    Guards guards = new Guards(conf, query.properties, settings.jarIsOnLlap);
+            sampling);
     return new JoinOptimizer(
         conf,
         settings.limits,

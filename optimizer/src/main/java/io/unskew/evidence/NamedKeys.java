@@ -35,7 +35,7 @@ final class NamedKeys {
       throws HiveException, IOException {
     Pipeline pipeline =
         new Pipeline(feed, new HashSet<>(slots), feed.keySlots(), Pipeline.NO_TABLES);
-    return slots.contains(-1) || !pipeline.knows(feed.keySlots())
+    return slots.contains(-1) || pipeline.obstacleTo(feed.keySlots()).isPresent()
         ? Optional.empty()
         : Optional.of(
             new NamedKeys(feed, slots, pipeline, new KeyEncoder(join, input, feed, conf)));

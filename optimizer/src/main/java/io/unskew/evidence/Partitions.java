@@ -22,7 +22,7 @@ public final class Partitions {
     }
   }
 
-  Optional<Partition> at(Path folder) {
+  public Optional<Partition> at(Path folder) {
     return Optional.ofNullable(byLocation.get(folder));
   }
 

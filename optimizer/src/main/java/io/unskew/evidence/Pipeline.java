@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 /** The steps of a {@link Feed} that lead to some slots, compiled to Hive's own evaluators. */
 public final class Pipeline {
   private static final int MOST_MATCHES = 8;
-  private static final int MOST_GROUPS = 1 << 18;
 
   /** Takes rows of slots. The array and its values are reused. */
   public interface Receiver {
@@ -47,17 +46,34 @@ public final class Pipeline {
 
   /** The other side of a lookup: for each hash of a key, its rows' values for the wanted fills. */
   public interface Tables {
-    Optional<Map<Integer, List<Object[]>>> load(Step.Lookup lookup, List<Integer> wantedFills)
-        throws HiveException, IOException;
+    Map<Integer, List<Object[]>> load(Step.Lookup lookup, List<Integer> wantedFills)
+        throws HiveException, IOException, Unavailable;
   }
 
-  public static final Tables NO_TABLES = (lookup, wanted) -> Optional.empty();
+  /** A lookup's table cannot be loaded. */
+  public static final class Unavailable extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private final String maker;
+
+    /** {@code maker} completes "its key comes from". */
+    public Unavailable(String maker) {
+      super(maker);
+      this.maker = maker;
+    }
+  }
+
+  public static final Tables NO_TABLES =
+      (lookup, wanted) -> {
+        throw new Unavailable("a table joined earlier");
+      };
 
   private final Feed feed;
   private final StructObjectInspector inspector;
   private final List<UnaryOperator<Receiver>> stages = new ArrayList<>();
   private final Set<Integer> known;
   private final Set<Integer> needed;
+  private final Map<Integer, String> obstacles = new HashMap<>();
   private boolean keepsExtraRows;
 
   /**
@@ -74,18 +90,34 @@ public final class Pipeline {
     this.needed = feed.slotsNeededFor(wanted, Step::dropsRows);
     this.keepsExtraRows = feed.keepsExtraRows();
     for (Step step : feed.steps()) {
-      if (step.dropsRows() || !Collections.disjoint(step.fills(), needed)) {
-        boolean compiled = known.containsAll(step.reads()) && compile(step, tables);
-        if (compiled) {
+      if (step.mattersTo(needed)) {
+        Optional<String> obstacle = obstacleTo(step.reads());
+        if (!obstacle.isPresent()) {
+          obstacle = compile(step, tables);
+        }
+        if (obstacle.isPresent()) {
+          for (int slot : step.fills()) {
+            obstacles.put(slot, obstacle.get());
+          }
+          keepsExtraRows |= step.dropsRows();
+        } else {
           known.addAll(step.fills());
         }
-        keepsExtraRows |= !compiled && step.dropsRows();
       }
     }
   }
 
-  public boolean knows(Collection<Integer> slots) {
-    return known.containsAll(slots);
+  /** What keeps the first unknown one of these slots unknown; it completes "its key comes from". */
+  public Optional<String> obstacleTo(Collection<Integer> slots) {
+    return slots.stream()
+        .filter(slot -> !known.contains(slot))
+        .findFirst()
+        .map(slot -> obstacles.getOrDefault(slot, feed.makerOf(slot).words()));
+  }
+
+  /** The most heap that one receiver fills, apart from looked-up tables. */
+  public static long heapBytes(Feed feed) {
+    return SeenHashes.BYTES * feed.steps().stream().filter(Step.Distinct.class::isInstance).count();
   }
 
   public boolean needs(int slot) {
@@ -140,7 +172,8 @@ public final class Pipeline {
     };
   }
 
-  private boolean compile(Step step, Tables tables) throws HiveException, IOException {
+  /** Returns the obstacle, if there is one. */
+  private Optional<String> compile(Step step, Tables tables) throws HiveException, IOException {
     if (step instanceof Step.Compute) {
       compute((Step.Compute) step);
     } else if (step instanceof Step.Filter) {
@@ -149,16 +182,18 @@ public final class Pipeline {
       distinct(step);
     } else {
       List<Integer> fills = step.fills().stream().filter(needed::contains).collect(toList());
-      Optional<Map<Integer, List<Object[]>>> table = tables.load((Step.Lookup) step, fills);
-      table.ifPresent(rows -> lookUp((Step.Lookup) step, fills, rows));
-      return table.isPresent();
+      try {
+        lookUp((Step.Lookup) step, fills, tables.load((Step.Lookup) step, fills));
+      } catch (Unavailable table) {
+        return Optional.of(table.maker);
+      }
     }
-    return true;
+    return Optional.empty();
   }
 
   private void compute(Step.Compute step) throws HiveException {
-    Evaluator value = new Evaluator(step.expression);
     int slot = step.fills().get(0);
+    Evaluator value = new Evaluator(step.expression, feed.slotTypes().get(slot));
     stages.add(
         next ->
             row -> {
@@ -168,7 +203,7 @@ public final class Pipeline {
   }
 
   private void filter(Step.Filter step) throws HiveException {
-    Evaluator predicate = new Evaluator(step.predicate);
+    Evaluator predicate = new Evaluator(step.predicate, step.predicate.getTypeInfo());
     stages.add(
         next ->
             row -> {
@@ -183,10 +218,9 @@ public final class Pipeline {
     ToIntFunction<Object[]> group = hasher(feed, step.reads());
     stages.add(
         next -> {
-          Set<Integer> seen = new HashSet<>();
+          SeenHashes seen = new SeenHashes();
           return row -> {
-            int hash = group.applyAsInt(row);
-            if (seen.size() < MOST_GROUPS ? seen.add(hash) : !seen.contains(hash)) {
+            if (seen.isNew(group.applyAsInt(row))) {
               next.accept(row);
             }
           };
@@ -225,11 +259,10 @@ public final class Pipeline {
     private final ExprNodeEvaluator<?> evaluator;
     private final Converter toSlot;
 
-    Evaluator(ExprNodeDesc expression) throws HiveException {
+    Evaluator(ExprNodeDesc expression, TypeInfo type) throws HiveException {
       evaluator = ExprNodeEvaluatorFactory.get(expression.clone());
       toSlot =
-          ObjectInspectorConverters.getConverter(
-              evaluator.initialize(inspector), inspector(expression.getTypeInfo()));
+          ObjectInspectorConverters.getConverter(evaluator.initialize(inspector), inspector(type));
     }
 
     @Nullable Object of(Object[] row) throws HiveException {

@@ -34,6 +34,9 @@ public final class Feed {
   private final List<TypeInfo> slotTypes = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
   private Map<String, Integer> slotsByColumn = new HashMap<>();
+  private final Map<Integer, Opaque> opaqueSlots = new HashMap<>();
+  private final Map<Integer, List<Integer>> argumentsOfOpaque = new HashMap<>();
+  private Opaque makerOfOtherColumns = Opaque.UNTRACED;
   private List<Integer> keySlots = emptyList();
   private boolean keepsExtraRows;
 
@@ -73,6 +76,44 @@ public final class Feed {
       }
     }
     return all;
+  }
+
+  /** The feeds of the lookups that give the key a value or decide which rows arrive. */
+  public List<Feed> lookupsThatMatter() {
+    Set<Integer> needed = slotsNeededFor(keySlots, Step::dropsRows);
+    return steps.stream()
+        .filter(step -> step instanceof Step.Lookup && step.mattersTo(needed))
+        .flatMap(step -> ((Step.Lookup) step).sources.keySet().stream())
+        .flatMap(source -> source.withLookups().stream())
+        .collect(toList());
+  }
+
+  /** What makes the value of a slot that neither a file nor a step fills. */
+  public Opaque makerOf(int slot) {
+    return opaqueSlots.getOrDefault(slot, Opaque.VIRTUAL_COLUMN);
+  }
+
+  /** Traces a slot back to the tables' columns, through lookups and opaque values too. */
+  public Lineage lineageOf(int slot) {
+    if (slot < scan.columns().size()) {
+      return Lineage.of(scan, scan.columns().get(slot).getInternalName());
+    }
+    if (opaqueSlots.containsKey(slot)) {
+      return lineageOf(argumentsOfOpaque.getOrDefault(slot, emptyList())).opaqueIn(scan);
+    }
+    Step step = steps.stream().filter(each -> each.fills().contains(slot)).findFirst().get();
+    if (!(step instanceof Step.Lookup)) {
+      return lineageOf(step.reads()).computed();
+    }
+    int place = step.fills().indexOf(slot);
+    return ((Step.Lookup) step)
+        .sources.entrySet().stream()
+            .map(source -> source.getKey().lineageOf(source.getValue().get(place)))
+            .reduce(Lineage.NONE, Lineage::plus);
+  }
+
+  private Lineage lineageOf(List<Integer> slots) {
+    return slots.stream().map(this::lineageOf).reduce(Lineage.NONE, Lineage::plus);
   }
 
   /** The slot of a column of the scanned table; -1 if the query does not read it. */
@@ -146,11 +187,26 @@ public final class Feed {
     if (expression instanceof ExprNodeColumnDesc) {
       return slotOf((ExprNodeColumnDesc) expression);
     }
-    int slot = newSlot(expression.getTypeInfo());
-    if (Expressions.isPure(expression)) {
-      steps.add(new Step.Compute(slot, overSlots(expression)));
+    if (!Expressions.isPure(expression)) {
+      return opaque(expression.getTypeInfo(), Opaque.in(expression), singletonList(expression));
     }
+    int slot = newSlot(expression.getTypeInfo());
+    steps.add(new Step.Compute(slot, overSlots(expression)));
     return slot;
+  }
+
+  /** A slot that stays unknown. */
+  int opaque(TypeInfo type, Opaque maker, List<ExprNodeDesc> arguments) {
+    int slot = newSlot(type);
+    opaqueSlots.put(slot, maker);
+    argumentsOfOpaque.put(
+        slot, arguments.stream().flatMap(Expressions::columns).map(this::slotOf).collect(toList()));
+    return slot;
+  }
+
+  /** Until the next projection, a column that has no slot is taken to be made by {@code maker}. */
+  void addColumnsMadeBy(Opaque maker) {
+    makerOfOtherColumns = maker;
   }
 
   List<Integer> compute(List<ExprNodeDesc> expressions) {
@@ -178,6 +234,7 @@ public final class Feed {
   /** Replaces the columns, as a select does. */
   void project(List<String> names, List<Integer> slots) {
     slotsByColumn = new HashMap<>();
+    makerOfOtherColumns = Opaque.UNTRACED;
     addColumns(names, slots);
   }
 
@@ -197,10 +254,21 @@ public final class Feed {
   }
 
   private int slotOf(ExprNodeColumnDesc column) {
+    TypeInfo type = column.getTypeInfo();
     Integer slot = slotsByColumn.get(column.getColumn());
-    return slot != null && slotTypes.get(slot).equals(column.getTypeInfo())
-        ? slot
-        : newSlot(column.getTypeInfo());
+    if (slot == null) {
+      return opaque(type, makerOfOtherColumns, emptyList());
+    }
+    if (slotTypes.get(slot).equals(type)) {
+      return slot;
+    }
+    if (!opaqueSlots.containsKey(slot) && slotTypes.get(slot).getCategory() != type.getCategory()) {
+      return opaque(type, Opaque.UNTRACED, emptyList());
+    }
+    // Hive widens a varchar, a char or a decimal by giving the column another type, with no cast.
+    int retyped = newSlot(type);
+    steps.add(new Step.Compute(retyped, column(slot)));
+    return retyped;
   }
 
   /** A copy, since evaluating an expression initializes the functions inside it. */

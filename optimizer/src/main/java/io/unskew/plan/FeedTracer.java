@@ -17,6 +17,7 @@ import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.TableScanOperator;
+import org.apache.hadoop.hive.ql.plan.AggregationDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
@@ -33,6 +34,7 @@ import org.apache.hadoop.hive.ql.plan.ScriptDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.UDTFDesc;
 import org.apache.hadoop.hive.ql.plan.UnionDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
 /**
  * Follows a sink's rows back to the tables that they come from, through earlier vertices too.
@@ -124,19 +126,37 @@ final class FeedTracer {
       feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots());
       feed.addColumns(HiveCompat.valueNames(sink), values);
     } else if (desc instanceof GroupByDesc) {
-      List<Integer> keys = feed.compute(HiveCompat.keys((GroupByDesc) desc));
-      feed.add(new Step.Distinct(keys));
-      feed.project(HiveCompat.outputNames((GroupByDesc) desc), keys);
+      group((GroupByDesc) desc, feed);
     } else if (desc instanceof LateralViewJoinDesc) {
       feed.project(
           names(node.operator()),
           feed.slotsOf(HiveCompat.columns(Wiring.parentOf(node.operator()))));
+      feed.addColumnsMadeBy(Opaque.LATERAL_VIEW);
       feed.markExtraRows();
     } else if (desc instanceof UDTFDesc || desc instanceof ScriptDesc) {
       feed.project(emptyList(), emptyList());
-    } else if (!(desc instanceof PTFDesc || desc instanceof LateralViewForwardDesc)) {
+      feed.addColumnsMadeBy(desc instanceof UDTFDesc ? Opaque.TABLE_FUNCTION : Opaque.SCRIPT);
+    } else if (desc instanceof PTFDesc) {
+      feed.addColumnsMadeBy(Opaque.WINDOW);
+    } else if (!(desc instanceof LateralViewForwardDesc)) {
       feed.markExtraRows();
     }
+  }
+
+  private static void group(GroupByDesc groupBy, Feed feed) {
+    List<Integer> keys = feed.compute(HiveCompat.keys(groupBy));
+    feed.add(new Step.Distinct(keys));
+    List<String> names = HiveCompat.outputNames(groupBy);
+    List<AggregationDesc> aggregates = HiveCompat.aggregations(groupBy);
+    // The last phase of grouping sets may drop the key that tells the sets apart.
+    List<Integer> outputs =
+        new ArrayList<>(keys.subList(0, Math.min(keys.size(), names.size() - aggregates.size())));
+    for (AggregationDesc aggregate : aggregates) {
+      outputs.add(
+          feed.opaque(
+              TypeInfoFactory.voidTypeInfo, Opaque.AGGREGATE, HiveCompat.parameters(aggregate)));
+    }
+    feed.project(names, outputs);
   }
 
   private static List<String> names(Operator<?> operator) {

@@ -3,8 +3,10 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /** One instruction of a {@link Feed}. Its text identifies it, for the sample cache. */
@@ -30,7 +32,12 @@ public abstract class Step {
     return true;
   }
 
-  /** Fills a slot. */
+  /** Whether it must run for these slots to be known in just the rows that the query keeps. */
+  public boolean mattersTo(Set<Integer> slots) {
+    return dropsRows() || !Collections.disjoint(fills, slots);
+  }
+
+  /** Fills a slot, with the expression's value in the slot's type. */
   public static final class Compute extends Step {
 
     public final ExprNodeDesc expression;

@@ -8,18 +8,35 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.plan.PartitionDesc;
 
-/** A file of a table or a partition. */
+/** A file of a table or a partition, or a slice of one. */
 final class DataFile {
   final Path path;
+  final long start;
   final long length;
+  final boolean reachesTheEnd;
   final long modified;
   final PartitionDesc partition;
 
   DataFile(FileStatus status, PartitionDesc partition) {
     this.path = status.getPath();
+    this.start = 0;
     this.length = status.getLen();
+    this.reachesTheEnd = true;
     this.modified = status.getModificationTime();
     this.partition = partition;
+  }
+
+  private DataFile(DataFile whole, long start, long end) {
+    this.path = whole.path;
+    this.start = start;
+    this.length = end - start;
+    this.reachesTheEnd = end == whole.length;
+    this.modified = whole.modified;
+    this.partition = whole.partition;
+  }
+
+  DataFile slice(int index, int count) {
+    return new DataFile(this, length * index / count, length * (index + 1) / count);
   }
 
   /** The table's own columns, without its partition columns. */

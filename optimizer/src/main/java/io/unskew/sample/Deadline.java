@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /**
@@ -25,9 +23,9 @@ public final class Deadline {
     end = System.nanoTime() + limit.toNanos();
   }
 
-  /** Work that asks now and then whether to go on. */
+  /** Work that asks its {@link Reading} now and then whether to go on. */
   interface Job {
-    void run(BooleanSupplier stopped) throws HiveException, IOException;
+    void run(Reading reading) throws HiveException, IOException;
   }
 
   public void cancel() {
@@ -43,35 +41,52 @@ public final class Deadline {
     return missed;
   }
 
-  /**
-   * Runs a job as the calling user. It gets two thirds of the time that is left, so that one slow
-   * table does not blind the probe to the others.
-   */
-  void run(Duration atLeast, Job job) throws HiveException, IOException {
+  /** Runs a job that others must wait for. It gets two thirds of the time that is left. */
+  void run(Source source, Duration atLeast, Job job) throws HiveException, IOException {
     long now = System.nanoTime();
-    long jobEnd = now + Math.max(atLeast.toNanos(), (end - now) * 2 / 3);
-    AtomicBoolean stopped = new AtomicBoolean();
-    Optional<ReaderThread> reader =
-        cancelled || jobEnd <= now
-            ? Optional.empty()
-            : ReaderThread.start(() -> job.run(stopped::get));
-    try {
-      missed |= !reader.isPresent() || !await(reader.get(), jobEnd);
-    } finally {
-      // No interrupt: it would close channels that the file system shares with other queries.
-      stopped.set(true);
+    Reading reading = start(source, now + Math.max(atLeast.toNanos(), (end - now) * 2 / 3), job);
+    finish(reading);
+  }
+
+  /**
+   * Starts a job as the calling user, and gives it a third of the time that is left to itself. It
+   * then goes on beside the later ones, so one slow table does not blind the probe to the others.
+   */
+  Reading startAhead(Source source, Job job) throws IOException {
+    Reading reading = start(source, end, job);
+    await(reading, reading.nanosLeft() / 3);
+    return reading;
+  }
+
+  /** Waits for a job until its time is up, stops it, and throws what it threw. */
+  void finish(Reading reading) throws HiveException, NoSample {
+    boolean ended = await(reading, reading.nanosLeft());
+    reading.stop();
+    missed |= !ended;
+    if (ended) {
+      reading.thread().get().rethrowFailure();
     }
   }
 
-  private boolean await(ReaderThread reader, long until) throws HiveException, NoSample {
+  private Reading start(Source source, long jobEnd, Job job) throws IOException {
+    Reading reading = new Reading(source, jobEnd);
+    if (!cancelled && reading.nanosLeft() > 0) {
+      reading.start(() -> job.run(reading));
+    }
+    return reading;
+  }
+
+  private boolean await(Reading reading, long nanos) {
+    long until = System.nanoTime() + nanos;
+    Optional<ReaderThread> reader = reading.thread();
     try {
-      while (!reader.endsWithin(Math.min(until - System.nanoTime(), POLL_NANOS))) {
+      while (reader.isPresent()
+          && !reader.get().endsWithin(Math.min(until - System.nanoTime(), POLL_NANOS))) {
         if (cancelled || System.nanoTime() - until >= 0) {
           return false;
         }
       }
-      reader.rethrowFailure();
-      return true;
+      return reader.isPresent();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       cancel();

@@ -1,5 +1,7 @@
 package io.unskew.sample;
 
+import static java.util.Objects.requireNonNull;
+
 import io.unskew.evidence.Access;
 import io.unskew.evidence.KeyEncoder;
 import io.unskew.evidence.KeyProfile;
@@ -9,13 +11,12 @@ import io.unskew.plan.Feed;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.ShuffleJoin;
 import java.io.IOException;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.function.BooleanSupplier;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Samples the keys that one feed brings to a join: up to 256 runs of rows from up to 64 files.
  *
  * <p>It aims at 256 keys for each reducer, and at least 65,536. A reducer with twice its share then
- * stands eleven standard errors above the others, and the keys take at most 2 MB.
+ * stands eleven standard errors above the others. A {@link TableSampler} does the reading.
  */
 public final class FeedSampler {
   public static final int RUNS = 256;
@@ -43,25 +44,44 @@ public final class FeedSampler {
   /** Enough if the runs are alike: a stretch between two is a quarter of a reducer's share. */
   private static final int RUNS_PER_REDUCER = 4;
 
-  private final ShuffleJoin join;
-  private final JoinInput input;
-  private final Feed feed;
-  private final Tables tables;
+  /** Keys beyond this multiple of the rows aimed at are thinned out. */
+  private static final int MOST_KEYS_PER_ROW = 2;
+
+  /** The bytes of keys that cannot match, which {@link KeyEncoder} keeps. */
+  private static final long UNMATCHABLE_BYTES = 1 << 20;
+
+  final Feed feed;
   private final Access access;
   private final int mostRuns;
+  private final int rowsAimedAt;
+  private final KeyEncoder encoder;
+  private final String question;
+
+  // These belong to the reading thread.
+  private int runs;
+  private int rows;
+  private String cacheKey = "";
+  private @Nullable Pipeline pipeline;
 
   private volatile @Nullable KeyRuns underway;
   private volatile @Nullable KeyProfile finished;
-  private volatile @Nullable NoSample gap;
+  private volatile @Nullable Throwable failure;
 
-  public FeedSampler(ShuffleJoin join, JoinInput input, Feed feed, Tables tables, Access access) {
-    this.join = join;
-    this.input = input;
+  public FeedSampler(
+      ShuffleJoin join, JoinInput input, Feed feed, int reducers, Tables tables, Access access)
+      throws HiveException, IOException {
     this.feed = feed;
-    this.tables = tables;
     this.access = access;
-    double rows = join.inputs().stream().mapToDouble(JoinInput::estimatedRows).sum();
-    this.mostRuns = input.estimatedRows() < MINOR_SHARE * rows ? FEWEST_RUNS : RUNS;
+    double joinRows = join.inputs().stream().mapToDouble(JoinInput::estimatedRows).sum();
+    this.mostRuns = input.estimatedRows() < MINOR_SHARE * joinRows ? FEWEST_RUNS : RUNS;
+    this.runs = Math.min(mostRuns, firstRuns(reducers));
+    this.rows = rows(reducers);
+    this.rowsAimedAt = rows;
+    this.encoder = new KeyEncoder(join, input, feed, tables.conf);
+    this.question = describe(join, input, tables);
+    for (Feed each : feed.withLookups()) {
+      tables.add(each.scan());
+    }
   }
 
   public static int rows(int reducers) {
@@ -73,39 +93,64 @@ public final class FeedSampler {
     return Math.max(FEWEST_RUNS, RUNS_PER_REDUCER * Math.min(reducers, RUNS / RUNS_PER_REDUCER));
   }
 
-  /** Returns what it has when the deadline passes. */
-  public KeyProfile sample(int reducers, Deadline deadline) throws HiveException, IOException {
-    int rows = rows(reducers);
-    int runs = Math.min(mostRuns, firstRuns(reducers));
-    KeyEncoder encoder = new KeyEncoder(join, input, feed, tables.conf);
-    String question = describe(runs, rows);
-    deadline.run(
-        Duration.ZERO,
-        stopped -> {
-          try {
-            read(question, encoder, runs, rows, stopped);
-          } catch (NoSample reason) {
-            gap = stopped.getAsBoolean() ? null : reason;
-          }
-        });
+  /** The sample, or what there was of it when the deadline passed. */
+  public KeyProfile result() throws HiveException, NoSample {
     KeyProfile whole = finished;
-    KeyRuns part = underway;
+    Throwable cause = failure;
     if (whole != null) {
       return whole;
     }
-    NoSample refusal = gap;
-    // The files that were read before one was refused are no fair sample.
-    if (refusal != null) {
-      throw refusal;
+    if (cause instanceof NoSample) {
+      throw (NoSample) cause;
     }
-    if (part == null || part.rowsRead() == 0) {
-      throw NoSample.late();
+    throw new HiveException(cause);
+  }
+
+  /** Ends the wait: what has been read by now is the sample. */
+  synchronized void settle(NoSample ifEmpty) {
+    KeyRuns part = underway;
+    if (finished == null && failure == null && part != null && part.rowsRead() > 0) {
+      finished = part.profile();
     }
-    return part.profile();
+    fail(ifEmpty);
+  }
+
+  /** The first cause counts, and the files that were read before it are no fair sample. */
+  synchronized void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+  }
+
+  boolean wantsRows() {
+    return runs > 0 && failure == null;
+  }
+
+  int runs() {
+    return runs;
+  }
+
+  int runLength(int runsRead) {
+    return (rows + runsRead - 1) / runsRead;
+  }
+
+  /** For the keys of two passes, and for what finds them. */
+  long mostHeapBytes() {
+    return 2L * Long.BYTES * MOST_KEYS_PER_ROW * rowsAimedAt
+        + UNMATCHABLE_BYTES
+        + feed.withLookups().stream().mapToLong(Pipeline::heapBytes).sum();
+  }
+
+  /** Lets go of all but the sample, and returns the heap that this takes. */
+  long retire() {
+    pipeline = null;
+    underway = null;
+    KeyProfile whole = finished;
+    return whole == null ? 0 : Long.BYTES * whole.size();
   }
 
   /** All that the sample depends on, but for the files. */
-  private String describe(int runs, int rows) throws IOException {
+  private String describe(ShuffleJoin join, JoinInput input, Tables tables) throws IOException {
     StringJoiner text = new StringJoiner("\n");
     text.add(UserGroupInformation.getCurrentUser().getUserName());
     text.add(SessionState.getUserFromAuthenticator() + " " + access);
@@ -117,55 +162,59 @@ public final class FeedSampler {
     return text.toString();
   }
 
-  private void read(
-      String question, KeyEncoder encoder, int runs, int rows, BooleanSupplier stopped)
+  void lookInCache(List<Picked<DataFile>> files, LookupTables lookups)
       throws HiveException, IOException {
-    List<Picked<DataFile>> files = tables.pickFiles(feed.scan(), stopped);
-    if (files.isEmpty()) {
-      throw new NoSample("it has no files yet");
+    List<List<Picked<DataFile>>> allFiles = new ArrayList<>();
+    allFiles.add(files);
+    for (Feed lookup : feed.lookupsThatMatter()) {
+      allFiles.add(lookups.filesOrNone(lookup.scan()));
     }
-    Map<Feed, List<Picked<DataFile>>> allFiles = new LinkedHashMap<>();
-    for (Feed each : feed.withLookups()) {
-      // A lookup whose table cannot be read is left out.
-      if (tables.canRead(each.scan())) {
-        allFiles.put(each, each.equals(feed) ? files : tables.pickFiles(each.scan(), stopped));
+    cacheKey = SampleCache.keyOf(question, allFiles);
+    KeyProfile cached = SampleCache.get(cacheKey);
+    if (cached != null) {
+      finished = cached;
+      runs = 0;
+    }
+  }
+
+  void compile(LookupTables lookups) throws HiveException, IOException {
+    Pipeline compiled = new Pipeline(feed, feed.readableSlots(), feed.keySlots(), lookups);
+    Optional<String> obstacle = compiled.obstacleTo(feed.keySlots());
+    if (obstacle.isPresent()) {
+      throw new NoSample("its key comes from " + obstacle.get());
+    }
+    if (!access.allows(compiled.keepsExtraRows())) {
+      throw NoSample.hiddenRows();
+    }
+    pipeline = compiled;
+  }
+
+  /** Adds the columns that it needs to {@code columns}. */
+  KeyRuns beginPass(List<Picked<DataFile>> files, List<ColumnInfo> columns) {
+    long mostKeys = (long) MOST_KEYS_PER_ROW * rowsAimedAt;
+    KeyRuns pass = new KeyRuns(feed, requireNonNull(pipeline), encoder, files, columns, mostKeys);
+    underway = pass;
+    return pass;
+  }
+
+  /** After the first pass it may want a second, with more or longer runs. */
+  void endPass(int runsRead, boolean mayCache) {
+    KeyRuns pass = requireNonNull(underway);
+    boolean first = finished == null;
+    KeyProfile profile = pass.profile();
+    finished = profile;
+    boolean keptFew = pass.keysKept() < pass.rowsRead() / 4;
+    if (first
+        && pass.skippedRows()
+        && (keptFew || (runsRead < mostRuns && profile.isClustered()))) {
+      long wanted = keptFew ? rows * pass.rowsRead() / Math.max(1, pass.keysKept()) : rows;
+      rows = (int) Math.min(MOST_FILTERED_ROWS, wanted);
+      runs = mostRuns;
+    } else {
+      runs = 0;
+      if (mayCache) {
+        SampleCache.put(cacheKey, profile);
       }
     }
-    String cacheKey = SampleCache.keyOf(question, allFiles.values());
-    finished = SampleCache.get(cacheKey);
-    if (finished != null) {
-      return;
-    }
-    Pipeline pipeline = compile(new LookupTables(tables, allFiles, access, stopped));
-    KeyRuns first = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
-    underway = first;
-    first.readAll(runs, lengthOfEach(runs, rows));
-    KeyProfile profile = first.profile();
-    finished = profile;
-    boolean keptFew = first.keysKept() < first.rowsRead() / 4;
-    if (first.skippedRows() && (keptFew || (runs < mostRuns && profile.isClustered()))) {
-      long wanted = keptFew ? rows * first.rowsRead() / Math.max(1, first.keysKept()) : rows;
-      KeyRuns second = new KeyRuns(feed, pipeline, tables, stopped, encoder, files);
-      second.readAll(mostRuns, lengthOfEach(mostRuns, (int) Math.min(MOST_FILTERED_ROWS, wanted)));
-      profile = second.profile();
-      finished = profile;
-    }
-    SampleCache.put(cacheKey, profile);
-  }
-
-  private static int lengthOfEach(int runs, int rows) {
-    return (rows + runs - 1) / runs;
-  }
-
-  private Pipeline compile(LookupTables lookups) throws HiveException, IOException {
-    Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), feed.keySlots(), lookups);
-    if (!pipeline.knows(feed.keySlots())) {
-      throw new NoSample(
-          "its key comes from a user's function, rand(), an aggregate or a large table joined earlier");
-    }
-    if (!access.allows(pipeline.keepsExtraRows())) {
-      throw new NoSample("a filter that may hide rows from this user cannot be evaluated");
-    }
-    return pipeline;
   }
 }

@@ -10,6 +10,11 @@ interface FileSampler {
   /** Hands about {@code runs} runs of up to {@code runLength} rows each to {@code rows}. */
   void sample(DataFile file, int runs, int runLength, Rows rows) throws HiveException, IOException;
 
+  /** Into how many slices the file can be cut, for threads to read side by side. */
+  default long mostSlices(DataFile file) {
+    return 1;
+  }
+
   static boolean canRead(PartitionDesc partition) {
     // A user's SerDe is a user's code, which must not run in the server.
     return partition.getDeserializerClassName().startsWith("org.apache.hadoop.hive.")

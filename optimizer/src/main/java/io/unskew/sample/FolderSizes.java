@@ -1,23 +1,31 @@
 package io.unskew.sample;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.unskew.evidence.Partitions;
 import io.unskew.plan.Stage;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
-import org.apache.hadoop.fs.FileSystem;
+import java.util.concurrent.atomic.DoubleAdder;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Sums the sizes of a job's input folders, within the probe's deadline. */
 public final class FolderSizes implements Stage.InputSize {
-  /** Beyond so many, a partition's size is taken from the metastore if it is there. */
+  /**
+   * Beyond so many, sizes come from the metastore, and those that it lacks from so many folders.
+   */
   private static final int MOST_FOLDERS = 64;
 
   /** Without a reducer count no evidence is of use, so this is granted even when time is up. */
@@ -26,6 +34,7 @@ public final class FolderSizes implements Stage.InputSize {
   private final HiveConf conf;
   private final Partitions partitions;
   private final Deadline deadline;
+  private final Set<Set<Path>> asked = new HashSet<>();
   private final Map<Set<Path>, Long> measured = new ConcurrentHashMap<>();
 
   public FolderSizes(HiveConf conf, Partitions partitions, Deadline deadline) {
@@ -37,22 +46,47 @@ public final class FolderSizes implements Stage.InputSize {
   @Override
   public long bytesIn(Set<Path> folders) throws HiveException, IOException {
     Set<Path> own = new HashSet<>(folders);
-    if (!measured.containsKey(own)) {
-      deadline.run(LEAST_TIME, stopped -> measured.put(own, measure(own, stopped)));
+    if (!asked.contains(own)) {
+      deadline.run(
+          new Source("", own), LEAST_TIME, reading -> measured.put(own, measure(own, reading)));
+      asked.add(own);
     }
     return Optional.ofNullable(measured.get(own)).orElseThrow(NoSample::late);
   }
 
-  private long measure(Set<Path> folders, BooleanSupplier stopped) throws IOException {
-    long bytes = 0;
-    for (Path folder : folders) {
-      if (stopped.getAsBoolean()) {
-        throw NoSample.late();
-      }
+  private long measure(Set<Path> folders, Reading reading) throws HiveException, IOException {
+    DoubleAdder bytes = new DoubleAdder();
+    List<Picked<Path>> unstated = new ArrayList<>();
+    for (Path folder : new TreeSet<>(folders)) {
       long stated = folders.size() > MOST_FOLDERS ? partitions.statistic(folder, "totalSize") : 0;
-      FileSystem fs = folder.getFileSystem(conf);
-      bytes += stated > 0 || !fs.exists(folder) ? stated : fs.getContentSummary(folder).getLength();
+      bytes.add((double) stated);
+      if (stated == 0) {
+        unstated.add(new Picked<>(folder, 1));
+      }
     }
-    return bytes;
+    // One large table among another's many partitions must not be missed, nor stand for them.
+    Map<Path, Long> siblings =
+        unstated.stream().collect(groupingBy(folder -> tableOf(folder.item), counting()));
+    List<Picked<Path>> picked =
+        Picked.from(
+            unstated,
+            folder -> (double) folders.size() / siblings.getOrDefault(tableOf(folder), 1L),
+            MOST_FOLDERS);
+    reading.forEach(
+        picked.size(),
+        i -> bytes.add(picked.get(i).standsFor * (double) sizeOf(picked.get(i).item)));
+    return Math.round(bytes.sum());
+  }
+
+  private Path tableOf(Path folder) {
+    return partitions.at(folder).map(part -> part.getTable().getPath()).orElse(folder);
+  }
+
+  private long sizeOf(Path folder) throws IOException {
+    try {
+      return folder.getFileSystem(conf).getContentSummary(folder).getLength();
+    } catch (FileNotFoundException readAsEmptyByHive) {
+      return 0;
+    }
   }
 }

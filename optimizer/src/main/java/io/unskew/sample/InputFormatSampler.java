@@ -4,11 +4,14 @@ import static java.util.stream.Collectors.toList;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Properties;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.serde2.ColumnProjectionUtils;
 import org.apache.hadoop.hive.serde2.Deserializer;
 import org.apache.hadoop.hive.serde2.SerDeException;
@@ -44,6 +47,13 @@ final class InputFormatSampler implements FileSampler {
   /** Long runs save seeks. A stream has none to save, and short runs see more of a sorted one. */
   private static final int STREAMED_RUN = 256;
 
+  private static final int SPLITS_IN_A_SLICE = 4;
+
+  /** A block of the usual size, as it is stored and inflated. */
+  private static final long BLOCK_BYTES = 8_000_000;
+
+  private static final int INFLATION = 8;
+
   private final JobConf conf;
 
   InputFormatSampler(JobConf base) {
@@ -54,13 +64,18 @@ final class InputFormatSampler implements FileSampler {
   public void sample(DataFile file, int runs, int runLength, Rows rows)
       throws HiveException, IOException {
     Deserializer serde = prepare(conf, file, rows);
-    InputFormat<?, ?> format =
-        ReflectionUtils.newInstance(file.partition.getInputFileFormatClass(), conf);
-    boolean text = format instanceof TextInputFormat;
-    boolean columnar = FileSampler.formatOf(file.partition).matches(".*(Parquet|RCFile).*");
-    boolean compressed = text && new CompressionCodecFactory(conf).getCodec(file.path) != null;
-    long shortest =
-        columnar ? SHORTEST_COLUMNAR_SPLIT : text ? SHORTEST_TEXT_SPLIT : SHORTEST_BLOCK_SPLIT;
+    boolean columnar = isColumnar(file);
+    boolean compressed = isCompressedText(file);
+    if (compressed || !isText(file)) {
+      rows.reserveHeap(Math.min(BLOCK_BYTES, INFLATION * file.length));
+    }
+    if (rows.wantsAll()) {
+      try (Records<?, ?> records = open(file, 0, file.length, serde, rows)) {
+        rows.endRun((double) records.keep(Long.MAX_VALUE));
+      }
+      return;
+    }
+    long shortest = shortestSplit(file);
     int mostSplits = compressed ? 1 : columnar ? Math.min(runs, MOST_COLUMNAR_SPLITS) : runs;
     int splits = (int) Math.max(1, Math.min(mostSplits, file.length / shortest));
     boolean strides = columnar || compressed || file.length < 2 * shortest;
@@ -69,16 +84,54 @@ final class InputFormatSampler implements FileSampler {
       long stretch = file.length * (i + 1) / splits - start;
       long skipped =
           strides ? 0 : (long) (Math.max(0, stretch - SPLITS_OF_ROOM * shortest) * rows.phase());
-      FileSplit split = new FileSplit(file.path, start + skipped, stretch - skipped, new String[0]);
-      try (Records<?, ?> records =
-          new Records<>(format.getRecordReader(split, conf, Reporter.NULL), serde, rows)) {
+      try (Records<?, ?> records = open(file, start + skipped, stretch - skipped, serde, rows)) {
         if (strides) {
           stride(records, runs / splits * runLength / STREAMED_RUN, rows);
         } else {
-          readStart(records, (long) runs * runLength / splits, split.getLength(), stretch, rows);
+          readStart(records, (long) runs * runLength / splits, stretch - skipped, stretch, rows);
         }
       }
     }
+  }
+
+  /** Each run opens the file anew, which is slow on an object store. */
+  @Override
+  public long mostSlices(DataFile file) {
+    return isColumnar(file) || isCompressedText(file)
+        ? 1
+        : Math.max(1, file.length / (SPLITS_IN_A_SLICE * shortestSplit(file)));
+  }
+
+  private static long shortestSplit(DataFile file) {
+    if (isColumnar(file)) {
+      return SHORTEST_COLUMNAR_SPLIT;
+    }
+    return isText(file) ? SHORTEST_TEXT_SPLIT : SHORTEST_BLOCK_SPLIT;
+  }
+
+  private static boolean isColumnar(DataFile file) {
+    return FileSampler.formatOf(file.partition).matches(".*(Parquet|RCFile).*");
+  }
+
+  private static boolean isText(DataFile file) {
+    return FileSampler.formatOf(file.partition).equals(TextInputFormat.class.getName());
+  }
+
+  private boolean isCompressedText(DataFile file) {
+    return isText(file) && new CompressionCodecFactory(conf).getCodec(file.path) != null;
+  }
+
+  private Records<?, ?> open(DataFile file, long start, long length, Deserializer serde, Rows rows)
+      throws IOException {
+    TableDesc table = file.partition.getTableDesc();
+    int header = file.start + start == 0 ? Utilities.getHeaderCount(table) : 0;
+    boolean last = file.reachesTheEnd && start + length == file.length;
+    int footer = last ? Utilities.getFooterCount(table, conf) : 0;
+    InputFormat<?, ?> format =
+        ReflectionUtils.newInstance(file.partition.getInputFileFormatClass(), conf);
+    FileSplit split = new FileSplit(file.path, file.start + start, length, new String[0]);
+    return new Records<>(
+        format.getRecordReader(split, conf, Reporter.NULL), header, footer, serde, rows);
   }
 
   /** Tells {@code conf} the needed columns, and {@code rows} how the SerDe presents them. */
@@ -140,10 +193,18 @@ final class InputFormatSampler implements FileSampler {
     private final Deserializer serde;
     private final Rows rows;
     private final K key;
-    private final V value;
+    private final int footer;
+
+    /** The records read ahead, which are the footer if no more follow. */
+    private final Deque<V> ahead = new ArrayDeque<>();
+
+    private V value;
+    private int headerLeft;
     private boolean ended;
 
-    Records(RecordReader<K, V> reader, Deserializer serde, Rows rows) {
+    Records(RecordReader<K, V> reader, int header, int footer, Deserializer serde, Rows rows) {
+      this.headerLeft = header;
+      this.footer = footer;
       this.reader = reader;
       this.serde = serde;
       this.rows = rows;
@@ -167,9 +228,25 @@ final class InputFormatSampler implements FileSampler {
       long skipped = 0;
       for (; skipped < count && !ended; skipped += ended ? 0 : 1) {
         rows.stopIfAsked();
-        ended = !reader.next(key, value);
+        ended = !next();
       }
       return skipped;
+    }
+
+    private boolean next() throws IOException {
+      while (reader.next(key, value)) {
+        if (headerLeft > 0) {
+          headerLeft--;
+        } else {
+          ahead.add(value);
+          boolean isData = ahead.size() > footer;
+          value = isData ? ahead.remove() : reader.createValue();
+          if (isData) {
+            return true;
+          }
+        }
+      }
+      return false;
     }
 
     @Override

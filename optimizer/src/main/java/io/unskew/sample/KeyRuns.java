@@ -1,54 +1,47 @@
 package io.unskew.sample;
 
 import static java.util.Collections.singletonList;
-import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.KeyEncoder;
 import io.unskew.evidence.KeyProfile;
 import io.unskew.evidence.Pipeline;
 import io.unskew.evidence.Run;
 import io.unskew.plan.Feed;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Queue;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Collects the keys of sampled rows, in a form that another thread may take at any moment. */
 final class KeyRuns {
-  /** Reading is mostly waiting for the file system and inflating, which threads can share. */
-  private static final int THREADS = 4;
-
-  private final Feed feed;
-  private final Pipeline pipeline;
-  private final Tables tables;
-  private final BooleanSupplier stopped;
   private final KeyEncoder encoder;
   private final List<Picked<DataFile>> files;
+  private final long mostKeys;
 
   /** For each file that has given a run or ended, by its place in {@link #files}. */
   private final SortedMap<Integer, List<Piece>> pieces = new TreeMap<>();
 
   /** Hive's evaluators serve one thread at a time, which says here where its keys go. */
-  private final Pipeline.Receiver receiver;
+  private final Intake intake;
 
   private LongConsumer keysOfTheRow = key -> {};
+  private final Random coin = new Random(0);
   private long read;
   private long kept;
+  private long stored;
+
+  /** One in so many keys is stored: more than one where joins multiply the rows. */
+  private int thinning = 1;
 
   private static final class Piece {
-    private final long[] keys;
+    private long[] keys;
     private final long read;
     private double represented;
 
@@ -59,43 +52,19 @@ final class KeyRuns {
     }
   }
 
+  /** Adds the columns that it needs to {@code columns}. */
   KeyRuns(
       Feed feed,
       Pipeline pipeline,
-      Tables tables,
-      BooleanSupplier stopped,
       KeyEncoder encoder,
-      List<Picked<DataFile>> files) {
-    this.feed = feed;
-    this.pipeline = pipeline;
-    this.tables = tables;
-    this.stopped = stopped;
+      List<Picked<DataFile>> files,
+      List<ColumnInfo> columns,
+      long mostKeys) {
     this.encoder = encoder;
     this.files = files;
-    this.receiver = pipeline.into(row -> keysOfTheRow.accept(encoder.idOf(row)));
-  }
-
-  /** Takes the files in a fixed but scattered order, so that a part is still a fair sample. */
-  void readAll(int runs, int runLength) throws HiveException, IOException {
-    double[] shares = Picked.shares(files, file -> file.length);
-    List<Integer> order = IntStream.range(0, files.size()).boxed().collect(toList());
-    Collections.shuffle(order, new Random(0));
-    Queue<Integer> open = new ConcurrentLinkedQueue<>(order);
-    ReaderThread.runOn(
-        Math.min(THREADS, files.size()),
-        () -> {
-          try {
-            for (Integer index = open.poll(); index != null; index = open.poll()) {
-              new FileRows(index)
-                  .read(
-                      files.get(index).item,
-                      (int) Math.max(1, Math.round(runs * shares[index])),
-                      runLength);
-            }
-          } finally {
-            open.clear();
-          }
-        });
+    this.mostKeys = mostKeys;
+    this.intake =
+        new Intake(feed, pipeline, columns, row -> keysOfTheRow.accept(encoder.idOf(row)));
   }
 
   synchronized long rowsRead() {
@@ -124,7 +93,8 @@ final class KeyRuns {
           // A file that stands for others is one draw, however many runs were read in it.
           for (Piece piece :
               standsFor > 1 && !inFile.isEmpty() ? singletonList(merge(inFile)) : inFile) {
-            runs.add(Run.sampled(piece.keys, standsFor * piece.represented / piece.read));
+            runs.add(
+                Run.sampled(piece.keys, thinning * standsFor * piece.represented / piece.read));
           }
         });
     return KeyProfile.measured(runs, 0, new HashMap<>(encoder.unmatchableKeys()));
@@ -137,45 +107,59 @@ final class KeyRuns {
         all.stream().mapToDouble(piece -> piece.represented).sum());
   }
 
-  private final class FileRows extends Rows {
+  private long[] oneIn(int count, long[] keys) {
+    return count == 1
+        ? keys
+        : Arrays.stream(keys).filter(key -> coin.nextInt(count) == 0).toArray();
+  }
+
+  private void thinOut() {
+    thinning *= 2;
+    stored = 0;
+    for (List<Piece> inFile : pieces.values()) {
+      for (Piece piece : inFile) {
+        piece.keys = oneIn(2, piece.keys);
+        stored += piece.keys.length;
+      }
+    }
+  }
+
+  /** Takes one file's rows, as {@link Rows} does. */
+  final class OfFile {
     private final int index;
     private final List<Piece> ofFile = new ArrayList<>();
     private LongStream.Builder keys = LongStream.builder();
     private int partStart;
 
-    FileRows(int index) {
-      super(feed, pipeline, tables, stopped);
+    OfFile(int index) {
       this.index = index;
     }
 
-    @Override
-    double phase() {
-      return Picked.phaseOf(index, files.size());
-    }
-
-    @Override
-    void accept(Object[] row) throws HiveException {
-      synchronized (receiver) {
+    void accept(Object[] values) throws HiveException {
+      synchronized (intake) {
         keysOfTheRow = keys;
-        receiver.accept(row);
+        intake.accept(values);
       }
     }
 
-    @Override
     void endRun(long readInRun, double represented) {
       long[] ofRun = keys.build().toArray();
       keys = LongStream.builder();
       synchronized (KeyRuns.this) {
         if (readInRun > 0) {
-          ofFile.add(new Piece(ofRun, readInRun, represented));
+          Piece piece = new Piece(oneIn(thinning, ofRun), readInRun, represented);
+          ofFile.add(piece);
           pieces.put(index, ofFile);
           read += readInRun;
           kept += ofRun.length;
+          stored += piece.keys.length;
+          while (stored > mostKeys) {
+            thinOut();
+          }
         }
       }
     }
 
-    @Override
     void endPart(double factor) {
       synchronized (KeyRuns.this) {
         ofFile.subList(partStart, ofFile.size()).forEach(piece -> piece.represented *= factor);

@@ -1,144 +1,242 @@
 package io.unskew.sample;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Access;
 import io.unskew.evidence.Pipeline;
 import io.unskew.plan.Feed;
+import io.unskew.plan.Opaque;
+import io.unskew.plan.Scan;
 import io.unskew.plan.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 
-/** Loads the small tables that a feed joins on its way, so that a key may come from one of them. */
+/** Loads the small tables that feeds join on their way, so that a key may come from one of them. */
 final class LookupTables implements Pipeline.Tables {
-  private static final int MOST_ROWS = 200_000;
-  private static final long MOST_FILE_BYTES = 32 << 20;
+  /** For all the lookups of one table's feeds together. */
+  static final long MOST_HEAP_BYTES = 20_000_000;
 
-  /** For all the lookups of one feed together. */
-  private static final long MOST_HEAP_BYTES = 20 << 20;
+  private static final int MOST_ROWS = 200_000;
+  private static final int MOST_FILES = 256;
+  private static final long MOST_FILE_BYTES = 32_000_000;
 
   private final Tables tables;
-  private final Map<Feed, List<Picked<DataFile>>> files;
   private final Access access;
-  private final BooleanSupplier stopped;
-  private long heapBytes;
+  private final Reading reading;
 
-  /** {@code files} lacks the feeds whose tables cannot be read. */
-  LookupTables(
-      Tables tables,
-      Map<Feed, List<Picked<DataFile>>> files,
-      Access access,
-      BooleanSupplier stopped) {
+  /** The time that is kept for the table which looks these up. */
+  private final long spareNanos;
+
+  /** Each join of a chain looks up the tables of all the joins before it. */
+  private final Map<List<Object>, Map<Integer, List<Object[]>>> loaded = new HashMap<>();
+
+  private final Map<List<Object>, Pipeline.Unavailable> refused = new HashMap<>();
+  private final AtomicLong heapBytes = new AtomicLong();
+  private volatile boolean ranOutOfTime;
+  private volatile boolean ranOutOfHeap;
+
+  LookupTables(Tables tables, Access access, Reading reading) {
     this.tables = tables;
-    this.files = files;
     this.access = access;
-    this.stopped = stopped;
+    this.reading = reading;
+    this.spareNanos = reading.nanosLeft() / 3;
+  }
+
+  long heapBytes() {
+    return heapBytes.get();
+  }
+
+  /** Whether a table was left out that might be loaded another time, or for fewer feeds. */
+  boolean leftOutByChance() {
+    return ranOutOfTime || (ranOutOfHeap && !loaded.isEmpty());
+  }
+
+  /** The files that would be loaded; none if the table cannot be. */
+  List<Picked<DataFile>> filesOrNone(Scan scan) throws HiveException, IOException {
+    try {
+      return files(scan);
+    } catch (NoSample leftOut) {
+      reading.stopIfAsked();
+      return emptyList();
+    }
+  }
+
+  private List<Picked<DataFile>> files(Scan scan) throws HiveException, IOException {
+    require(tables.foldersOf(scan).size() <= MOST_FILES, "it has over %,d partitions", MOST_FILES);
+    requireFewBytes(tables.statedBytes(scan));
+    List<Picked<DataFile>> files = tables.pickFiles(scan, MOST_FILES, reading);
+    requireFewBytes(files.stream().mapToLong(file -> file.item.length).sum());
+    require(
+        files.stream().allMatch(file -> file.standsFor <= 1), "it has over %,d files", MOST_FILES);
+    return files;
+  }
+
+  private static void requireFewBytes(long bytes) throws NoSample {
+    require(bytes <= MOST_FILE_BYTES, "it has over %d MB of files", MOST_FILE_BYTES / 1_000_000);
+  }
+
+  private static void requireFewRows(long rows) throws NoSample {
+    require(rows <= MOST_ROWS, "it has over %,d rows", MOST_ROWS);
+  }
+
+  private static void require(boolean isSmall, String excess, long limit) throws NoSample {
+    if (!isSmall) {
+      throw NoSample.tooLarge(String.format(Locale.ROOT, excess, limit));
+    }
   }
 
   @Override
-  public Optional<Map<Integer, List<Object[]>>> load(Step.Lookup lookup, List<Integer> wantedFills)
-      throws HiveException, IOException {
-    Map<Integer, List<Object[]>> table = new HashMap<>();
-    long heapBefore = heapBytes;
+  public Map<Integer, List<Object[]>> load(Step.Lookup lookup, List<Integer> wantedFills)
+      throws HiveException, IOException, Pipeline.Unavailable {
+    if (lookup.sources.isEmpty()) {
+      throw new Pipeline.Unavailable(Opaque.UNTRACED.words());
+    }
+    Map<Feed, List<Integer>> sources = new LinkedHashMap<>();
+    List<Object> request = new ArrayList<>();
+    lookup.sources.forEach(
+        (feed, slots) -> {
+          List<Integer> wanted =
+              wantedFills.stream()
+                  .map(fill -> slots.get(lookup.fills().indexOf(fill)))
+                  .collect(toList());
+          sources.put(feed, wanted);
+          request.add(wanted);
+          feed.withLookups()
+              .forEach(
+                  each -> request.add(asList(each.toString(), tables.identityOf(each.scan()))));
+        });
+    Pipeline.Unavailable refusal = refused.get(request);
+    if (refusal != null) {
+      throw refusal;
+    }
+    Map<Integer, List<Object[]>> known = loaded.get(request);
+    return known == null ? load(request, sources) : known;
+  }
+
+  private Map<Integer, List<Object[]>> load(List<Object> request, Map<Feed, List<Integer>> sources)
+      throws HiveException, IOException, Pipeline.Unavailable {
+    Table table = new Table();
     try {
-      for (Map.Entry<Feed, List<Integer>> source : lookup.sources.entrySet()) {
-        List<Integer> slots =
-            wantedFills.stream()
-                .map(fill -> source.getValue().get(lookup.fills().indexOf(fill)))
-                .collect(toList());
-        loadInto(table, source.getKey(), slots);
+      for (Map.Entry<Feed, List<Integer>> source : sources.entrySet()) {
+        loadInto(table, source.getKey(), source.getValue());
       }
-    } catch (NoSample tooLarge) {
-      heapBytes = heapBefore;
-      return Optional.empty();
+    } catch (Pipeline.Unavailable refusal) {
+      heapBytes.addAndGet(-table.bytes);
+      refused.put(request, refusal);
+      throw refusal;
     }
-    return lookup.sources.isEmpty() ? Optional.empty() : Optional.of(table);
+    loaded.put(request, table.rowsByKey);
+    return table.rowsByKey;
   }
 
-  private void loadInto(Map<Integer, List<Object[]>> table, Feed feed, List<Integer> slots)
-      throws HiveException, IOException {
-    List<Picked<DataFile>> ofFeed = files.get(feed);
-    if (ofFeed == null
-        || ofFeed.stream().mapToDouble(file -> file.item.length).sum() > MOST_FILE_BYTES) {
-      throw tooLarge();
-    }
+  private void loadInto(Table table, Feed feed, List<Integer> slots)
+      throws HiveException, IOException, Pipeline.Unavailable {
     List<Integer> wanted =
-        Stream.concat(feed.keySlots().stream(), slots.stream()).collect(toList());
-    Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), wanted, this);
-    if (!pipeline.knows(wanted)
-        || !access.allows(pipeline.keepsExtraRows())
-        || ofFeed.stream().anyMatch(file -> file.standsFor > 1)) {
-      throw tooLarge();
-    }
-    Loader loader = new Loader(feed, pipeline, slots, table);
-    for (Picked<DataFile> file : ofFeed) {
-      loader.read(file.item, 1, loader.rowsLeft);
+        Stream.concat(slots.stream(), feed.keySlots().stream()).collect(toList());
+    try {
+      List<Picked<DataFile>> files = files(feed.scan());
+      Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), wanted, this);
+      Optional<String> obstacle = pipeline.obstacleTo(wanted);
+      if (obstacle.isPresent()) {
+        throw new Pipeline.Unavailable(obstacle.get());
+      }
+      if (!access.allows(pipeline.keepsExtraRows())) {
+        throw NoSample.hiddenRows();
+      }
+      List<ColumnInfo> columns = new ArrayList<>();
+      ToIntFunction<Object[]> key = Pipeline.hasher(feed, feed.keySlots());
+      Intake intake = new Intake(feed, pipeline, columns, row -> table.keep(feed, key, slots, row));
+      reading.forEach(
+          files.size(),
+          i -> new Loader(columns, intake, table).read(files.get(i).item, 1, MOST_ROWS));
+    } catch (NoSample gap) {
+      reading.stopIfAsked();
+      throw new Pipeline.Unavailable(
+          (gap.isTooLarge() ? "a large table" : "a table")
+              + (" joined earlier (" + feed.scan().name() + ": " + gap.reason() + ")"));
     }
   }
 
-  private static NoSample tooLarge() {
-    return new NoSample("an earlier join's table cannot be read whole");
-  }
+  /** Its readers take turns. */
+  private final class Table {
+    private final Map<Integer, List<Object[]>> rowsByKey = new HashMap<>();
+    private long rowsRead;
+    private long bytes;
 
-  private final class Loader extends Rows {
-    private final Feed feed;
-    private final List<Integer> slots;
-    private final ToIntFunction<Object[]> key;
-    private final Map<Integer, List<Object[]>> table;
-    private final Pipeline.Receiver receiver;
-    private int rowsLeft = MOST_ROWS;
-
-    Loader(Feed feed, Pipeline pipeline, List<Integer> slots, Map<Integer, List<Object[]>> table) {
-      super(feed, pipeline, tables, () -> stopped.getAsBoolean() || heapBytes > MOST_HEAP_BYTES);
-      this.feed = feed;
-      this.slots = slots;
-      this.key = Pipeline.hasher(feed, feed.keySlots());
-      this.table = table;
-      this.receiver = pipeline.into(this::keep);
-    }
-
-    @Override
-    void accept(Object[] row) throws HiveException {
-      receiver.accept(row);
-    }
-
-    private void keep(Object[] row) {
+    void keep(Feed feed, ToIntFunction<Object[]> key, List<Integer> slots, Object[] row) {
       if (!Pipeline.hasNull(row, feed.keySlots())) {
         Object[] values = new Object[slots.size()];
+        long ofRow = 128;
         for (int i = 0; i < values.length; i++) {
           int slot = slots.get(i);
           values[i] =
               ObjectInspectorUtils.copyToStandardObject(
                   row[slot], Pipeline.inspector(feed.slotTypes().get(slot)));
-          heapBytes += 48 + 2L * String.valueOf(values[i]).length();
+          ofRow += 48 + 2L * String.valueOf(values[i]).length();
         }
-        table.computeIfAbsent(key.applyAsInt(row), hash -> new ArrayList<>(1)).add(values);
-        heapBytes += 128;
+        rowsByKey.computeIfAbsent(key.applyAsInt(row), hash -> new ArrayList<>(1)).add(values);
+        bytes += ofRow;
+        heapBytes.addAndGet(ofRow);
+      }
+    }
+  }
+
+  private final class Loader extends Rows {
+    private final Intake intake;
+    private final Table table;
+
+    Loader(List<ColumnInfo> columns, Intake intake, Table table) {
+      super(columns, tables, reading);
+      this.intake = intake;
+      this.table = table;
+    }
+
+    @Override
+    boolean wantsAll() {
+      return true;
+    }
+
+    @Override
+    void expect(long rows) throws NoSample {
+      requireFewRows(rows);
+    }
+
+    @Override
+    void accept(Object[] values) throws HiveException, NoSample {
+      synchronized (table) {
+        table.rowsRead++;
+        requireFewRows(table.rowsRead);
+        intake.accept(values);
+      }
+      if (heapBytes.get() > MOST_HEAP_BYTES) {
+        ranOutOfHeap = true;
+        throw NoSample.tooLarge(
+            "its rows do not fit the " + MOST_HEAP_BYTES / 1_000_000 + " MB for looked-up tables");
+      }
+      if (reading.nanosLeft() < spareNanos) {
+        ranOutOfTime = true;
+        throw new NoSample("it was not read in time");
       }
     }
 
     @Override
-    void endRun(long read, double represented) throws NoSample {
-      rowsLeft -= (int) read;
-      if (represented > read || rowsLeft <= 0) {
-        throw tooLarge();
-      }
-    }
+    void endRun(long read, double represented) {}
 
     @Override
-    void endPart(double factor) throws NoSample {
-      if (factor > 1) {
-        throw tooLarge();
-      }
-    }
+    void endPart(double factor) {}
   }
 }

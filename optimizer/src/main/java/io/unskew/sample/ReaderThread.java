@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -16,10 +15,10 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /** A thread that reads files as the calling user, and can be left behind if they hang. */
 final class ReaderThread {
-  private static final int MOST_THREADS = 128;
+  private static final int MOST_THREADS = 512;
 
   /** Bounds the threads that a hung file system can strand in the server. */
-  private static final Semaphore PLACES = new Semaphore(MOST_THREADS);
+  private static final Quota PLACES = new Quota(MOST_THREADS);
 
   private final FutureTask<Boolean> task;
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -40,22 +39,33 @@ final class ReaderThread {
   }
 
   /** Empty if the server has too many. A new thread inherits the query's class loader. */
-  static Optional<ReaderThread> start(Work work) throws IOException {
+  static Optional<ReaderThread> start(Source source, Work work) throws IOException {
+    return start(source, 0, work);
+  }
+
+  private static Optional<ReaderThread> start(Source source, int spare, Work work)
+      throws IOException {
     ReaderThread reader = new ReaderThread(work, UserGroupInformation.getCurrentUser());
-    if (!PLACES.tryAcquire()) {
+    Optional<Quota.Claim> place = PLACES.tryClaim(source, 1, spare);
+    if (!place.isPresent()) {
       return Optional.empty();
     }
-    Thread thread = new Thread(reader::run, "unskew-sampler");
+    Thread thread = new Thread(() -> reader.run(place.get()), "unskew-sampler");
     thread.setDaemon(true);
-    thread.start();
+    try {
+      thread.start();
+    } catch (OutOfMemoryError noNativeThread) {
+      place.get().release();
+      return Optional.empty();
+    }
     return Optional.of(reader);
   }
 
   /** Runs {@code work} here and on further threads, which never take another query's only one. */
-  static void runOn(int threads, Work work) throws HiveException, IOException {
+  static void runOn(Source source, int threads, Work work) throws HiveException, IOException {
     List<ReaderThread> helpers = new ArrayList<>();
-    for (int i = 1; i < threads && PLACES.availablePermits() > MOST_THREADS / 2; i++) {
-      start(work).ifPresent(helpers::add);
+    for (int i = 1; i < threads; i++) {
+      start(source, MOST_THREADS / 4, work).ifPresent(helpers::add);
     }
     try {
       try {
@@ -74,11 +84,11 @@ final class ReaderThread {
     }
   }
 
-  private void run() {
+  private void run(Quota.Claim place) {
     try {
       task.run();
     } finally {
-      PLACES.release();
+      place.release();
       ended.countDown();
     }
   }
@@ -87,9 +97,13 @@ final class ReaderThread {
     return ended.await(nanos, TimeUnit.NANOSECONDS);
   }
 
-  void rethrowFailure() throws HiveException, NoSample, InterruptedException {
+  /** For a thread that has ended. */
+  void rethrowFailure() throws HiveException, NoSample {
     try {
       task.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new HiveException(e);
     } catch (ExecutionException e) {
       if (e.getCause() instanceof NoSample) {
         throw (NoSample) e.getCause();

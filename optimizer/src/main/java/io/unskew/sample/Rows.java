@@ -3,12 +3,10 @@ package io.unskew.sample;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Pipeline;
-import io.unskew.plan.Feed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -18,29 +16,37 @@ import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the rows that a {@link FileSampler} reads, and fills the slots of a feed with them. */
+/** Takes the rows that a {@link FileSampler} reads from one file, as values of some columns. */
 abstract class Rows {
-  private final List<ColumnInfo> scanColumns;
-  private final List<Integer> slots;
-  private final Object[] row;
+  /** A file's buffers and its footer. */
+  private static final long LEAST_HEAP_BYTES = 1_000_000;
 
+  private final List<ColumnInfo> columns;
+  private final Object[] row;
   private final Tables tables;
-  private final BooleanSupplier stopped;
+  private final Reading reading;
+  private final Reading.OpenHeap heap;
   private final List<Consumer<Object>> fillers = new ArrayList<>();
-  private Runnable freeHeap = () -> {};
   private long readInRun;
 
-  Rows(Feed feed, Pipeline pipeline, Tables tables, BooleanSupplier stopped) {
-    this.scanColumns = feed.scan().columns();
-    this.slots = feed.readableSlots().stream().filter(pipeline::needs).collect(toList());
-    this.row = new Object[feed.slotTypes().size()];
-
+  Rows(List<ColumnInfo> columns, Tables tables, Reading reading) {
+    this.columns = columns;
+    this.row = new Object[columns.size()];
     this.tables = tables;
-    this.stopped = stopped;
+    this.reading = reading;
+    this.heap = reading.new OpenHeap();
   }
 
-  /** Takes a row as it is scanned, to send it down the feed. */
-  abstract void accept(Object[] slotValues) throws HiveException;
+  /** Takes a row as it is scanned. The array and its values are reused. */
+  abstract void accept(Object[] values) throws HiveException, IOException;
+
+  /** Whether the file is to be read whole, not in runs. */
+  boolean wantsAll() {
+    return false;
+  }
+
+  /** The file says that it has so many rows. */
+  void expect(long rows) throws NoSample {}
 
   /** The {@code read} rows since the last call stand for {@code represented} rows of the file. */
   abstract void endRun(long read, double represented) throws IOException;
@@ -59,31 +65,24 @@ abstract class Rows {
   }
 
   final void read(DataFile file, int runs, int runLength) throws HiveException, IOException {
-    stopIfAsked();
     try {
+      reserveHeap(LEAST_HEAP_BYTES);
       FileSampler.of(file, tables.conf).sample(file, runs, runLength, this);
     } finally {
-      releaseHeap();
+      heap.close();
     }
     endPart(1);
   }
 
   /** Waits until the file that is being read may take so much heap in all. */
   final void reserveHeap(long bytes) throws NoSample {
-    // Files that each held a part while they waited for more would wait for ever.
-    releaseHeap();
-    freeHeap = tables.heap.reserve(bytes);
-  }
-
-  private void releaseHeap() {
-    freeHeap.run();
-    freeHeap = () -> {};
+    heap.growTo(bytes);
   }
 
   /** The needed columns that are in the file, not in the name of its partition. */
   final List<String> storedColumns(DataFile file) {
-    return slots.stream()
-        .map(slot -> scanColumns.get(slot).getInternalName())
+    return columns.stream()
+        .map(ColumnInfo::getInternalName)
         .filter(file.columnNames()::contains)
         .collect(toList());
   }
@@ -93,8 +92,9 @@ abstract class Rows {
     fillers.clear();
     List<? extends StructField> fields = inspector.getAllStructFieldRefs();
     List<Integer> places = new ArrayList<>();
-    for (int slot : slots) {
-      ColumnInfo column = scanColumns.get(slot);
+    for (int i = 0; i < row.length; i++) {
+      int slot = i;
+      ColumnInfo column = columns.get(slot);
       int place = placeOf(column.getInternalName(), file, fields);
       if (place < 0) {
         row[slot] = partitionValue(column, file);
@@ -141,8 +141,6 @@ abstract class Rows {
   }
 
   final void stopIfAsked() throws NoSample {
-    if (stopped.getAsBoolean()) {
-      throw NoSample.late();
-    }
+    reading.stopIfAsked();
   }
 }

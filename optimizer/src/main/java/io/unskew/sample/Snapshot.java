@@ -52,6 +52,10 @@ final class Snapshot {
         .collect(toList());
   }
 
+  static boolean isBase(FileStatus entry) {
+    return writeId(BASE, 1, entry) >= 0;
+  }
+
   /** A streaming writer still has its file open until the last write of its batch. */
   private boolean isCommitted(FileStatus delta) {
     return committed.isWriteIdValid(last(delta));

@@ -35,6 +35,7 @@ final class Stripes {
     int stripes = bounds.length - 1;
     int affordable = Math.max(1, runs / RUNS_PER_STRIPE);
     long rowCount = bounds[stripes];
+    rows.expect(rowCount);
     if (stripes <= affordable || rowCount <= (long) runs * runLength) {
       for (int run = 0; run < runs; run++) {
         long start = rowCount * run / runs;

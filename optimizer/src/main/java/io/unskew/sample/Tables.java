@@ -1,135 +1,87 @@
 package io.unskew.sample;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Partitions;
 import io.unskew.hive.HiveSettings;
-import io.unskew.plan.Feed;
 import io.unskew.plan.Scan;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.BooleanSupplier;
-import org.apache.hadoop.fs.FileStatus;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.plan.PartitionDesc;
 import org.apache.hadoop.mapred.JobConf;
-import org.jspecify.annotations.Nullable;
 
-/** The tables behind one feed: the one that it scans and those that it looks up. */
+/** The tables that one probe reads. */
 public final class Tables {
-  private static final int MOST_FILES = 64;
-  private static final int MOST_ENTRIES_PER_FOLDER = 10_000;
-
   final JobConf conf;
   final String defaultPartition;
-  final ReaderHeap heap;
+  private final HiveConf hiveConf;
   private final Partitions partitions;
-  private final Map<Scan, Map<Path, PartitionDesc>> folders = new HashMap<>();
-  private final Map<Scan, Snapshot> snapshots = new HashMap<>();
+  private final Map<Scan, Map<Path, PartitionDesc>> folders = new ConcurrentHashMap<>();
+  private final Map<String, Snapshot> snapshots = new ConcurrentHashMap<>();
+  private final Map<List<Object>, List<Picked<DataFile>>> listed = new ConcurrentHashMap<>();
 
-  /**
-   * Takes what it needs from the plan and the metastore, which the reading thread must not touch.
-   */
-  public Tables(Feed feed, HiveConf conf, Partitions partitions) throws HiveException {
+  public Tables(HiveConf conf, Partitions partitions) {
+    this.hiveConf = conf;
     this.conf = new JobConf(conf);
     this.conf.unset("hive.exec.plan");
     this.conf.setBoolean("hive.vectorized.execution.enabled", false);
     this.defaultPartition = HiveSettings.defaultPartitionName(conf);
     this.partitions = partitions;
-    this.heap = new ReaderHeap(feed.withLookups().size() > 1);
-    for (Feed each : feed.withLookups()) {
-      Scan scan = each.scan();
-      folders.put(scan, scan.folders());
-      Table table = scan.table().orElse(null);
-      if (table != null && AcidUtils.isTransactionalTable(table)) {
-        snapshots.put(scan, new Snapshot(table, conf));
-      }
+  }
+
+  /** Takes what it needs from the plan and the metastore, which a reading thread must not touch. */
+  void add(Scan scan) throws HiveException {
+    folders.computeIfAbsent(scan, Scan::folders);
+    Table table = scan.table().orElse(null);
+    if (table != null
+        && AcidUtils.isTransactionalTable(table)
+        && !snapshots.containsKey(nameOf(scan))) {
+      snapshots.put(nameOf(scan), new Snapshot(table, hiveConf));
     }
   }
 
-  boolean canRead(Scan scan) {
-    return scan.readsFiles()
-        && requireNonNull(folders.get(scan)).values().stream().allMatch(FileSampler::canRead);
+  static String nameOf(Scan scan) {
+    return scan.table().map(Table::getFullyQualifiedName).orElse("");
   }
 
-  /** Up to 64 files that stand for all that a scan reads, in the order of their names. */
-  List<Picked<DataFile>> pickFiles(Scan scan, BooleanSupplier stopped) throws IOException {
+  Set<Path> foldersOf(Scan scan) {
+    return requireNonNull(folders.get(scan)).keySet();
+  }
+
+  /** Equal for scans that read the same files. */
+  List<Object> identityOf(Scan scan) {
+    return Arrays.asList(nameOf(scan), foldersOf(scan));
+  }
+
+  /** What the metastore says of the partitions read; 0 for a table that has none. */
+  long statedBytes(Scan scan) {
+    return foldersOf(scan).stream()
+        .mapToLong(path -> partitions.statistic(path, "totalSize"))
+        .sum();
+  }
+
+  /** About {@code most} files that stand for all that a scan reads, in the order of their names. */
+  List<Picked<DataFile>> pickFiles(Scan scan, int most, Reading reading)
+      throws HiveException, IOException {
     Map<Path, PartitionDesc> all = requireNonNull(folders.get(scan));
-    if (!canRead(scan)) {
+    if (!scan.readsFiles() || !all.values().stream().allMatch(FileSampler::canRead)) {
       throw new NoSample("the table's format is not one that Unskew reads");
     }
-    List<Picked<DataFile>> files = new ArrayList<>();
-    List<Picked<Path>> picked = pickFolders(all.keySet());
-    for (int i = 0; i < picked.size(); i++) {
-      Picked<Path> folder = picked.get(i);
-      List<Picked<DataFile>> inFolder = new ArrayList<>();
-      for (FileStatus file : filesIn(folder.item, snapshots.get(scan), stopped)) {
-        inFolder.add(
-            new Picked<>(
-                new DataFile(file, requireNonNull(all.get(folder.item))), folder.standsFor));
-      }
-      double phase = Picked.phaseOf(i, picked.size());
-      files.addAll(Picked.from(inFolder, file -> file.length, MOST_FILES, phase));
+    List<Object> request = Arrays.asList(identityOf(scan), most);
+    List<Picked<DataFile>> files = listed.get(request);
+    if (files == null) {
+      files = new Listing(conf, most, reading).pick(all, partitions, snapshots.get(nameOf(scan)));
+      listed.put(request, files);
     }
-    return Picked.from(files, file -> file.length, MOST_FILES);
-  }
-
-  private List<Picked<Path>> pickFolders(Set<Path> all) {
-    List<Picked<Path>> candidates =
-        new TreeSet<>(all).stream().map(path -> new Picked<>(path, 1)).collect(toList());
-    return Picked.from(candidates, path -> partitions.statistic(path, "totalSize"), MOST_FILES);
-  }
-
-  private List<FileStatus> filesIn(
-      Path folder, @Nullable Snapshot snapshot, BooleanSupplier stopped) throws IOException {
-    List<FileStatus> entries = list(folder, stopped);
-    Deque<FileStatus> open =
-        new ArrayDeque<>(snapshot == null ? entries : snapshot.visible(entries));
-    List<FileStatus> files = new ArrayList<>();
-    while (!open.isEmpty() && files.size() + open.size() <= 2 * MOST_ENTRIES_PER_FOLDER) {
-      FileStatus entry = open.remove();
-      if (entry.isDirectory()) {
-        open.addAll(list(entry.getPath(), stopped));
-      } else if (entry.getLen() > 0) {
-        files.add(entry);
-      }
-    }
-    open.stream().filter(entry -> entry.isFile() && entry.getLen() > 0).forEach(files::add);
-    Collections.sort(files);
     return files;
-  }
-
-  private List<FileStatus> list(Path folder, BooleanSupplier stopped) throws IOException {
-    List<FileStatus> entries = new ArrayList<>();
-    if (stopped.getAsBoolean()) {
-      throw NoSample.late();
-    }
-    try {
-      RemoteIterator<FileStatus> listing = folder.getFileSystem(conf).listStatusIterator(folder);
-      while (listing.hasNext() && entries.size() < MOST_ENTRIES_PER_FOLDER) {
-        FileStatus entry = listing.next();
-        if (!entry.getPath().getName().matches("[_.].*|.*_flush_length")) {
-          entries.add(entry);
-        }
-      }
-    } catch (FileNotFoundException readAsEmptyByHive) {
-      entries.clear();
-    }
-    return entries;
   }
 }

@@ -70,8 +70,9 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
     int[] all = IntStream.range(0, reducers).toArray();
     boolean sortMerge = join.sinks().isEmpty();
     if (!sortMerge) {
-      lastHash =
-          mostFrequentHash(join, new Sampling(conf, partitions, Access.ALL_ROWS, deadline, sizes));
+      try (Sampling sampling = new Sampling(conf, partitions, Access.ALL_ROWS, deadline, sizes)) {
+        lastHash = mostFrequentHash(join, sampling);
+      }
     }
     for (JoinInput input : join.inputs()) {
       int copies = input.position() == spread || !conf.getBoolean(COPIES, true) ? 1 : reducers;

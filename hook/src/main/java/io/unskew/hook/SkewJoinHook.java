@@ -9,9 +9,11 @@ import io.unskew.plan.Stage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.ExplainTask;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 
@@ -30,7 +32,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       // EXECUTE runs a copy of the prepared plan, and comes here again.
       boolean prepares = String.valueOf(context.getHiveOperation()).equals("PREPARE");
       if (!prepares && !"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()))) {
-        addProbes(context.getCommand(), conf, rootTasks, report);
+        addProbes(context, conf, rootTasks, report);
       }
       if (!prepares && Setting.REPORT_LOADS.in(conf)) {
         LoadReportTask.addTo(rootTasks, conf);
@@ -40,7 +42,12 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
     }
   }
 
-  private static void addProbes(String sql, HiveConf conf, List<Task<?>> rootTasks, Report report) {
+  private static void addProbes(
+      HiveSemanticAnalyzerHookContext context,
+      HiveConf conf,
+      List<Task<?>> rootTasks,
+      Report report) {
+    String sql = context.getCommand();
     boolean explains = rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
     TaskGraph graph =
         new TaskGraph(
@@ -52,7 +59,11 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       return;
     }
     Settings settings = new Settings(conf);
-    Hints hints = new Hints(sql, conf);
+    Set<ReadEntity> inputs =
+        explains
+            ? HiveCompat.inputs(((ExplainTask) rootTasks.get(0)).getWork().getAnalyzer())
+            : context.getInputs();
+    Hints hints = new Hints(sql, inputs, conf);
     hints
         .problems(
             () ->

@@ -1,18 +1,20 @@
 package io.unskew.evidence;
 
-import static java.util.stream.Collectors.toList;
+import static java.util.Objects.requireNonNull;
 
-import io.unskew.plan.Feed;
 import io.unskew.plan.JoinInput;
 import io.unskew.plan.ShuffleJoin;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /**
@@ -21,10 +23,16 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 public final class Hints implements EvidenceSource {
   private final HiveConf conf;
   private final HintParser parsed;
+  private final Map<Hint, List<Relation>> meanings = new HashMap<>();
 
-  public Hints(String sql, HiveConf conf) {
+  /** {@code inputs} holds the views that the statement reads. */
+  public Hints(String sql, Collection<ReadEntity> inputs, HiveConf conf) {
     this.conf = conf;
     this.parsed = new HintParser(mayBeIn(sql) ? sql : "");
+    if (!parsed.hints().isEmpty()) {
+      Aliases aliases = new Aliases(sql, inputs, conf);
+      parsed.hints().forEach(hint -> meanings.put(hint, aliases.meaningsOf(hint.table)));
+    }
   }
 
   public static boolean mayBeIn(String sql) {
@@ -58,33 +66,22 @@ public final class Hints implements EvidenceSource {
       throws HiveException, IOException {
     KeyProfile refined = known;
     for (Hint hint : parsed.hints()) {
-      for (Feed feed : input.feeds()) {
-        if (applies(hint, feed)) {
-          Optional<NamedKeys> keys = NamedKeys.from(slots(hint, feed), join, input, feed, conf);
-          refined =
-              hint.values.isEmpty() || !keys.isPresent()
-                  ? refined.citing("a hint")
-                  : keys.get()
-                      .assumeHot(refined, hint.values, "a hint's keys, with assumed shares");
-        }
+      for (HintFit fit : fits(hint, join, input)) {
+        Optional<NamedKeys> keys = NamedKeys.from(fit.slots, join, input, fit.feed, conf);
+        refined =
+            hint.values.isEmpty() || !keys.isPresent()
+                ? refined.citing("a hint")
+                : keys.get().assumeHot(refined, hint.values, "a hint's keys, with assumed shares");
       }
     }
     return refined;
   }
 
-  private static boolean applies(Hint hint, ShuffleJoin join) {
-    return join.inputs().stream()
-        .flatMap(input -> input.feeds().stream())
-        .anyMatch(feed -> applies(hint, feed));
+  private boolean applies(Hint hint, ShuffleJoin join) {
+    return join.inputs().stream().anyMatch(input -> !fits(hint, join, input).isEmpty());
   }
 
-  private static boolean applies(Hint hint, Feed feed) {
-    return feed.scan().isCalled(hint.table)
-        && (hint.columns.isEmpty()
-            || new HashSet<>(slots(hint, feed)).equals(feed.scanSlotsOfKey()));
-  }
-
-  private static List<Integer> slots(Hint hint, Feed feed) {
-    return hint.columns.stream().map(feed::scanSlot).collect(toList());
+  private List<HintFit> fits(Hint hint, ShuffleJoin join, JoinInput input) {
+    return HintFit.in(join, input, hint, requireNonNull(meanings.get(hint)));
   }
 }

@@ -13,9 +13,7 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the join keys that given values of a table's columns turn into on their way to the sink.
- */
+/** Finds the join keys that given values of some slots turn into on their way to the sink. */
 final class NamedKeys {
   private final Feed feed;
   private final List<Integer> slots;
@@ -41,13 +39,16 @@ final class NamedKeys {
             new NamedKeys(feed, slots, pipeline, new KeyEncoder(join, input, feed, conf)));
   }
 
-  /** The key for one value a slot, as text or null; empty if the query filters such rows out. */
+  /** The key for one value a slot, as text or null; empty if no such row reaches the join. */
   Optional<Long> keyOf(List<@Nullable String> values) throws HiveException {
     Object[] row = new Object[feed.slotTypes().size()];
     for (int i = 0; i < slots.size(); i++) {
       String text = values.get(i);
       row[slots.get(i)] =
           text == null ? null : Pipeline.fromText(text, feed.slotTypes().get(slots.get(i)));
+      if (text != null && row[slots.get(i)] == null) {
+        return Optional.empty();
+      }
     }
     List<Long> keys = new ArrayList<>();
     pipeline.into(passed -> keys.add(encoder.idOf(passed))).accept(row);

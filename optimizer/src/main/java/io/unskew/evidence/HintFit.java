@@ -1,0 +1,131 @@
+package io.unskew.evidence;
+
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.evidence.Relation.Origin;
+import io.unskew.plan.Feed;
+import io.unskew.plan.JoinInput;
+import io.unskew.plan.Lineage;
+import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Step;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** A feed that a hint speaks of, and the slots that the hint's values belong in. */
+final class HintFit {
+  final Feed feed;
+  final List<Integer> slots;
+
+  private HintFit(Feed feed, List<Integer> slots) {
+    this.feed = feed;
+    this.slots = slots;
+  }
+
+  /** The feeds of one input; none if the hint's name means another input more likely. */
+  static List<HintFit> in(ShuffleJoin join, JoinInput input, Hint hint, List<Relation> meanings) {
+    int best = join.inputs().stream().mapToInt(each -> rank(each, hint, meanings)).max().orElse(0);
+    List<HintFit> fits = new ArrayList<>();
+    if (rank(input, hint, meanings) == best) {
+      for (Feed feed : input.feeds()) {
+        meanings.stream()
+            .map(relation -> slots(feed, hint, relation))
+            .filter(Optional::isPresent)
+            .findFirst()
+            .ifPresent(slots -> fits.add(new HintFit(feed, slots.get())));
+      }
+    }
+    return fits;
+  }
+
+  /** Both sides of a join may read the same table, such as rows and their groups' totals. */
+  private static int rank(JoinInput input, Hint hint, List<Relation> meanings) {
+    int rank = 0;
+    for (Feed feed : input.feeds()) {
+      boolean grouped = feed.steps().stream().anyMatch(Step.Distinct.class::isInstance);
+      for (Relation relation : meanings) {
+        if (slots(feed, hint, relation).isPresent()) {
+          int byAlias = relation.readsByAlias(feed.scan()) ? 1 : 0;
+          rank = Math.max(rank, 1 + byAlias + (relation.isGrouped() == grouped ? 2 : 0));
+        }
+      }
+    }
+    return rank;
+  }
+
+  private static Optional<List<Integer>> slots(Feed feed, Hint hint, Relation relation) {
+    List<Lineage> key = feed.keySlots().stream().map(feed::lineageOf).collect(toList());
+    if (hint.columns.isEmpty()) {
+      boolean named =
+          relation.reads(feed.scan())
+              || key.stream()
+                  .flatMap(part -> part.columns.stream())
+                  .anyMatch(column -> relation.reads(column.scan));
+      return named ? Optional.of(emptyList()) : Optional.empty();
+    }
+    List<Origin> origins = new ArrayList<>();
+    hint.columns.forEach(name -> relation.column(name).ifPresent(origins::add));
+    if (origins.size() < hint.columns.size()) {
+      return Optional.empty();
+    }
+    List<Integer> scanned = origins.stream().map(each -> scanSlot(feed, each)).collect(toList());
+    boolean keyFollows =
+        key.stream().allMatch(part -> part.opaqueOver.isEmpty())
+            && new HashSet<>(scanned).equals(feed.scanSlotsOfKey());
+    return keyFollows ? Optional.of(scanned) : keySlots(feed, key, origins, relation);
+  }
+
+  /** -1 unless the column is one of the scanned table's. */
+  private static int scanSlot(Feed feed, Origin origin) {
+    return feed.scanSlotsOfKey().stream()
+        .filter(slot -> !origin.isComputed)
+        .filter(slot -> feed.lineageOf(slot).columns.stream().allMatch(origin::includes))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /** Gives each column the part of the key that is most like it, and of equals the first. */
+  private static Optional<List<Integer>> keySlots(
+      Feed feed, List<Lineage> key, List<Origin> origins, Relation relation) {
+    List<Integer> open = IntStream.range(0, key.size()).boxed().collect(toList());
+    List<Integer> slots = new ArrayList<>();
+    for (Origin origin : origins) {
+      int best = -1;
+      int bestLikeness = 0;
+      for (int i = 0; i < open.size(); i++) {
+        int likeness = likeness(key.get(open.get(i)), origin, relation);
+        if (likeness > bestLikeness) {
+          best = i;
+          bestLikeness = likeness;
+        }
+      }
+      if (best < 0) {
+        return Optional.empty();
+      }
+      slots.add(feed.keySlots().get(open.remove(best)));
+    }
+    return open.isEmpty() ? Optional.of(slots) : Optional.empty();
+  }
+
+  /** 0 if this part of the key cannot be the named column. */
+  private static int likeness(Lineage part, Origin origin, Relation relation) {
+    if (origin.isComputed && !part.isComputed) {
+      return 0;
+    }
+    if (part.columns.isEmpty()) {
+      // Such as count(*), a window or a lateral view's column.
+      return origin.isComputed && part.opaqueOver.stream().anyMatch(relation::reads) ? 1 : 0;
+    }
+    boolean alike =
+        part.opaqueOver.isEmpty()
+            ? part.columns.stream().allMatch(origin::includes)
+            : part.columns.stream().anyMatch(origin::includes);
+    if (!alike) {
+      return 0;
+    }
+    return origin.isComputed == part.isComputed ? 3 : 2;
+  }
+}

@@ -15,6 +15,7 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.thrift.transport.TTransportException;
@@ -145,6 +146,31 @@ class FaultsIT {
   void aFileSystemThatHangs(String failing) {
     hangIn(failing);
     assertRunsUnchangedAndReportsOnce("sampling was cut short", "unskew.probe.timeout.ms=500");
+  }
+
+  @Test
+  @Timeout(120)
+  void hungSamplesHoldABoundedPartOfTheServersHeap() {
+    AtomicInteger hung = new AtomicInteger();
+    SpyFileSystem.interfere(
+        (operation, path) -> {
+          if (operation.equals("open")) {
+            hung.incrementAndGet();
+            released.await();
+          }
+        });
+    // For so many reducers, each sample's keys may take over 9 MB.
+    String[] hurried = {"mapreduce.job.reduces=1024", "unskew.probe.timeout.ms=400"};
+    String plan = "";
+    for (int query = 0; query < 30 && !plan.contains("heap"); query++) {
+      plan = hive.explain(JOIN, hurried);
+    }
+
+    assertThat(plan).contains("spied: no sample, because other samples held the heap");
+    assertThat(hung).hasValueBetween(1, 7);
+    assertThat(hive.query(Shop.JOIN + " WHERE o.id <> 77")).isBalancedWithin(1.1);
+    released.countDown();
+    assertThat(hive.query(JOIN)).isBalancedWithin(1.1);
   }
 
   @Test

@@ -37,6 +37,25 @@ class FlightsIT {
 
   @Tag("long")
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "makers",
+        "(SELECT manufacturer, count(*) AS fleet FROM planes_csv GROUP BY manufacturer)"
+      })
+  void findsAKeyThatComesFromATextTableWithAHeader(String makers) {
+    String sql =
+        "SELECT f.month, f.day, f.flight, p.model, m.fleet FROM flights f LEFT JOIN planes_csv p ON f.tailnum = p.tailnum"
+            + " LEFT JOIN %s m ON p.manufacturer = m.manufacturer".formatted(makers);
+    Comparison byMaker = hive.query(sql, SIXTEEN);
+
+    assertThat(
+            TaskHistory.imbalance(byMaker.stock().loads(byMaker.hooked().changedVertices().get(0))))
+        .isGreaterThan(3.5);
+    assertThat(byMaker).isBalancedWithin(1.1).says("planes_csv: a sample of 3,322 rows");
+  }
+
+  @Tag("long")
+  @ParameterizedTest
   @ValueSource(strings = {"f.month, f.day, f.flight, p.model, m.fleet", "count(*), sum(m.fleet)"})
   void findsAKeyThatComesFromAnEarlierJoin(String columns) {
     String sql =

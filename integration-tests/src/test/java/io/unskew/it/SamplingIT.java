@@ -221,6 +221,50 @@ class SamplingIT {
     assertThat(hive.query(joinOf("absurd"))).isBalancedWithin(1.1);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "product | varchar(12) | varchar(20) | best-seller",
+        "product | char(12) | char(20) | best-seller",
+        "product | char(12) | varchar(20) | best-seller",
+        "product_no | decimal(10,0) | decimal(20,2) | 7"
+      })
+  void followsAKeyThatHiveWidensWithoutACast(String key, String narrow, String wide, String hot) {
+    hive.execute(
+        "DROP TABLE IF EXISTS narrow",
+        "CREATE TABLE narrow STORED AS ORC AS SELECT id, CAST(%s AS %s) AS k FROM orders"
+            .formatted(key, narrow));
+    String sql =
+        "SELECT n.id, w.weight FROM narrow n LEFT JOIN (SELECT CAST(%s AS %s) AS k, weight FROM products) w ON n.k = w.k"
+            .formatted(key, wide);
+
+    assertThat(hive.query(sql)).isBalancedWithin(1.1).says("narrow: a sample of 20,000 rows");
+    assertThat(
+            hive.query(sql + " /* SKEWJOIN(n(k)(('" + hot + "'))) */", "unskew.probe.timeout.ms=0"))
+        .isBalancedWithin(1.1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "SELECT witness(product) AS k FROM orders | a user's function",
+        "SELECT concat(product, rand()) AS k FROM orders | a non-deterministic function",
+        "SELECT lower(max(product)) AS k FROM orders GROUP BY id | an aggregate",
+        "SELECT lag(product) OVER (PARTITION BY day ORDER BY id) AS k FROM orders | a window",
+        "SELECT k FROM orders LATERAL VIEW explode(split(product, '-')) t AS k | a lateral view",
+        "SELECT TRANSFORM(product) USING 'cat' AS k FROM orders | a script",
+        "SELECT INPUT__FILE__NAME AS k FROM orders | a virtual column"
+      })
+  void namesTheOneCauseThatHidesAKey(String subquery, String cause) {
+    hive.once("witness", "CREATE TEMPORARY FUNCTION witness AS '" + Witness.class.getName() + "'");
+
+    assertThat(hive.explain("SELECT weight FROM (" + subquery + ") s JOIN products ON k = product"))
+        .contains("orders: no sample, because its key comes from " + cause + ";");
+  }
+
   @Test
   void runsNoFunctionOfTheUsersInTheServer() {
     hive.once("witness", "CREATE TEMPORARY FUNCTION witness AS '" + Witness.class.getName() + "'");

@@ -1,7 +1,5 @@
 package io.unskew.sample;
 
-import static java.util.stream.Collectors.toList;
-
 import io.unskew.evidence.Partitions;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -11,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -31,10 +30,37 @@ final class Listing {
   /** A transactional table's base usually outweighs all its deltas. */
   private static final double DELTAS_IN_A_BASE = 1000;
 
+  /** After this part of the time left, the folders that were listed stand for a level's others. */
+  private static final double TIME_FOR_A_LEVEL = 0.2;
+
   private final Configuration conf;
+  private final Purpose purpose;
   private final int mostFiles;
   private final Reading reading;
-  private final List<Picked<DataFile>> files = Collections.synchronizedList(new ArrayList<>());
+  private final List<Picked<DataFile>> files = new ArrayList<>();
+
+  /** What the files are wanted for. */
+  enum Purpose {
+    SAMPLE(64),
+    /** It needs every folder, however long that takes. */
+    LOOKUP(256);
+
+    final int mostFiles;
+
+    Purpose(int mostFiles) {
+      this.mostFiles = mostFiles;
+    }
+  }
+
+  private static final class Contents {
+    private final List<Picked<DataFile>> files;
+    private final List<Picked<Folder>> subfolders;
+
+    Contents(List<Picked<DataFile>> files, List<Picked<Folder>> subfolders) {
+      this.files = files;
+      this.subfolders = subfolders;
+    }
+  }
 
   private static final class Folder {
     private final Path path;
@@ -48,9 +74,10 @@ final class Listing {
     }
   }
 
-  Listing(Configuration conf, int mostFiles, Reading reading) {
+  Listing(Configuration conf, Purpose purpose, Reading reading) {
     this.conf = conf;
-    this.mostFiles = mostFiles;
+    this.purpose = purpose;
+    this.mostFiles = purpose.mostFiles;
     this.reading = reading;
   }
 
@@ -70,21 +97,32 @@ final class Listing {
       level = descend(Picked.from(level, each -> each.size, 2 * mostFiles), null);
     }
     files.sort(Comparator.comparing(file -> file.item.path));
-    return new ArrayList<>(Picked.from(files, file -> file.length, mostFiles));
+    return Picked.from(files, file -> file.length, mostFiles);
   }
 
   /** Collects the files of one level, and returns its subfolders. */
   private List<Picked<Folder>> descend(List<Picked<Folder>> level, @Nullable Snapshot snapshot)
       throws HiveException, IOException {
-    List<Picked<Folder>> below = Collections.synchronizedList(new ArrayList<>());
+    long spareNanos = (long) (reading.nanosLeft() * (1 - TIME_FOR_A_LEVEL));
+    Map<Integer, Contents> listed = new ConcurrentSkipListMap<>();
     reading.forEach(
         level.size(),
-        i -> below.addAll(visit(level.get(i), snapshot, Picked.phaseOf(i, level.size()))));
-    return below.stream().sorted(Comparator.comparing(each -> each.item.path)).collect(toList());
+        i -> {
+          if (purpose == Purpose.LOOKUP || listed.isEmpty() || reading.nanosLeft() > spareNanos) {
+            listed.put(i, visit(level.get(i), snapshot, Picked.phaseOf(i, level.size())));
+          }
+        });
+    double unlisted = (double) level.size() / listed.size();
+    List<Picked<Folder>> below = new ArrayList<>();
+    for (Contents contents : listed.values()) {
+      contents.files.forEach(file -> files.add(file.times(unlisted)));
+      contents.subfolders.forEach(folder -> below.add(folder.times(unlisted)));
+    }
+    return below;
   }
 
-  private List<Picked<Folder>> visit(
-      Picked<Folder> folder, @Nullable Snapshot snapshot, double phase) throws IOException {
+  private Contents visit(Picked<Folder> folder, @Nullable Snapshot snapshot, double phase)
+      throws IOException {
     try (Reading.OpenHeap heap = reading.new OpenHeap()) {
       List<FileStatus> entries = list(folder.item.path, heap);
       List<Picked<DataFile>> inFolder = new ArrayList<>();
@@ -99,8 +137,9 @@ final class Listing {
           inFolder.add(new Picked<>(new DataFile(entry, partition), folder.standsFor));
         }
       }
-      files.addAll(Picked.from(inFolder, file -> file.length, mostFiles, phase));
-      return Picked.from(subfolders, each -> each.size, 2 * mostFiles, phase);
+      return new Contents(
+          Picked.from(inFolder, file -> file.length, mostFiles, phase),
+          Picked.from(subfolders, each -> each.size, 2 * mostFiles, phase));
     }
   }
 

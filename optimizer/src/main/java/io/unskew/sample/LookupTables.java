@@ -31,7 +31,7 @@ final class LookupTables implements Pipeline.Tables {
   static final long MOST_HEAP_BYTES = 20_000_000;
 
   private static final int MOST_ROWS = 200_000;
-  private static final int MOST_FILES = 256;
+  private static final int MOST_FILES = Listing.Purpose.LOOKUP.mostFiles;
   private static final long MOST_FILE_BYTES = 32_000_000;
 
   private final Tables tables;
@@ -78,7 +78,7 @@ final class LookupTables implements Pipeline.Tables {
   private List<Picked<DataFile>> files(Scan scan) throws HiveException, IOException {
     require(tables.foldersOf(scan).size() <= MOST_FILES, "it has over %,d partitions", MOST_FILES);
     requireFewBytes(tables.statedBytes(scan));
-    List<Picked<DataFile>> files = tables.pickFiles(scan, MOST_FILES, reading);
+    List<Picked<DataFile>> files = tables.pickFiles(scan, Listing.Purpose.LOOKUP, reading);
     requireFewBytes(files.stream().mapToLong(file -> file.item.length).sum());
     require(
         files.stream().allMatch(file -> file.standsFor <= 1), "it has over %,d files", MOST_FILES);

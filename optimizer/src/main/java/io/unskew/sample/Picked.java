@@ -18,6 +18,10 @@ final class Picked<T> {
     this.standsFor = standsFor;
   }
 
+  Picked<T> times(double factor) {
+    return new Picked<>(item, standsFor * factor);
+  }
+
   /**
    * Draws about {@code count} items, one in each step through the list. Half of an item's chance
    * goes by its size and half does not, since a hot key compresses well and sizes may be stale.

@@ -1,8 +1,14 @@
 package io.unskew.sample;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /**
@@ -79,8 +85,13 @@ final class Reading {
         : NoSample.late();
   }
 
-  /** Runs a task for each index below {@code count}, side by side, until one fails. */
+  /**
+   * Runs a task for each index below {@code count}, side by side, until one fails. The order is
+   * fixed but scattered, so that a part is still a fair sample.
+   */
   void forEach(int count, Task task) throws HiveException, IOException {
+    List<Integer> order = IntStream.range(0, count).boxed().collect(toList());
+    Collections.shuffle(order, new Random(0));
     AtomicInteger next = new AtomicInteger();
     ReaderThread.runOn(
         source,
@@ -89,7 +100,7 @@ final class Reading {
           try {
             for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
               stopIfAsked();
-              task.run(i);
+              task.run(order.get(i));
             }
           } finally {
             next.set(count);

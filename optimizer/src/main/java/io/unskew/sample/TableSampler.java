@@ -8,13 +8,10 @@ import io.unskew.plan.Feed;
 import io.unskew.plan.Scan;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -22,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table once for all the feeds that scan the same folders of it. */
 final class TableSampler {
-  private static final int MOST_FILES = 64;
-
   /** Feeds whose keys would take more are read for in a further job. */
   private static final long MOST_KEY_BYTES = 44_000_000;
 
@@ -91,7 +86,7 @@ final class TableSampler {
   }
 
   private void readForAll(Reading reading) throws HiveException, IOException {
-    List<Picked<DataFile>> files = tables.pickFiles(scan, MOST_FILES, reading);
+    List<Picked<DataFile>> files = tables.pickFiles(scan, Listing.Purpose.SAMPLE, reading);
     if (files.isEmpty()) {
       throw new NoSample("it has no files yet");
     }
@@ -175,7 +170,6 @@ final class TableSampler {
     }
   }
 
-  /** Takes the files in a fixed but scattered order, so that a part is still a fair sample. */
   private void readPass(
       List<FeedSampler> open, List<Picked<DataFile>> files, int runs, Reading reading)
       throws HiveException, IOException {
@@ -184,12 +178,9 @@ final class TableSampler {
     Map<FeedSampler, KeyRuns> keys = new LinkedHashMap<>();
     open.forEach(feed -> keys.put(feed, feed.beginPass(files, columns)));
     double[] shares = Picked.shares(files, file -> file.length);
-    List<Integer> order = IntStream.range(0, files.size()).boxed().collect(toList());
-    Collections.shuffle(order, new Random(0));
     reading.forEach(
         files.size(),
-        turn -> {
-          int index = order.get(turn);
+        index -> {
           int runsInFile = (int) Math.max(1, Math.round(runs * shares[index]));
           new SharedRows(columns, reading, keys, index, files.size())
               .read(files.get(index).item, runsInFile, runLength);

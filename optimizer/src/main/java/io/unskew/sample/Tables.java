@@ -69,17 +69,18 @@ public final class Tables {
         .sum();
   }
 
-  /** About {@code most} files that stand for all that a scan reads, in the order of their names. */
-  List<Picked<DataFile>> pickFiles(Scan scan, int most, Reading reading)
+  /** Files that stand for all that a scan reads, in the order of their names. */
+  List<Picked<DataFile>> pickFiles(Scan scan, Listing.Purpose purpose, Reading reading)
       throws HiveException, IOException {
     Map<Path, PartitionDesc> all = requireNonNull(folders.get(scan));
     if (!scan.readsFiles() || !all.values().stream().allMatch(FileSampler::canRead)) {
       throw new NoSample("the table's format is not one that Unskew reads");
     }
-    List<Object> request = Arrays.asList(identityOf(scan), most);
+    List<Object> request = Arrays.asList(identityOf(scan), purpose);
     List<Picked<DataFile>> files = listed.get(request);
     if (files == null) {
-      files = new Listing(conf, most, reading).pick(all, partitions, snapshots.get(nameOf(scan)));
+      files =
+          new Listing(conf, purpose, reading).pick(all, partitions, snapshots.get(nameOf(scan)));
       listed.put(request, files);
     }
     return files;

@@ -1,8 +1,11 @@
 package io.unskew.it.faults;
 
 import io.unskew.it.TestHive;
+import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -10,6 +13,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.ProxyLocalFileSystem;
 import org.apache.hadoop.fs.RemoteIterator;
@@ -25,7 +29,7 @@ public final class SpyFileSystem extends ProxyLocalFileSystem {
   /** The user behind each opening of a file, by anyone. */
   public static final List<String> READERS = new CopyOnWriteArrayList<>();
 
-  /** Runs when the sampler opens a file or lists a folder. */
+  /** Runs when the sampler opens a file, asks for its status or lists a folder. */
   public interface Interference {
     void before(String operation, Path path) throws IOException, InterruptedException;
   }
@@ -43,14 +47,22 @@ public final class SpyFileSystem extends ProxyLocalFileSystem {
 
   /** A copy of the orders under {@code spy://}, in files that no sample has seen. */
   public static void createOrders(TestHive hive, String table) {
-    hive.session().set("fs.spy.impl", SpyFileSystem.class.getName());
-    String location =
-        "spy://" + hive.embedded().home().resolve("spy").resolve(UUID.randomUUID().toString());
+    create(hive, table, "ORC", "SELECT * FROM orders");
+  }
+
+  /** A query's rows under {@code spy://}, in files that no sample has seen. */
+  public static void create(TestHive hive, String table, String format, String query) {
     hive.execute(
         "DROP TABLE IF EXISTS " + table,
-        "CREATE TABLE %s STORED AS ORC LOCATION '%s' AS SELECT * FROM orders"
-            .formatted(table, location));
+        "CREATE TABLE %s STORED AS %s LOCATION 'spy://%s' AS %s"
+            .formatted(table, format, newFolder(hive), query));
     reset();
+  }
+
+  /** Installs this file system, and names a local folder for a table. */
+  public static java.nio.file.Path newFolder(TestHive hive) {
+    hive.session().set("fs.spy.impl", SpyFileSystem.class.getName());
+    return hive.embedded().home().resolve("spy").resolve(UUID.randomUUID().toString());
   }
 
   @Override
@@ -60,9 +72,45 @@ public final class SpyFileSystem extends ProxyLocalFileSystem {
     return super.open(file, bufferSize);
   }
 
+  /** Text files are opened this way, which would go straight to the local disk. */
+  @Override
+  public FutureDataInputStreamBuilder openFile(Path file) throws IOException {
+    allow("open", file);
+    return super.openFile(file);
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    allow("status", file);
+    return statusOf(file);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path folder) throws IOException {
+    allow("list", folder);
+    String[] names = new File(folder.toUri().getPath()).list((in, name) -> !name.endsWith(".crc"));
+    if (names == null) {
+      return new FileStatus[] {statusOf(folder)};
+    }
+    List<FileStatus> entries = new ArrayList<>();
+    for (String name : names) {
+      entries.add(statusOf(new Path(folder, name)));
+    }
+    return entries.toArray(FileStatus[]::new);
+  }
+
+  /** Hadoop's own starts a process for each file, to learn its owner. */
+  private FileStatus statusOf(Path path) throws FileNotFoundException {
+    File file = new File(path.toUri().getPath());
+    if (!file.exists()) {
+      throw new FileNotFoundException(path.toString());
+    }
+    return new FileStatus(
+        file.length(), file.isDirectory(), 1, 32 << 20, file.lastModified(), path);
+  }
+
   @Override
   public RemoteIterator<FileStatus> listStatusIterator(Path folder) throws IOException {
-    allow("list", folder);
     Iterator<FileStatus> entries = Arrays.asList(listStatus(folder)).iterator();
     return RemoteIterators.remoteIteratorFromIterator(entries);
   }

@@ -32,12 +32,15 @@ class SlowStoreIT {
     return "SELECT o.id, p.category FROM " + table + " o JOIN products p ON o.product = p.product";
   }
 
-  /** A first run, on a {@code little} of the table, loads the readers' classes. */
+  /**
+   * Joins all but a {@code little} of the table. A first run on that loads the readers' classes.
+   */
   private String explainOnASlowStore(String table, String little, String... settings) {
     SpyFileSystem.reset();
     hive.explain(joinOf(table) + " WHERE " + little, settings);
     SpyFileSystem.interfere((operation, path) -> Thread.sleep(30));
-    return hive.explain(joinOf(table), TestHive.with(settings, DEFAULT_TIME));
+    return hive.explain(
+        joinOf(table) + " WHERE NOT (" + little + ")", TestHive.with(settings, DEFAULT_TIME));
   }
 
   @Tag("long")
@@ -62,9 +65,9 @@ class SlowStoreIT {
           settings);
     }
     // Derby cannot take them in one statement.
-    for (int first = 0; first < partitions; first += 100) {
+    for (int first = 1; first <= partitions; first += 100) {
       hive.run(
-          IntStream.range(Math.max(1, first), first + 100)
+          IntStream.range(first, first + 100)
               .mapToObj(part -> " PARTITION (part = " + part + ")")
               .collect(joining("", "ALTER TABLE " + table + " ADD", "")),
           settings);
@@ -91,7 +94,7 @@ class SlowStoreIT {
     try (Stream<Path> all = Files.walk(first)) {
       files = all.filter(Files::isRegularFile).toList();
     }
-    for (int part = 1; part < partitions; part++) {
+    for (int part = 1; part <= partitions; part++) {
       for (Path file : files) {
         Path copy = table.resolve("part=" + part).resolve(first.relativize(file));
         Files.createDirectories(copy.getParent());
@@ -122,7 +125,7 @@ class SlowStoreIT {
         "SELECT i AS id, IF(n >= 16000, 'best-seller', concat('p', n)) AS product"
             + " FROM numbers LATERAL VIEW posexplode(split(space(19), ' ')) t AS i, blank");
 
-    assertThat(explainOnASlowStore("one_text", "o.id > 0"))
+    assertThat(explainOnASlowStore("one_text", "o.id < 0"))
         .containsPattern("hot keys: 1 \\((1[789]|2[012])%");
   }
 

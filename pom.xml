@@ -12,6 +12,7 @@
     <module>hook</module>
     <module>embedded-hive</module>
     <module>cli</module>
+    <module>bench</module>
     <module>release</module>
     <module>integration-tests</module>
     <module>integration-tests/runtime-parent</module>

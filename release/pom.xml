@@ -21,6 +21,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.unskew</groupId>
+      <artifactId>unskew-bench</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
   <build>
     <plugins>
@@ -42,20 +53,30 @@
             <configuration>
               <target>
                 <property name="top" value="unskew-${project.version}"/>
-                <loadfile property="libraries" srcFile="${root.dir}/cli/target/classpath.txt"/>
-                <path id="command" path="${root.dir}/cli/target/unskew-cli.jar:${libraries}"/>
-                <pathconvert property="names" refid="command" pathsep=":">
-                  <flattenmapper/>
-                </pathconvert>
-                <echo file="${project.build.directory}/classpath.txt" message="${names}"/>
+                <macrodef name="list-jars">
+                  <attribute name="module"/>
+                  <sequential>
+                    <loadfile property="@{module}.libraries" srcFile="${root.dir}/@{module}/target/classpath.txt"/>
+                    <path id="@{module}" path="${root.dir}/@{module}/target/unskew-@{module}.jar:${@{module}.libraries}"/>
+                    <pathconvert property="@{module}.names" refid="@{module}" pathsep=":">
+                      <flattenmapper/>
+                    </pathconvert>
+                    <echo file="${project.build.directory}/@{module}.classpath" message="${@{module}.names}"/>
+                  </sequential>
+                </macrodef>
+                <list-jars module="cli"/>
+                <list-jars module="bench"/>
                 <!-- Not compressed: nearly all of it is jars. -->
                 <tar destfile="${project.build.directory}/${top}.tar" longfile="posix">
                   <tarfileset file="${root.dir}/unskew" prefix="${top}" filemode="755"/>
                   <tarfileset file="${root.dir}/hook/target/unskew-hook.jar" prefix="${top}"/>
                   <tarfileset dir="${root.dir}" prefix="${top}" includes="README.md LICENSE* NOTICE* conf-templates/** config/hive-jvm.options docs/**"/>
-                  <tarfileset file="${project.build.directory}/classpath.txt" prefix="${top}/lib"/>
+                  <tarfileset dir="${project.build.directory}" includes="*.classpath" prefix="${top}/lib"/>
                   <mappedresources>
-                    <path refid="command"/>
+                    <path>
+                      <path refid="cli"/>
+                      <path refid="bench"/>
+                    </path>
                     <regexpmapper from="([^/]+)$" to="${top}/lib/\1" handledirsep="true"/>
                   </mappedresources>
                 </tar>

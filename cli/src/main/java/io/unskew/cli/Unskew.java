@@ -2,7 +2,6 @@ package io.unskew.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.unskew.cli.bench.BenchCommand;
 import io.unskew.cli.compare.CompareCommand;
 import io.unskew.cli.demo.DemoCommand;
 import io.unskew.cli.doctor.DoctorCommand;
@@ -12,6 +11,7 @@ import io.unskew.cli.terminal.Text;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code unskew} command. */
@@ -27,8 +27,6 @@ import picocli.CommandLine.ScopeType;
       ExplainCommand.class,
       CompareCommand.class,
       DoctorCommand.class,
-      BenchCommand.class,
-      CommandLine.HelpCommand.class,
     })
 public final class Unskew {
   /** The command ran, and found what the user asked it to fail on. */
@@ -37,16 +35,28 @@ public final class Unskew {
   /** The command could not do its work. */
   public static final int ERROR = 2;
 
+  public static final String BENCH_DESCRIPTION =
+      "Measure Unskew against stock Hive and an expert's rewrites, on an embedded Hive.";
+
   private Unskew() {}
 
   public static void main(String[] args) {
+    runAndExit(benchInHelpOnly(), args);
+  }
+
+  /**
+   * Runs a command line, and ends the JVM with its exit code.
+   *
+   * @param bench the subcommand {@code bench}, which is built in a module of its own
+   */
+  public static void runAndExit(Object bench, String[] args) {
     // Taken now, because a local Hive redirects System.out and System.err.
     PrintWriter out = new PrintWriter(System.out, true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     // Or the JDBC driver would leave a hive.log in the current folder.
     System.setProperty("unskew.hive.log", "/dev/null");
     try {
-      System.exit(run(out, err, args));
+      System.exit(run(bench, out, err, args));
     } catch (Error fatal) {
       // A local Hive's threads would keep the JVM alive.
       System.exit(report(fatal, err));
@@ -55,8 +65,14 @@ public final class Unskew {
 
   /** Runs a command line and returns its exit code. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
+    return run(benchInHelpOnly(), out, err, args);
+  }
+
+  private static int run(Object bench, PrintWriter out, PrintWriter err, String[] args) {
     int exitCode =
         new CommandLine(new Unskew())
+            .addSubcommand("bench", bench)
+            .addSubcommand(new CommandLine.HelpCommand())
             .setOut(out)
             .setErr(err)
             .setExpandAtFiles(false)
@@ -67,6 +83,17 @@ public final class Unskew {
     out.flush();
     err.flush();
     return exitCode;
+  }
+
+  /** The script {@code unskew} starts the benchmark from another class path. */
+  private static CommandSpec benchInHelpOnly() {
+    Runnable refuse =
+        () -> {
+          throw new UserError("the benchmark is not on this class path: run ./unskew bench");
+        };
+    CommandSpec bench = CommandSpec.wrapWithoutInspection(refuse);
+    bench.usageMessage().description(BENCH_DESCRIPTION);
+    return bench;
   }
 
   private static int explainUsage(

@@ -33,6 +33,7 @@ class ReleaseIT {
     assertThat(run(unpacked, DEMO))
         .contains("Salted Reduce Sink", "rows are identical")
         .doesNotContain("Building");
+    assertThat(run(unpacked, "./unskew", "bench", "--help")).contains("--variants");
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.unskew.cli.demo;
 
-import io.unskew.cli.bench.Warehouse;
+import io.unskew.cli.data.Shop;
 import io.unskew.cli.report.OutputOptions;
 import io.unskew.cli.sandbox.LocalHive;
 import io.unskew.cli.terminal.Progress;
@@ -45,12 +45,9 @@ public final class DemoCommand implements Callable<Integer> {
       EmbeddedHive hive = LocalHive.start(SITE);
       HiveSession session = hive.openSession();
       progress.step("Writing " + Text.count(ORDERS, "order"));
-      Warehouse warehouse = new Warehouse(ORDERS);
-      warehouse
-          .orderLines()
-          .text("product", warehouse.bestSeller(BEST_SELLERS))
-          .create(session, hive.home());
-      warehouse.productTable().create(session, hive.home());
+      Shop shop = new Shop(ORDERS);
+      shop.orderLines().text("product", shop.bestSeller(BEST_SELLERS)).create(session, hive.home());
+      shop.productTable().create(session, hive.home());
       progress.step("Running the join on stock Hive");
       DemoRun stock = DemoRun.of(hive, session, "off");
       progress.step("Running it with Unskew");

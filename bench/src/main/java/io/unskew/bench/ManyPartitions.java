@@ -1,5 +1,7 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
+import io.unskew.cli.data.OrcTable;
+import io.unskew.cli.data.Shop;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +30,7 @@ final class ManyPartitions {
   static void create(HiveSession session, Path home) throws IOException {
     new OrcTable("one_day", ROWS_OF_A_PARTITION, 1)
         .number("id", (row, random) -> row)
-        .text("product", new Warehouse(20_000_000).bestSeller(0.5))
+        .text("product", new Shop(20_000_000).bestSeller(0.5))
         .create(session, home);
     Path file = home.resolve("one_day/000000_0");
     session.execute(

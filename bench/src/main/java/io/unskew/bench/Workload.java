@@ -1,7 +1,8 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import io.unskew.cli.data.Shop;
 import io.unskew.cli.hive.Sql;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -24,8 +25,8 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
       "SELECT category, count(*) orders, sum(amount * price) takings FROM (%s) j GROUP BY category";
 
   static List<Workload> all() {
-    List<String> bestSeller = List.of(Warehouse.BEST_SELLER);
-    List<String> topTwenty = LongStream.rangeClosed(1, 20).mapToObj(Warehouse::product).toList();
+    List<String> bestSeller = List.of(Shop.BEST_SELLER);
+    List<String> topTwenty = LongStream.rangeClosed(1, 20).mapToObj(Shop::product).toList();
     return List.of(
         products("hot30-rows", "hot30", bestSeller, ROWS)
             .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
@@ -140,19 +141,13 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
         "SELECT r.stars, count(*) orders, sum(o.amount) amount FROM %s o JOIN %s r ON o.hot30 = r.product%s GROUP BY r.stars";
     String side =
         "(SELECT * FROM %1$s LATERAL VIEW explode(CASE %2$s WHEN '%3$s' THEN array(CAST(%5$s %% %6$d AS INT)) WHEN '%4$s' THEN %7$s ELSE array(0) END) s AS salt)";
-    String other = Warehouse.product(2);
+    String other = Shop.product(2);
     String salted =
         select.formatted(
             side.formatted(
-                "orders", "hot30", Warehouse.BEST_SELLER, other, "id", Runner.REDUCERS, SALTS),
+                "orders", "hot30", Shop.BEST_SELLER, other, "id", Runner.REDUCERS, SALTS),
             side.formatted(
-                "reviews",
-                "product",
-                other,
-                Warehouse.BEST_SELLER,
-                "stars",
-                Runner.REDUCERS,
-                SALTS),
+                "reviews", "product", other, Shop.BEST_SELLER, "stars", Runner.REDUCERS, SALTS),
             " AND o.salt = r.salt");
     return of(
         "both-hot", select.formatted("orders", "reviews", ""), Map.of(Variant.HAND_SALTED, salted));

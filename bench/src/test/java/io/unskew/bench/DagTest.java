@@ -1,4 +1,4 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import java.util.stream.DoubleStream;
 

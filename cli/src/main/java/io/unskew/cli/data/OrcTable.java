@@ -1,4 +1,4 @@
-package io.unskew.cli.bench;
+package io.unskew.cli.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;

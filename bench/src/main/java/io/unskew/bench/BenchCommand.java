@@ -1,5 +1,6 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
+import io.unskew.cli.Unskew;
 import io.unskew.cli.UserError;
 import io.unskew.cli.sandbox.LocalHive;
 import io.unskew.cli.terminal.Progress;
@@ -27,10 +28,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code unskew bench}. */
-@Command(
-    name = "bench",
-    description =
-        "Measure Unskew against stock Hive and an expert's rewrites, on an embedded Hive.")
+@Command(name = "bench", description = Unskew.BENCH_DESCRIPTION)
 public final class BenchCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 
@@ -70,6 +68,10 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the last size as SVG.")
   private @Nullable Path chart;
+
+  public static void main(String[] args) {
+    Unskew.runAndExit(new BenchCommand(), args);
+  }
 
   @Override
   public Integer call() throws IOException, RunnerException {

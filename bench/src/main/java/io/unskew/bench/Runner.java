@@ -1,7 +1,6 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
@@ -54,7 +53,6 @@ final class Runner {
       Map.of("tez.grouping.min-size", "1000000000", "tez.grouping.max-size", "1000000000");
 
   private static final Pattern PROBE = Pattern.compile("The probe took (\\d+) ms");
-  private static final Pattern REMEDY = Pattern.compile("is evened out by (\\w+)");
 
   private final EmbeddedHive hive;
   private final HiveSession session;
@@ -68,7 +66,8 @@ final class Runner {
 
   Measurement measure(String query, Map<String, String> settings) throws IOException {
     String sql = intoANewTable(query);
-    Dag dag = new Dag(session.with(settings, () -> session.query("EXPLAIN " + sql)));
+    List<String> plan = session.with(settings, () -> session.query("EXPLAIN " + sql));
+    Dag dag = new Dag(plan);
     outdateSamples();
     System.gc();
     TaskHistory history = hive.watchTasks();
@@ -78,12 +77,6 @@ final class Runner {
     session.with(settings, () -> session.query(sql));
     double wall = (System.nanoTime() - start) / 1e9;
 
-    String remedy =
-        REMEDY
-            .matcher(session.console())
-            .results()
-            .map(match -> match.group(1))
-            .collect(joining(", "));
     List<TaskRun> tasks = history.tasks();
     double probe = probeSeconds(logged);
     boolean onTez = !tasks.isEmpty();
@@ -96,7 +89,7 @@ final class Runner {
         probe,
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
-        remedy,
+        Remedies.namedIn(plan),
         session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
   }
 

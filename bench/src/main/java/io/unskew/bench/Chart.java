@@ -1,4 +1,4 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import java.util.List;
 import java.util.Map;

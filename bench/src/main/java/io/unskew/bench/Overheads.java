@@ -1,9 +1,10 @@
-package io.unskew.cli.bench;
+package io.unskew.bench;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.unskew.JoinOptimizer;
+import io.unskew.cli.data.OrcTable;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;

@@ -135,6 +135,7 @@
           <version>3.6.0</version>
           <configuration>
             <configLocation>${root.dir}/config/checkstyle.xml</configLocation>
+            <propertyExpansion>root.dir=${root.dir}</propertyExpansion>
             <includeTestSourceDirectory>true</includeTestSourceDirectory>
             <consoleOutput>true</consoleOutput>
             <excludeGeneratedSources>true</excludeGeneratedSources>

@@ -21,6 +21,10 @@
     <module name="EmptyStatement"/>
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
+    <module name="ImportControl">
+      <property name="file" value="${root.dir}/config/import-control.xml"/>
+      <property name="path" value="[\\/]src[\\/]main[\\/]java[\\/]io[\\/]unskew[\\/]"/>
+    </module>
     <module name="MethodLength">
       <property name="max" value="80"/>
     </module>

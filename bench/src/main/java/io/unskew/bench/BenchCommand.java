@@ -1,10 +1,10 @@
 package io.unskew.bench;
 
 import io.unskew.cli.Unskew;
-import io.unskew.cli.UserError;
 import io.unskew.cli.sandbox.LocalHive;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.UserError;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;

@@ -8,6 +8,8 @@ import io.unskew.cli.doctor.DoctorCommand;
 import io.unskew.cli.explain.ExplainCommand;
 import io.unskew.cli.sandbox.SandboxCommand;
 import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.ExitCode;
+import io.unskew.cli.user.UserError;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -29,12 +31,6 @@ import picocli.CommandLine.ScopeType;
       DoctorCommand.class,
     })
 public final class Unskew {
-  /** The command ran, and found what the user asked it to fail on. */
-  public static final int FINDING = 1;
-
-  /** The command could not do its work. */
-  public static final int ERROR = 2;
-
   public static final String BENCH_DESCRIPTION =
       "Measure Unskew against stock Hive and an expert's rewrites, on an embedded Hive.";
 
@@ -101,7 +97,7 @@ public final class Unskew {
     CommandLine command = misuse.getCommandLine();
     if (args.length == 0) {
       command.usage(err);
-      return ERROR;
+      return ExitCode.ERROR;
     }
     String help = command.getCommandSpec().qualifiedName() + " --help";
     return report(new UserError(misuse.getMessage() + " (see " + help + ")"), err);
@@ -113,6 +109,6 @@ public final class Unskew {
     } else {
       failure.printStackTrace(err);
     }
-    return ERROR;
+    return ExitCode.ERROR;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.unskew.cli.user.ExitCode;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -37,7 +38,7 @@ public record Outcome(int exitCode, String out, String err) {
 
   /** The one line with which the command failed. */
   public String error() {
-    assertThat(exitCode).as(out + err).isEqualTo(Unskew.ERROR);
+    assertThat(exitCode).as(out + err).isEqualTo(ExitCode.ERROR);
     List<String> lines =
         err.lines().filter(line -> line.startsWith("unskew: ") || !line.endsWith("...")).toList();
     assertThat(lines).hasSize(1);

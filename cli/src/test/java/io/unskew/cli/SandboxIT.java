@@ -3,6 +3,7 @@ package io.unskew.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.cli.user.ExitCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ class SandboxIT {
       Process doctor = start("doctor", "default.visits", "--fail-above", "1.5");
       assertThat(new String(doctor.getInputStream().readAllBytes(), UTF_8))
           .containsPattern("Rows +2,000");
-      assertThat(doctor.waitFor()).isEqualTo(Unskew.FINDING);
+      assertThat(doctor.waitFor()).isEqualTo(ExitCode.FINDING);
     } finally {
       sandbox.toHandle().destroy();
       sandbox.waitFor();

@@ -1,11 +1,11 @@
 package io.unskew.cli.compare;
 
-import io.unskew.cli.ReportingCommand;
-import io.unskew.cli.UserError;
+import io.unskew.cli.command.ReportingCommand;
 import io.unskew.cli.script.PassedOver;
 import io.unskew.cli.script.ReadOnlyQuery;
 import io.unskew.cli.script.ScriptOptions;
 import io.unskew.cli.script.SqlScript;
+import io.unskew.cli.user.UserError;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,10 +1,10 @@
 package io.unskew.cli.compare;
 
-import io.unskew.cli.Unskew;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Report;
 import io.unskew.cli.script.PassedOver;
 import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.ExitCode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,9 +19,9 @@ public record CompareReport(String file, List<Comparison> queries, List<PassedOv
   @Override
   public int exitCode() {
     if (!queries.stream().allMatch(query -> query.rows().same())) {
-      return Unskew.FINDING;
+      return ExitCode.FINDING;
     }
-    return refused.isEmpty() ? 0 : Unskew.ERROR;
+    return refused.isEmpty() ? 0 : ExitCode.ERROR;
   }
 
   @Override

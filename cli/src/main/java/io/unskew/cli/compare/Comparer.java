@@ -1,12 +1,11 @@
 package io.unskew.cli.compare;
 
-import io.unskew.cli.UserError;
 import io.unskew.cli.compare.Comparison.Rows;
 import io.unskew.cli.hive.HiveClient;
-import io.unskew.cli.sandbox.LocalHive;
 import io.unskew.cli.script.ReadOnlyQuery;
 import io.unskew.cli.script.SqlStatement;
 import io.unskew.cli.terminal.Progress;
+import io.unskew.cli.user.UserError;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,7 +27,7 @@ final class Comparer {
   Comparison compare(SqlStatement statement, ReadOnlyQuery query) {
     if (!hive.hasHook()) {
       throw new UserError(
-          "this server does not run Unskew: hive.semantic.analyzer.hook lacks " + LocalHive.HOOK);
+          "this server does not run Unskew: hive.semantic.analyzer.hook lacks " + HiveClient.HOOK);
     }
     hive.execute("SET unskew.mode=off");
     hive.execute("SET unskew.report.loads=true");

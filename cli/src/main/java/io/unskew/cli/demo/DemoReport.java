@@ -2,11 +2,11 @@ package io.unskew.cli.demo;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.patch.AbstractDelta;
-import io.unskew.cli.Unskew;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Loads;
 import io.unskew.cli.report.Report;
 import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.ExitCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -72,6 +72,6 @@ record DemoReport(List<String> planChange, Loads before, Loads after, int rows, 
 
   @Override
   public int exitCode() {
-    return identical ? 0 : Unskew.FINDING;
+    return identical ? 0 : ExitCode.FINDING;
   }
 }

@@ -2,11 +2,11 @@ package io.unskew.cli.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.cli.UserError;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.TableInfo;
 import io.unskew.cli.report.Loads;
 import io.unskew.cli.terminal.Progress;
+import io.unskew.cli.user.UserError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

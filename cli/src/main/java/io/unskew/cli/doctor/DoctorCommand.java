@@ -2,12 +2,12 @@ package io.unskew.cli.doctor;
 
 import static java.util.Comparator.comparingDouble;
 
-import io.unskew.cli.ReportingCommand;
-import io.unskew.cli.UserError;
+import io.unskew.cli.command.ReportingCommand;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.Sql;
 import io.unskew.cli.hive.TableInfo;
 import io.unskew.cli.hive.TableName;
+import io.unskew.cli.user.UserError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

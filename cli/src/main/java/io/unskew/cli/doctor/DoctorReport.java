@@ -1,8 +1,8 @@
 package io.unskew.cli.doctor;
 
-import io.unskew.cli.Unskew;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Report;
+import io.unskew.cli.user.ExitCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +24,9 @@ public record DoctorReport(
   @Override
   public int exitCode() {
     if (!tooUneven().isEmpty()) {
-      return Unskew.FINDING;
+      return ExitCode.FINDING;
     }
-    return failures.isEmpty() ? 0 : Unskew.ERROR;
+    return failures.isEmpty() ? 0 : ExitCode.ERROR;
   }
 
   @Override

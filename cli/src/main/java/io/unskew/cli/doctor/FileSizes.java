@@ -1,10 +1,10 @@
 package io.unskew.cli.doctor;
 
 import com.google.common.collect.Lists;
-import io.unskew.cli.UserError;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.Sql;
 import io.unskew.cli.hive.TableInfo;
+import io.unskew.cli.user.UserError;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.unskew.cli.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.cli.UserError;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.Sql;
 import io.unskew.cli.hive.TableInfo;
+import io.unskew.cli.user.UserError;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.unskew.cli.explain;
 
-import io.unskew.cli.ReportingCommand;
+import io.unskew.cli.command.ReportingCommand;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.script.PassedOver;
 import io.unskew.cli.script.ScriptOptions;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.unskew.cli.sandbox.LocalHive;
+import io.unskew.cli.hive.HiveClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -72,7 +72,7 @@ public record JoinVerdict(
               : leftAlone(
                   join,
                   "this server does not run Unskew",
-                  "add " + LocalHive.HOOK + " to hive.semantic.analyzer.hook");
+                  "add " + HiveClient.HOOK + " to hive.semantic.analyzer.hook");
     };
   }
 

@@ -1,7 +1,6 @@
 package io.unskew.cli.hive;
 
-import io.unskew.cli.UserError;
-import io.unskew.cli.sandbox.LocalHive;
+import io.unskew.cli.user.UserError;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -15,6 +14,8 @@ import org.apache.hive.jdbc.HiveStatement;
 
 /** A session on a HiveServer2. Whatever Hive refuses becomes a {@link UserError}. */
 public final class HiveClient implements AutoCloseable {
+  public static final String HOOK = "io.unskew.hook.SkewJoinHook";
+
   private final Connection connection;
 
   /** Turns the current row of a result into a value. */
@@ -102,7 +103,7 @@ public final class HiveClient implements AutoCloseable {
   }
 
   public boolean hasHook() {
-    return setting("hive.semantic.analyzer.hook").orElse("").contains(LocalHive.HOOK);
+    return setting("hive.semantic.analyzer.hook").orElse("").contains(HOOK);
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Cuts the driver's and the server's long messages down to their cause. */
-final class HiveErrors {
+public final class HiveErrors {
   private static final Pattern PREAMBLE =
       Pattern.compile(
           "^(Error while (compiling|processing) statement: |FAILED: |[\\w.]*(Exception|Error):? "
@@ -36,7 +36,7 @@ final class HiveErrors {
     return oneLine(cause).replaceFirst("^line (\\d+):\\d+ ", "in the statement's line $1: ");
   }
 
-  static String ofConnection(Exception failure, String server) {
+  public static String ofConnection(Exception failure, String server) {
     Throwable root = ExceptionUtils.getRootCause(failure);
     // The driver quotes the URL, which may hold secrets.
     String cause = oneLine(URL.matcher(String.valueOf(root.getMessage())).replaceAll(server));

@@ -2,7 +2,7 @@ package io.unskew.cli.hive;
 
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.cli.UserError;
+import io.unskew.cli.user.UserError;
 import java.util.List;
 import java.util.regex.Pattern;
 

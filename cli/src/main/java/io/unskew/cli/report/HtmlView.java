@@ -22,8 +22,8 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.style;
 import static j2html.TagCreator.title;
 
-import io.unskew.cli.TextFiles;
 import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.TextFiles;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.DivTag;
 

@@ -2,7 +2,7 @@ package io.unskew.cli.report;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.unskew.cli.TextFiles;
+import io.unskew.cli.user.TextFiles;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,8 @@ package io.unskew.cli.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.unskew.cli.UserError;
+import io.unskew.cli.hive.HiveClient;
+import io.unskew.cli.user.UserError;
 import io.unskew.embedded.EmbeddedHive;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -15,8 +16,6 @@ import org.apache.hadoop.util.ShutdownHookManager;
 
 /** Starts the embedded Hive for a command: with the hook, silent, and leaving nothing behind. */
 public final class LocalHive {
-  public static final String HOOK = "io.unskew.hook.SkewJoinHook";
-
   /**
    * Hadoop runs its shutdown hooks from the highest priority down, and some of them write files.
    */
@@ -37,7 +36,7 @@ public final class LocalHive {
       System.setErr(console);
 
       Map<String, String> settings = new HashMap<>(site);
-      settings.putIfAbsent("hive.semantic.analyzer.hook", HOOK);
+      settings.putIfAbsent("hive.semantic.analyzer.hook", HiveClient.HOOK);
       EmbeddedHive hive = EmbeddedHive.start(home, settings);
       ShutdownHookManager.get().addShutdownHook(() -> FileUtil.fullyDelete(home.toFile()), LAST);
       return hive;

@@ -1,6 +1,6 @@
 package io.unskew.cli.sandbox;
 
-import io.unskew.cli.TextFiles;
+import io.unskew.cli.user.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;

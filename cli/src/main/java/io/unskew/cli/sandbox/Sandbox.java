@@ -1,9 +1,9 @@
 package io.unskew.cli.sandbox;
 
-import io.unskew.cli.TextFiles;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.script.SqlScript;
 import io.unskew.cli.terminal.Progress;
+import io.unskew.cli.user.TextFiles;
 import io.unskew.embedded.EmbeddedServer;
 import java.sql.SQLException;
 import java.util.Map;

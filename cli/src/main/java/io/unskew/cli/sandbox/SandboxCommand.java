@@ -1,7 +1,7 @@
 package io.unskew.cli.sandbox;
 
-import io.unskew.cli.UserError;
 import io.unskew.cli.terminal.Progress;
+import io.unskew.cli.user.UserError;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.concurrent.Callable;

@@ -1,8 +1,8 @@
 package io.unskew.cli.script;
 
-import io.unskew.cli.TextFiles;
-import io.unskew.cli.UserError;
 import io.unskew.cli.hive.HiveClient;
+import io.unskew.cli.user.TextFiles;
+import io.unskew.cli.user.UserError;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

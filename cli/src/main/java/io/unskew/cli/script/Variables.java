@@ -1,6 +1,6 @@
 package io.unskew.cli.script;
 
-import io.unskew.cli.UserError;
+import io.unskew.cli.user.UserError;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
-import io.unskew.cli.Unskew;
 import io.unskew.cli.compare.Comparison.Rows;
 import io.unskew.cli.report.Loads;
 import io.unskew.cli.script.PassedOver;
 import io.unskew.cli.script.ReadOnlyQuery;
+import io.unskew.cli.user.ExitCode;
 import io.unskew.embedded.TaskHistory;
 import io.unskew.embedded.TaskRun;
 import java.util.List;
@@ -64,7 +64,7 @@ class CompareIT {
         .extracting(query -> query.with().digest().rows())
         .containsExactly(100L, 1L);
     assertThat(report.refused()).extracting(PassedOver::line).containsExactly(4);
-    assertThat(outcome.exitCode()).isEqualTo(Unskew.ERROR);
+    assertThat(outcome.exitCode()).isEqualTo(ExitCode.ERROR);
     assertThat(hive().lines("SHOW TABLES IN shop")).containsExactly("kept");
     assertThat(hive().lines("SELECT * FROM shop.kept")).isEmpty();
   }
@@ -74,7 +74,7 @@ class CompareIT {
     Outcome outcome = unskew("compare", file("SELECT uuid() FROM users"));
 
     assertThat(outcome.text()).contains("two runs without Unskew differ too");
-    assertThat(outcome.exitCode()).isEqualTo(Unskew.FINDING);
+    assertThat(outcome.exitCode()).isEqualTo(ExitCode.FINDING);
   }
 
   @Test

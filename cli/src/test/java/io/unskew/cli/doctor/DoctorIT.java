@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
-import io.unskew.cli.Unskew;
 import io.unskew.cli.doctor.Finding.Cause;
 import io.unskew.cli.hive.Sql;
 import io.unskew.cli.report.Loads;
+import io.unskew.cli.user.ExitCode;
 import io.unskew.embedded.TaskHistory;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -158,7 +158,7 @@ class DoctorIT {
         .containsExactly(Cause.UNEVEN_FILES, Cause.SMALL_FILES, Cause.UNSPLITTABLE_FILES);
     assertThat(tables.get(0).files().largestBytes())
         .isEqualTo(Files.size(folder.resolve("large.gz")));
-    assertThat(outcome.exitCode()).isEqualTo(Unskew.FINDING);
+    assertThat(outcome.exitCode()).isEqualTo(ExitCode.FINDING);
   }
 
   @Test

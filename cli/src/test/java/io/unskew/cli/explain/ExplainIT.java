@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
-import io.unskew.cli.TextFiles;
+import io.unskew.cli.user.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -9,9 +9,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.unskew.cli.TestServer;
-import io.unskew.cli.TextFiles;
 import io.unskew.cli.doctor.DoctorReport;
 import io.unskew.cli.hive.Sql;
+import io.unskew.cli.user.TextFiles;
 import java.io.File;
 import java.io.IOException;
 import java.net.URLDecoder;

@@ -1,11 +1,13 @@
-package io.unskew.cli.hive;
+package io.unskew.cli.command;
 
-import io.unskew.cli.TextFiles;
-import io.unskew.cli.UserError;
+import io.unskew.cli.hive.HiveClient;
+import io.unskew.cli.hive.HiveErrors;
 import io.unskew.cli.sandbox.RunningSandbox;
 import io.unskew.cli.sandbox.Sandbox;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.cli.terminal.Terminal;
+import io.unskew.cli.user.TextFiles;
+import io.unskew.cli.user.UserError;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which HiveServer2 to use, and as whom. */
-public final class ConnectionOptions {
+final class ConnectionOptions {
   /** An empty host would make the driver start a Hive of its own in the current folder. */
   private static final Pattern SERVER = Pattern.compile("jdbc:hive2://([^/;?#@]+)([/;?#].*)?");
 
@@ -41,7 +43,7 @@ public final class ConnectionOptions {
   @Option(names = "--ask-password", description = "Ask for the password on the terminal.")
   private boolean askPassword;
 
-  public HiveClient connect(Progress progress) {
+  HiveClient connect(Progress progress) {
     if (url != null && SECRET.matcher(url).find()) {
       throw new UserError(
           "--url holds a secret, which other users can see on a command line:"

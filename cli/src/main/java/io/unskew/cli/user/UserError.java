@@ -1,4 +1,4 @@
-package io.unskew.cli;
+package io.unskew.cli.user;
 
 /** A failure that the user can mend. Its message is the one line that they see. */
 public final class UserError extends RuntimeException {

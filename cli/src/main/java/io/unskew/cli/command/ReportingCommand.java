@@ -1,6 +1,5 @@
-package io.unskew.cli;
+package io.unskew.cli.command;
 
-import io.unskew.cli.hive.ConnectionOptions;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.report.OutputOptions;
 import io.unskew.cli.report.Report;

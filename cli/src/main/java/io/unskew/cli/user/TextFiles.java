@@ -1,4 +1,4 @@
-package io.unskew.cli;
+package io.unskew.cli.user;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

@@ -1,0 +1,70 @@
+<?xml version="1.0"?>
+<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN" "https://checkstyle.org/dtds/import_control_1_4.dtd">
+<!-- Which of Unskew's packages may import which. The nearest rule that matches an import decides. -->
+<import-control pkg="io.unskew" strategyOnMismatch="allowed">
+  <!-- A package may import only those that are listed after it, and its own nested classes. -->
+  <subpackage name="cli">
+    <allow pkg="io.unskew.cli.user"/>
+    <disallow pkg="io.unskew"/>
+    <file name="Unskew">
+      <allow pkg="io.unskew.cli"/>
+    </file>
+    <subpackage name="compare">
+      <allow pkg="io.unskew.cli.compare"/>
+      <allow pkg="io.unskew.cli.command"/>
+      <allow pkg="io.unskew.cli.script"/>
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
+    <subpackage name="demo">
+      <allow pkg="io.unskew.cli.sandbox"/>
+      <allow pkg="io.unskew.cli.data"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+      <allow pkg="io.unskew.embedded"/>
+    </subpackage>
+    <subpackage name="doctor">
+      <allow pkg="io.unskew.cli.doctor"/>
+      <allow pkg="io.unskew.cli.command"/>
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
+    <subpackage name="explain">
+      <allow pkg="io.unskew.cli.explain"/>
+      <allow pkg="io.unskew.cli.command"/>
+      <allow pkg="io.unskew.cli.script"/>
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
+    <subpackage name="command">
+      <allow pkg="io.unskew.cli.sandbox"/>
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
+    <subpackage name="sandbox">
+      <allow pkg="io.unskew.cli.script"/>
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+      <allow pkg="io.unskew.embedded"/>
+    </subpackage>
+    <subpackage name="data">
+      <allow pkg="io.unskew.cli.hive"/>
+      <allow pkg="io.unskew.embedded"/>
+    </subpackage>
+    <subpackage name="script">
+      <allow pkg="io.unskew.cli.hive"/>
+    </subpackage>
+    <subpackage name="hive">
+      <allow pkg="io.unskew.cli.hive"/>
+    </subpackage>
+    <subpackage name="report">
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
+    <subpackage name="terminal"/>
+    <subpackage name="user"/>
+  </subpackage>
+</import-control>

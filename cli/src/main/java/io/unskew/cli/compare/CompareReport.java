@@ -44,7 +44,7 @@ public record CompareReport(String file, List<Comparison> queries, List<PassedOv
       if (without.joins().isEmpty()) {
         blocks.add(
             new Block.Paragraph(
-                "No reducer loads: the query has no shuffle join on Tez, or the server's operation log is off."));
+                "No reducer loads: the query has no shuffle on Tez, or the server's operation log is off."));
       }
       for (ReducerLoads before : without.joins()) {
         with.joins().stream()

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The rows and the time of each reducer of one join, as the jar wrote them to the operation log.
+ * The rows and the time of each reducer of one vertex, as the jar wrote them to the operation log.
  */
 public record ReducerLoads(String vertex, Loads rows, Loads millis) {
   private static final Pattern LINE =

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 /**
  * One run of a query.
  *
+ * @param joins the loads of each vertex that was reported on, be it a join or another step
  * @param hookSaid the hook's other lines in the operation log
  */
 public record Run(Digest digest, long millis, List<ReducerLoads> joins, List<String> hookSaid) {

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 /** {@code unskew explain}. */
 @Command(
     name = "explain",
-    description = "Say what Unskew would do with each join, and name other skew.")
+    description = "Say where each statement is skewed, and what Unskew would do about it.")
 public final class ExplainCommand extends ReportingCommand {
   /** Up to this many scanned rows, counting is quick enough to do unasked. */
   private static final long CHEAP_TO_COUNT = 20_000_000;
@@ -65,7 +65,8 @@ public final class ExplainCommand extends ReportingCommand {
     return new Explanation(
         statement.line(),
         statement.summary(),
-        JoinVerdict.allIn(plan, hookInstalled),
+        ShuffleVerdict.ofJoins(plan, hookInstalled),
+        ShuffleVerdict.ofOtherShuffles(plan),
         bucketNotes(plan, catalog),
         new HotspotFinder(hive, catalog, plan, counting).in(statement.sql()));
   }

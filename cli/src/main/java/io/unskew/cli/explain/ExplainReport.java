@@ -35,6 +35,7 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
         blocks.add(new Block.Paragraph("It has no join."));
       }
       statement.joins().forEach(join -> blocks.addAll(blocks(join)));
+      statement.otherShuffles().forEach(shuffle -> blocks.addAll(blocks(shuffle)));
       if (!statement.bucketNotes().isEmpty()) {
         blocks.add(new Block.Subheading("Buckets"));
         statement.bucketNotes().forEach(note -> blocks.add(new Block.Verdict(false, note)));
@@ -44,24 +45,35 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
     return blocks;
   }
 
-  private static List<Block> blocks(JoinVerdict join) {
+  private static List<Block> blocks(ShuffleVerdict shuffle) {
     Map<String, String> facts = new LinkedHashMap<>();
-    facts.put("Tables", join.tables());
-    facts.put("Verdict", join.verdict());
-    facts.put("Why", join.reason());
-    facts.put("Evidence", join.evidence());
-    facts.put("Hot keys", join.hotKeys());
-    facts.put("Expected load", join.expectedLoad());
-    facts.put("Advice", join.advice());
+    facts.put("Tables", shuffle.tables());
+    facts.put("Key", shuffle.key());
+    facts.put("Outcome", shuffle.outcome());
+    if (!shuffle.verdict().equals(shuffle.outcome())) {
+      facts.put("Verdict", shuffle.verdict());
+    }
+    facts.put("Why", shuffle.reason());
+    facts.put("Evidence", shuffle.evidence());
+    facts.put("Hot keys", shuffle.hotKeys());
+    facts.put("Expected load", shuffle.expectedLoad());
+    facts.put("Reducers run", shuffle.reducersRun());
+    facts.put("Note", shuffle.note());
+    facts.put("Advice", shuffle.advice());
     facts.values().removeIf(String::isEmpty);
     List<Block> blocks =
         new ArrayList<>(
             List.of(
-                new Block.Subheading("The " + join.kind() + " in " + join.vertex()),
+                new Block.Subheading("The " + shuffle.kind() + " in " + shuffle.vertex()),
                 new Block.Facts(facts)));
+    if (shuffle.staysSkewed()) {
+      blocks.add(
+          new Block.Verdict(
+              false, "This " + shuffle.kind() + " is skewed, and Unskew would not change it."));
+    }
     List<Double> ratios =
         RATIO
-            .matcher(join.expectedLoad())
+            .matcher(shuffle.expectedLoad())
             .results()
             .map(ratio -> Double.valueOf(ratio.group(1)))
             .toList();

@@ -6,6 +6,7 @@ import java.util.List;
 public record Explanation(
     int line,
     String statement,
-    List<JoinVerdict> joins,
+    List<ShuffleVerdict> joins,
+    List<ShuffleVerdict> otherShuffles,
     List<String> bucketNotes,
     List<Hotspot> hotspots) {}

@@ -22,11 +22,12 @@ final class Plan {
   }
 
   static Plan of(HiveClient hive, String sql) {
+    return parse(String.join("", hive.lines("EXPLAIN FORMATTED " + sql)));
+  }
+
+  static Plan parse(String json) {
     try {
-      return new Plan(
-          new ObjectMapper()
-              .readTree(String.join("", hive.lines("EXPLAIN FORMATTED " + sql)))
-              .path("STAGE PLANS"));
+      return new Plan(new ObjectMapper().readTree(json).path("STAGE PLANS"));
     } catch (JsonProcessingException e) {
       throw new UserError("Hive's EXPLAIN FORMATTED did not return JSON", e);
     }
@@ -36,10 +37,10 @@ final class Plan {
     return operators.stream();
   }
 
-  /** The hook's report on each shuffle join. */
+  /** The hook's report on each shuffle. */
   List<JsonNode> hookReports() {
     return stages.findValues("Unskew").stream()
-        .flatMap(report -> report.findValues("Join").stream())
+        .flatMap(report -> report.findValues("Shuffle").stream())
         .toList();
   }
 

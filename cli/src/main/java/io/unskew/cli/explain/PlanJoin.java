@@ -23,6 +23,10 @@ record PlanJoin(PlanOperator operator, Kind kind, List<Input> inputs) {
     String label() {
       return label;
     }
+
+    boolean isMapJoin() {
+      return this == MAP || this == BUCKET_MAP;
+    }
   }
 
   /** An input that comes straight from a table, with its keys in terms of that table's columns. */

@@ -29,8 +29,8 @@ class CompareIT {
     assertThat(outcome.exitCode()).isZero();
     assertThat(query.rows()).isEqualTo(Rows.IDENTICAL);
     assertThat(query.with().digest().rows()).isEqualTo(20);
-    Loads before = query.without().joins().get(0).rows();
-    Loads after = query.with().joins().get(0).rows();
+    Loads before = rowsOfTheJoin(query.without());
+    Loads after = rowsOfTheJoin(query.with());
     assertThat(before.imbalance()).isGreaterThan(3);
     assertThat(after.max()).isLessThan(before.max() / 2);
     assertThat(history.tasks().stream().collect(Collectors.groupingBy(TaskRun::dag)).values())
@@ -120,5 +120,13 @@ class CompareIT {
 
   private static Digest digest(String select) {
     return hive().query(Digest.sql(hive(), new ReadOnlyQuery("", select)), Digest::read).get(0);
+  }
+
+  private static Loads rowsOfTheJoin(Run run) {
+    return run.joins().stream()
+        .filter(loads -> loads.vertex().equals("Reducer 2"))
+        .findFirst()
+        .orElseThrow()
+        .rows();
   }
 }

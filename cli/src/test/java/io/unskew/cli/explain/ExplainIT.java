@@ -4,6 +4,7 @@ import static io.unskew.cli.TestServer.file;
 import static io.unskew.cli.TestServer.hive;
 import static io.unskew.cli.TestServer.unskew;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
@@ -25,6 +26,7 @@ class ExplainIT {
         .contains(
             "The shuffle join in Reducer 2",
             "orders",
+            "Key product_id",
             "Evidence",
             "Hot keys",
             "before █",
@@ -34,9 +36,9 @@ class ExplainIT {
 
   @Test
   void saysWhyAJoinIsLeftAloneAndWhatWouldChangeThat() {
-    JoinVerdict small = onlyJoin("unskew.min.rows=1000000");
-    JoinVerdict mapJoin = onlyJoin("hive.auto.convert.join.noconditionaltask.size=100000000");
-    JoinVerdict noHook = onlyJoin("hive.semantic.analyzer.hook=");
+    ShuffleVerdict small = onlyJoin("unskew.min.rows=1000000");
+    ShuffleVerdict mapJoin = onlyJoin("hive.auto.convert.join.noconditionaltask.size=100000000");
+    ShuffleVerdict noHook = onlyJoin("hive.semantic.analyzer.hook=");
 
     assertThat(small.advice()).contains("unskew.min.rows");
     assertThat(mapJoin.reason()).contains("already a map join");
@@ -106,12 +108,44 @@ class ExplainIT {
             """);
 
     assertThat(statements.get(0).joins())
-        .extracting(JoinVerdict::kind)
+        .extracting(ShuffleVerdict::kind)
         .containsExactly("sort-merge bucket join");
     assertThat(statements.get(1).bucketNotes())
         .singleElement()
         .asString()
         .contains("default.by_name has name ASC");
+  }
+
+  @Test
+  void namesASkewedWindowInsideAView() {
+    hive()
+        .execute(
+            "CREATE VIEW previous_orders AS SELECT order_id, lag(quantity) OVER (PARTITION BY country ORDER BY order_id) AS earlier FROM orders");
+
+    assertThat(skewedShuffles("SELECT * FROM previous_orders"))
+        .extracting(ShuffleVerdict::kind, ShuffleVerdict::key)
+        .containsExactly(tuple("window", "country"));
+  }
+
+  @Test
+  void namesAGroupedCountDistinctInsideAViewOrNot() {
+    String sql =
+        "SELECT country, count(DISTINCT order_id) AS n, sum(quantity) AS items FROM orders GROUP BY country";
+    hive().execute("CREATE VIEW country_totals AS " + sql);
+
+    assertThat(skewedShuffles(sql + "; SELECT * FROM country_totals"))
+        .extracting(ShuffleVerdict::kind, ShuffleVerdict::key)
+        .containsExactly(tuple("aggregation", "country"), tuple("aggregation", "country"));
+  }
+
+  @Test
+  void doesNotCallAnEvenWindowSkewed() {
+    assertThat(
+            explain("SELECT count(*) OVER (PARTITION BY user_id) FROM orders", "--no-count")
+                .get(0)
+                .otherShuffles())
+        .extracting(ShuffleVerdict::kind, ShuffleVerdict::key, ShuffleVerdict::hotKeys)
+        .containsExactly(tuple("window", "user_id", ""));
   }
 
   @Test
@@ -126,8 +160,15 @@ class ExplainIT {
     assertThat(hive().lines("SELECT product_id FROM products LIMIT 1")).hasSize(1);
   }
 
-  private static JoinVerdict onlyJoin(String setting) {
-    List<JoinVerdict> joins =
+  private static List<ShuffleVerdict> skewedShuffles(String sql) {
+    return explain(sql, "--no-count").stream()
+        .flatMap(statement -> statement.otherShuffles().stream())
+        .filter(ShuffleVerdict::staysSkewed)
+        .toList();
+  }
+
+  private static ShuffleVerdict onlyJoin(String setting) {
+    List<ShuffleVerdict> joins =
         explain(TextFiles.read(Path.of(BEST_SELLER)), "--hiveconf", setting).get(0).joins();
     assertThat(joins).hasSize(1);
     return joins.get(0);

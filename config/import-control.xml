@@ -67,4 +67,51 @@
     <subpackage name="terminal"/>
     <subpackage name="user"/>
   </subpackage>
+  <!-- The optimizer, from the top down: a package may import only those that are listed after it. -->
+  <subpackage name="rule">
+    <allow pkg="io\.unskew\.(rule|edit|sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="edit">
+    <allow pkg="io\.unskew\.(edit|sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="sample">
+    <allow pkg="io\.unskew\.(sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="evidence">
+    <allow pkg="io\.unskew\.(evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="plan">
+    <allow pkg="io\.unskew\.(plan|runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="runtime">
+    <disallow pkg="io\.unskew\.runtime\.[a-z]+" regex="true"/>
+    <allow pkg="io\.unskew\.(runtime|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+    <subpackage name="bypass">
+      <allow pkg="io.unskew.runtime.join"/>
+    </subpackage>
+  </subpackage>
+  <subpackage name="hive">
+    <allow pkg="io\.unskew\.(hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+  </subpackage>
+  <subpackage name="balance">
+    <allow pkg="io\.unskew\.(balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+    <disallow pkg="org.apache.hadoop"/>
+    <disallow pkg="org.apache.hive"/>
+    <disallow pkg="org.apache.tez"/>
+  </subpackage>
+  <subpackage name="verdict">
+    <allow pkg="io.unskew.verdict"/>
+    <disallow pkg="io.unskew"/>
+    <disallow pkg="org.apache.hadoop"/>
+    <disallow pkg="org.apache.hive"/>
+    <disallow pkg="org.apache.tez"/>
+  </subpackage>
 </import-control>

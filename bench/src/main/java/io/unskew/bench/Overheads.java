@@ -3,7 +3,7 @@ package io.unskew.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.JoinOptimizer;
+import io.unskew.ShuffleOptimizer;
 import io.unskew.cli.data.OrcTable;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.embedded.EmbeddedHive;
@@ -147,7 +147,7 @@ final class Overheads {
         Duration.ofMillis(10),
         () ->
             Arrays.stream(compiler.getStackTrace())
-                .anyMatch(frame -> frame.getClassName().equals(JoinOptimizer.class.getName())));
+                .anyMatch(frame -> frame.getClassName().equals(ShuffleOptimizer.class.getName())));
   }
 
   private void rows() throws RunnerException {

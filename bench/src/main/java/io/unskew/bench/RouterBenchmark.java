@@ -1,9 +1,9 @@
 package io.unskew.bench;
 
-import io.unskew.task.Route;
-import io.unskew.task.Router;
-import io.unskew.task.RoutingDesc;
-import io.unskew.task.Salt;
+import io.unskew.balance.Route;
+import io.unskew.runtime.route.Router;
+import io.unskew.runtime.route.RoutingDesc;
+import io.unskew.runtime.route.Salt;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.SplittableRandom;

@@ -19,7 +19,7 @@ class DagTest {
               "    Merge Join Operator"));
 
   private static TaskRun task(String vertex, long seconds) {
-    return new TaskRun("", vertex, 0, 1000 * seconds, 0, 0, Map.of());
+    return new TaskRun("", vertex, 0, 1000 * seconds, 0, 0, 0, Map.of());
   }
 
   @Test

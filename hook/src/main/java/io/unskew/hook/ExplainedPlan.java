@@ -3,7 +3,7 @@ package io.unskew.hook;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.RowCounts;
 import io.unskew.hive.Wiring;
-import io.unskew.task.BatchJoin;
+import io.unskew.runtime.join.BatchJoin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

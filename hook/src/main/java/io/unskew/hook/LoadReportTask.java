@@ -2,17 +2,25 @@ package io.unskew.hook;
 
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.edit.Change;
+import io.unskew.edit.Edit;
+import io.unskew.edit.MeterVertex;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Stage;
-import io.unskew.task.LoadMeter;
-import io.unskew.task.TaskLoad;
+import io.unskew.runtime.meter.TaskLoad;
+import io.unskew.verdict.Basis;
+import io.unskew.verdict.Load;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Verdict;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;
@@ -20,59 +28,64 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.plan.BaseWork;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
-import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
-import org.apache.hadoop.hive.ql.plan.TezWork;
+import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
- * The stage after a Tez DAG that writes each join's reducer loads to the operation log, where a
- * JDBC client can read them. It serves {@code unskew.report.loads}, also when the mode is off.
+ * The stage after a Tez DAG that reads the loads which its reducers noted. They go to the audit log
+ * beside the verdicts, and under {@code unskew.report.loads} to the operation log, where a JDBC
+ * client can read them.
  */
 public final class LoadReportTask extends AddedTask {
   private static final long serialVersionUID = 1L;
 
   private final transient HiveConf queryConf;
+  private final transient Report report;
+  private final transient boolean printsLoads;
   private final transient Map<String, Path> foldersByVertex = new LinkedHashMap<>();
+  private final transient Map<String, Verdict> verdictsByVertex = new HashMap<>();
 
-  private LoadReportTask(HiveConf queryConf) {
+  private LoadReportTask(HiveConf queryConf, Report report, boolean printsLoads) {
     this.queryConf = queryConf;
+    this.report = report;
+    this.printsLoads = printsLoads;
   }
 
-  /**
-   * Gives each shuffle join on Tez a {@link LoadMeter}, and its DAG a stage that reads the notes.
-   */
-  static void addTo(List<Task<?>> rootTasks, HiveConf conf) throws IOException {
-    Settings settings = new Settings(conf);
-    for (Task<?> task : new TaskGraph(rootTasks).stagesWithJoins().keySet()) {
-      if (task.getWork() instanceof TezWork && !settings.stopped) {
-        OwnJar.shipWith(conf);
-        LoadReportTask report = new LoadReportTask(conf);
-        task.addDependentTask(report);
-        Stage.withJoins(task).get().joinOperators().stream()
-            .filter(join -> settings.jarIsOnLlap || !join.mainWork().getLlapMode())
-            .forEach(join -> report.meter((TezWork) task.getWork(), join));
+  /** Meters the vertices of the large verdicts and, if their loads are to be printed, all joins. */
+  static void addAfter(
+      Task<?> dag, List<Verdict> verdicts, HiveConf conf, Settings settings, Report report)
+      throws IOException {
+    Stage stage = Stage.of(dag).get();
+    if (!stage.graph().isPresent() || settings.stopped) {
+      return;
+    }
+    LoadReportTask loads = new LoadReportTask(conf, report, settings.reportsLoads);
+    verdicts.stream()
+        .filter(
+            verdict ->
+                verdict.large && !verdict.refusal.equals(Optional.of(Refusal.TABLE_OPTED_OUT)))
+        .forEach(verdict -> loads.verdictsByVertex.put(verdict.subject.vertex, verdict));
+    List<Edit> meters = new ArrayList<>();
+    for (PlanNode consumer : stage.consumers()) {
+      String vertex = stage.nameOf(consumer);
+      boolean hasVerdict = loads.verdictsByVertex.containsKey(vertex);
+      boolean wanted =
+          settings.reportsLoads
+              ? hasVerdict || consumer.work() instanceof MergeJoinWork || consumer.isJoin()
+              : hasVerdict && AuditLog.isOn();
+      if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
+        // Hive removes the session's folder even if this stage never runs.
+        Path folder =
+            new Path(SessionState.getHDFSSessionPath(conf), "unskew-loads-" + UUID.randomUUID());
+        meters.add(new MeterVertex(stage.graph().get(), consumer, folder));
+        loads.foldersByVertex.put(vertex, folder);
       }
     }
-  }
-
-  private void meter(TezWork dag, PlanNode join) {
-    BaseWork vertex = join.work();
-    Set<EdgeType> shuffles =
-        EnumSet.of(EdgeType.SIMPLE_EDGE, EdgeType.CUSTOM_SIMPLE_EDGE, EdgeType.ONE_TO_ONE_EDGE);
-    List<String> inputs =
-        dag.getParents(vertex).stream()
-            .filter(parent -> shuffles.contains(dag.getEdgeType(parent, vertex)))
-            .map(BaseWork::getName)
-            .collect(toList());
-    // The tasks may write to the session's folder, and Hive removes it even if this stage never
-    // runs.
-    Path folder =
-        new Path(SessionState.getHDFSSessionPath(queryConf), "unskew-loads-" + UUID.randomUUID());
-    Map<Integer, String> inputsByTag = ((ReduceWork) join.mainWork()).getTagToInput();
-    vertex.addDummyOp(new LoadMeter(join.operator(), inputs, inputsByTag, folder));
-    foldersByVertex.put(vertex.getName(), folder);
+    if (!meters.isEmpty()) {
+      OwnJar.shipWith(conf);
+      new Change(stage, meters).apply();
+      dag.addDependentTask(loads);
+    }
   }
 
   @Override
@@ -80,13 +93,30 @@ public final class LoadReportTask extends AddedTask {
     foldersByVertex.forEach(
         (vertex, folder) -> {
           try {
-            SessionState.getConsole()
-                .printInfo("Unskew loads of " + vertex + ": " + describe(collect(folder)));
+            publish(vertex, collect(folder));
           } catch (IOException | RuntimeException | LinkageError fault) {
-            new Report().warn(Faults.describe("reading the loads of " + vertex, fault));
+            report.warn(Faults.describe("reading the loads of " + vertex, fault));
           }
         });
     return 0;
+  }
+
+  private void publish(String vertex, Collection<TaskLoad> loads) {
+    boolean complete = !loads.isEmpty() && loads.size() >= loads.iterator().next().tasksInVertex;
+    if (printsLoads) {
+      SessionState.getConsole()
+          .printInfo(
+              "Unskew loads of "
+                  + vertex
+                  + ": "
+                  + (complete ? describe(loads) : "unknown, since not every task could report"));
+    }
+    Verdict verdict = verdictsByVertex.get(vertex);
+    if (complete && verdict != null) {
+      LongSummaryStatistics rows = loads.stream().mapToLong(load -> load.rows).summaryStatistics();
+      report.measured(
+          verdict, new Load(loads.size(), rows.getMax(), rows.getSum(), Basis.MEASURED), queryConf);
+    }
   }
 
   /** In task order, and once for a task that ran twice. */
@@ -104,9 +134,6 @@ public final class LoadReportTask extends AddedTask {
   }
 
   private static String describe(Collection<TaskLoad> loads) {
-    if (loads.isEmpty() || loads.size() < loads.iterator().next().tasksInVertex) {
-      return "unknown, since not every task could report";
-    }
     return "rows "
         + loads.stream().map(load -> load.rows).collect(toList())
         + ", milliseconds "

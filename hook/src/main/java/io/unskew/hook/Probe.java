@@ -1,46 +1,55 @@
 package io.unskew.hook;
 
-import static java.util.stream.Collectors.toList;
+import static java.util.Objects.requireNonNull;
 
-import io.unskew.JoinOptimizer;
-import io.unskew.Verdict;
+import io.unskew.Choice;
+import io.unskew.Examiner;
+import io.unskew.ShuffleOptimizer;
+import io.unskew.Statement;
 import io.unskew.evidence.ColumnStatistics;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.NullableKeys;
 import io.unskew.evidence.RowWidths;
-import io.unskew.evidence.Sampling;
 import io.unskew.evidence.SkewedBy;
+import io.unskew.plan.BucketJoin;
 import io.unskew.plan.Guards;
-import io.unskew.plan.Refusal;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
 import io.unskew.sample.Deadline;
 import io.unskew.sample.FolderSizes;
+import io.unskew.sample.Sampling;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Verdict;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Examines the joins of some stages and rewrites those that are skewed. It never throws. */
+/** Examines the shuffles of some stages and changes those that are skewed. It never throws. */
 final class Probe {
-  private final List<Stage> stages;
+  private final List<Task<?>> tasks;
   private final HiveConf conf;
   private final Settings settings;
   private final Hints hints;
   private final Report report;
-  private final Deadline deadline;
+  private final Deadline deadline = new Deadline();
 
-  Probe(List<Stage> stages, HiveConf conf, Settings settings, Hints hints, Report report) {
-    this.stages = stages;
+  Probe(List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, Report report) {
+    this.tasks = tasks;
     this.conf = conf;
     this.settings = settings;
     this.hints = hints;
     this.report = report;
-    this.deadline = new Deadline();
   }
 
   void cancel() {
@@ -51,26 +60,9 @@ final class Probe {
   List<Verdict> run(Supplier<Query> describeQuery) {
     long start = System.nanoTime();
     deadline.start(settings.probeLimit);
-    List<Verdict> shown = new ArrayList<>();
+    List<Verdict> verdicts = new ArrayList<>();
     try {
-      Query query = describeQuery.get();
-      FolderSizes inputSize = new FolderSizes(conf, query.partitions, deadline);
-      Guards guards = new Guards(conf, query.properties, settings.jarIsOnLlap);
-      List<ShuffleJoin> joins = new ArrayList<>();
-      stages.forEach(stage -> joins.addAll(ShuffleJoin.allIn(stage)));
-      try (Sampling sampling =
-          new Sampling(conf, query.partitions, query.access, deadline, inputSize)) {
-        sampling.gather(joins.stream().filter(join -> mayChange(join, guards)).collect(toList()));
-        JoinOptimizer optimizer = optimizerFor(query, guards, inputSize, sampling);
-        for (ShuffleJoin join : joins) {
-          Verdict verdict = optimize(join, optimizer, query);
-          boolean matters = verdict.isLarge() || settings.reportsAll;
-          report.verdict(verdict, conf, query.runs, settings.reportsAll);
-          if (matters) {
-            shown.add(verdict);
-          }
-        }
-      }
+      examine(describeQuery.get(), verdicts);
       if (deadline.wasMissed() && !deadline.isCancelled()) {
         report.warn(
             "sampling was cut short after "
@@ -83,53 +75,106 @@ final class Probe {
     } catch (Throwable fault) {
       report.fault("reading the plan", fault);
     }
-    return shown;
+    verdicts.removeIf(verdict -> !verdict.large && !settings.reportsAll);
+    return verdicts;
   }
 
-  private boolean mayChange(ShuffleJoin join, Guards guards) {
+  private void examine(Query query, List<Verdict> verdicts) throws HiveException, IOException {
+    long minRows = settings.limits.minRows;
+    Map<Task<?>, List<Shuffle>> shuffles = new LinkedHashMap<>();
+    tasks.forEach(task -> shuffles.put(task, Shuffle.worthALook(Stage.of(task).get(), minRows)));
+    FolderSizes inputSize = new FolderSizes(conf, query.partitions, deadline);
+    try (Sampling sampling =
+        new Sampling(conf, query.partitions, query.access, deadline, inputSize)) {
+      ShuffleOptimizer optimizer = optimizerFor(query, inputSize, sampling);
+      Map<Boolean, List<Shuffle>> byWhetherAJoin =
+          shuffles.values().stream()
+              .flatMap(List::stream)
+              .filter(shuffle -> wantsASample(shuffle, optimizer))
+              .collect(Collectors.partitioningBy(Shuffle::isJoin));
+      // A shuffle that has no remedy gets only the time that the others leave.
+      sampling.gather(requireNonNull(byWhetherAJoin.get(true)));
+      sampling.gather(requireNonNull(byWhetherAJoin.get(false)));
+      shuffles.forEach(
+          (task, ofTask) -> {
+            List<Verdict> ofStage = new ArrayList<>();
+            BucketJoin.largeOnesIn(Stage.of(task).get(), minRows)
+                .forEach(
+                    join ->
+                        ofStage.add(
+                            Verdict.refused(join, true, Optional.empty(), Refusal.BUCKET_JOIN)));
+            ofTask.forEach(shuffle -> ofStage.add(optimize(shuffle, optimizer, query)));
+            ofStage.forEach(
+                verdict -> report.verdict(verdict, conf, query.runs, settings.reportsAll));
+            verdicts.addAll(ofStage);
+            if (query.runs) {
+              measure(task, ofStage);
+            }
+          });
+    }
+  }
+
+  private boolean wantsASample(Shuffle shuffle, ShuffleOptimizer optimizer) {
     try {
-      return !settings.stopped && !guards.objection(join).isPresent();
+      return !settings.stopped && !optimizer.objection(shuffle).isPresent();
     } catch (RuntimeException | LinkageError reportedWhenExamined) {
       return false;
     }
   }
 
-  private JoinOptimizer optimizerFor(
-      Query query, Guards guards, FolderSizes inputSize, Sampling sampling) {
+  private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
+    boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
+    Statement statement =
+        new Statement(conf, settings.limits, query.scratch, settings.forcedRemedy, asksForVerdicts);
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),
             new SkewedBy(conf),
             new ColumnStatistics(conf, query.partitions, query.access, settings.limits.minRows),
             sampling);
-    return new JoinOptimizer(
-        conf,
-        settings.limits,
-        guards,
-        inputSize,
-        cheapestFirst,
-        hints,
-        settings.forcedRemedy,
-        new RowWidths(query.partitions),
-        query.scratch);
+    return new ShuffleOptimizer(
+        statement,
+        new Guards(conf, query.properties, settings.limits.jarIsOnLlap),
+        new Examiner(statement, inputSize, new RowWidths(query.partitions), cheapestFirst, hints));
   }
 
-  private Verdict optimize(ShuffleJoin join, JoinOptimizer optimizer, Query query) {
-    if (settings.stopped) {
-      return JoinOptimizer.refuse(join, Refusal.STOPPED);
-    }
+  private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Query query) {
     try {
-      return optimizer.optimize(join, () -> mayAttach(query));
+      return settings.stopped
+          ? refuse(shuffle, Refusal.STOPPED)
+          : optimizer.optimize(shuffle, gateFor(query));
     } catch (Throwable fault) {
-      report.fault("examining a join", fault);
-      return JoinOptimizer.refuse(join, Refusal.FAULT);
+      report.fault("examining a shuffle", fault);
+      return refuse(shuffle, Refusal.FAULT);
     }
   }
 
-  private boolean mayAttach(Query query) throws IOException {
-    if (query.runs && !settings.advisesOnly) {
-      OwnJar.shipWith(conf);
+  private static Verdict refuse(Shuffle shuffle, Refusal refusal) {
+    return Verdict.refused(shuffle.subject(), true, Optional.empty(), refusal);
+  }
+
+  private Choice.Gate gateFor(Query query) {
+    return new Choice.Gate() {
+      @Override
+      public boolean open() throws IOException {
+        if (query.runs && !settings.advisesOnly) {
+          OwnJar.shipWith(conf);
+        }
+        return !settings.advisesOnly;
+      }
+
+      @Override
+      public void fellBack(Throwable fault) {
+        report.fault("preparing a change", fault, "the next best is used");
+      }
+    };
+  }
+
+  private void measure(Task<?> task, List<Verdict> verdicts) {
+    try {
+      LoadReportTask.addAfter(task, verdicts, conf, settings, report);
+    } catch (IOException | RuntimeException | LinkageError fault) {
+      report.fault("preparing to measure the loads", fault, "they are not measured");
     }
-    return !settings.advisesOnly;
   }
 }

@@ -3,7 +3,9 @@ package io.unskew.hook;
 import io.unskew.hive.HiveCompat;
 import java.util.function.Supplier;
 
-/** The stage that runs a {@link Probe}: after authorization, just before the join's own stage. */
+/**
+ * The stage that runs a {@link Probe}: after authorization, just before the stage that it examines.
+ */
 public final class ProbeTask extends AddedTask {
   private static final long serialVersionUID = 1L;
 

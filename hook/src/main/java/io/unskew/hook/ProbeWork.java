@@ -3,7 +3,7 @@ package io.unskew.hook;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.Verdict;
+import io.unskew.verdict.Verdict;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -17,7 +17,7 @@ public final class ProbeWork implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** Hive's logging hooks may render the plan from another thread. */
-  private volatile List<Verdict> verdicts = emptyList();
+  private transient volatile List<Verdict> verdicts = emptyList();
 
   private volatile List<String> warnings = emptyList();
 
@@ -31,16 +31,16 @@ public final class ProbeWork implements Serializable {
   }
 
   @Explain(
-      displayName = "joins",
+      displayName = "shuffles",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public List<Verdict> getVerdicts() {
-    return verdicts;
+  public List<ExplainedVerdict> getVerdicts() {
+    return verdicts.stream().map(ExplainedVerdict::new).collect(toList());
   }
 
   /** User-level EXPLAIN prints a stage that it does not know as one line of JSON. */
-  @Explain(displayName = "joins", explainLevels = Level.USER)
+  @Explain(displayName = "shuffles", explainLevels = Level.USER)
   public List<String> getSentences() {
-    return verdicts.stream().map(Verdict::toString).collect(toList());
+    return verdicts.stream().map(verdict -> new Wording(verdict).inFull()).collect(toList());
   }
 
   @Explain(

@@ -1,64 +1,55 @@
 package io.unskew.hook;
 
-import io.unskew.Verdict;
+import io.unskew.verdict.Load;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.hive.common.metrics.common.Metrics;
 import org.apache.hadoop.hive.common.metrics.common.MetricsFactory;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.session.SessionState;
-import org.json.JSONObject;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Tells the user, the audit log and Hive's metrics what happened to one statement. */
 final class Report {
   private static final Logger LOG = LoggerFactory.getLogger(Report.class);
-  private static final Logger AUDIT = LoggerFactory.getLogger("io.unskew.audit");
 
   private final Set<String> warned = new HashSet<>();
   private final List<String> unshown = new ArrayList<>();
 
   void verdict(Verdict verdict, HiveConf conf, boolean runs, boolean evenIfUnchanged) {
-    if (verdict.remedy().isPresent() || evenIfUnchanged) {
-      tell(verdict.toString());
+    if (verdict.cure.isPresent() || evenIfUnchanged) {
+      record(() -> tell(new Wording(verdict).inShort()));
     }
-    record(() -> audit(verdict, conf, runs));
-    if (runs) {
+    record(() -> AuditLog.write(verdict, conf, runs));
+    if (runs && verdict.large) {
+      // In advise mode nothing is cured.
+      boolean advised = verdict.cure.isPresent() && !verdict.isApplied();
+      count("shuffles_" + (advised ? "advised" : Wording.lowerCase(verdict.outcome())), 1);
+    }
+    if (runs && verdict.subject.purpose == Purpose.JOIN) {
       count("joins_seen", 1);
       count(
           verdict
-              .refusal()
-              .map(refusal -> "joins_refused_" + refusal.name().toLowerCase(Locale.ROOT))
+              .refusal
+              .map(refusal -> "joins_refused_" + Wording.lowerCase(refusal))
               .orElse(verdict.isApplied() ? "joins_rewritten" : "joins_advised"),
           1);
     }
   }
 
-  private static void audit(Verdict verdict, HiveConf conf, boolean runs) {
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("query", conf.get("hive.query.id", ""));
-    entry.put("user", user());
-    entry.put("explain", !runs);
-    entry.put("vertex", verdict.line1Vertex());
-    entry.put("tables", verdict.line2Tables());
-    entry.put("applied", verdict.isApplied());
-    verdict.remedy().ifPresent(remedy -> entry.put("remedy", remedy));
-    verdict.refusal().ifPresent(refusal -> entry.put("refusal", refusal.name()));
-    entry.put("detail", verdict.toString());
-    AUDIT.info("{}", new JSONObject(entry));
-  }
-
-  /** Hive's default authenticator names the server's own account, not the one who connected. */
-  private static String user() {
-    String connected = SessionState.get().getUserName();
-    return String.valueOf(connected != null ? connected : SessionState.getUserFromAuthenticator());
+  /** The user hears of it only if the outcome is not the one that was expected. */
+  void measured(Verdict expected, Load load, HiveConf conf) {
+    Verdict verdict = expected.withMeasured(load);
+    if (verdict.outcome() != expected.outcome()) {
+      record(() -> tell(new Wording(verdict).inShort()));
+    }
+    record(() -> AuditLog.write(verdict, conf, true));
   }
 
   void probeTook(Duration time) {
@@ -85,8 +76,12 @@ final class Report {
   }
 
   void fault(String step, Throwable fault) {
+    fault(step, fault, "Hive's own plan is used");
+  }
+
+  void fault(String step, Throwable fault, String consequence) {
     try {
-      if (warn(Faults.describe(step, fault) + "; Hive's own plan is used")) {
+      if (warn(Faults.describe(step, fault) + "; " + consequence)) {
         count("faults", 1);
         if (!(fault instanceof Setting.Malformed)) {
           LOG.warn("Fault while {}: {}", step, Faults.traceWithoutMessages(fault));

@@ -1,7 +1,6 @@
 package io.unskew.hook;
 
-import io.unskew.remedy.BypassRemedy;
-import io.unskew.remedy.SaltRemedy;
+import io.unskew.rule.Rule;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** One of Unskew's settings: its name, its default, and the values that it takes. */
@@ -18,7 +18,10 @@ public final class Setting<T> {
   public static final Setting<String> MODE = choice("unskew.mode", "on", "advise", "off");
   public static final Setting<Long> MIN_ROWS = number("unskew.min.rows", 1_000_000, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
-      choice("unskew.remedy", "auto", SaltRemedy.NAME, BypassRemedy.NAME);
+      choice(
+          "unskew.remedy",
+          Stream.concat(Stream.of("auto"), Rule.all().stream().map(rule -> rule.remedy().name))
+              .toArray(String[]::new));
   public static final Setting<Boolean> HASH_JOIN = flag("unskew.hash.join", true);
   public static final Setting<Long> PROBE_MILLIS =
       number("unskew.probe.timeout.ms", 2000, Long.MAX_VALUE);

@@ -1,6 +1,6 @@
 package io.unskew.hook;
 
-import io.unskew.decision.Limits;
+import io.unskew.balance.Limits;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -10,7 +10,7 @@ final class Settings {
   final boolean advisesOnly;
   final boolean stopped;
   final boolean reportsAll;
-  final boolean jarIsOnLlap;
+  final boolean reportsLoads;
   final Optional<String> forcedRemedy;
   final Duration probeLimit;
   final Limits limits;
@@ -20,7 +20,7 @@ final class Settings {
     advisesOnly = Setting.MODE.in(conf).equals("advise");
     stopped = !Setting.ENABLED.in(conf);
     reportsAll = Setting.REPORT_ALL.in(conf);
-    jarIsOnLlap = Setting.LLAP_INSTALLED.in(conf);
+    reportsLoads = Setting.REPORT_LOADS.in(conf);
     forcedRemedy = Optional.of(Setting.REMEDY.in(conf)).filter(remedy -> !remedy.equals("auto"));
     probeLimit =
         Duration.ofMillis(
@@ -32,6 +32,6 @@ final class Settings {
             Setting.MAX_COPIES.in(conf),
             Setting.MAX_BROADCAST_BYTES.in(conf),
             Setting.HASH_JOIN.in(conf) ? Setting.MAX_HASH_TABLE_BYTES.in(conf) : 0,
-            jarIsOnLlap);
+            Setting.LLAP_INSTALLED.in(conf));
   }
 }

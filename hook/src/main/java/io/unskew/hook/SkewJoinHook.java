@@ -1,10 +1,13 @@
 package io.unskew.hook;
 
+import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Hints;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.BucketJoin;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +24,7 @@ import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
  * Unskew's entry point, for {@code hive.semantic.analyzer.hook}.
  *
  * <p>It runs before Hive has authorized the statement, and under the compile lock. So it reads no
- * data: it only puts a {@link ProbeTask} in front of each stage that has a shuffle join.
+ * data: it only puts a {@link ProbeTask} in front of each stage that has a shuffle worth a look.
  */
 public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
   @Override
@@ -31,11 +34,17 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       HiveConf conf = (HiveConf) context.getConf();
       // EXECUTE runs a copy of the prepared plan, and comes here again.
       boolean prepares = String.valueOf(context.getHiveOperation()).equals("PREPARE");
-      if (!prepares && !"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()))) {
-        addProbes(context, conf, rootTasks, report);
+      if (prepares) {
+        return;
       }
-      if (!prepares && Setting.REPORT_LOADS.in(conf)) {
-        LoadReportTask.addTo(rootTasks, conf);
+      if (!"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()))) {
+        addProbes(context, conf, rootTasks, report);
+      } else if (Setting.REPORT_LOADS.in(conf)) {
+        for (List<Task<?>> tasks : new TaskGraph(rootTasks).stages(stage -> true).values()) {
+          for (Task<?> task : tasks) {
+            LoadReportTask.addAfter(task, emptyList(), conf, new Settings(conf), report);
+          }
+        }
       }
     } catch (Throwable fault) {
       report.fault("reading the plan", fault);
@@ -54,7 +63,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
             explains
                 ? HiveCompat.rootTasks(((ExplainTask) rootTasks.get(0)).getWork())
                 : rootTasks);
-    Map<Task<?>, List<Stage>> stages = graph.stagesWithJoins();
+    Map<Task<?>, List<Task<?>>> stages = graph.stages(stage -> isWorthAProbe(stage, conf));
     if (stages.isEmpty() && !Hints.mayBeIn(sql)) {
       return;
     }
@@ -69,7 +78,8 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
             () ->
                 stages.values().stream()
                     .flatMap(List::stream)
-                    .flatMap(stage -> ShuffleJoin.allIn(stage).stream())
+                    .flatMap(
+                        task -> Shuffle.worthALook(Stage.of(task).get(), Long.MAX_VALUE).stream())
                     .collect(toList()))
         .forEach(report::warn);
     Map<Task<?>, ProbeTask> probes = new LinkedHashMap<>();
@@ -81,5 +91,14 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
     } else {
       probes.forEach(graph::insertBefore);
     }
+  }
+
+  private static boolean isWorthAProbe(Stage stage, HiveConf conf) {
+    if (stage.consumers().stream().anyMatch(PlanNode::isJoin)) {
+      return true;
+    }
+    long minRows = Setting.MIN_ROWS.in(conf);
+    return !Shuffle.worthALook(stage, minRows).isEmpty()
+        || !BucketJoin.largeOnesIn(stage, minRows).isEmpty();
   }
 }

@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.hadoop.hive.ql.exec.ConditionalTask;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +28,11 @@ final class TaskGraph {
   }
 
   /**
-   * The stages with shuffle joins, by the task before which their probe belongs. For a stage that a
-   * conditional task may pick, that is the conditional task, which ignores its picks' parents.
+   * The tasks whose stages are {@code wanted}, by the task before which their probe belongs. For a
+   * stage that a conditional task may pick, that is the conditional task, which ignores its picks'
+   * parents.
    */
-  Map<Task<?>, List<Stage>> stagesWithJoins() {
+  Map<Task<?>, List<Task<?>>> stages(Predicate<Stage> wanted) {
     Map<Task<?>, Task<?>> conditions = new HashMap<>();
     Set<Task<?>> tasks = all();
     for (Task<?> task : tasks) {
@@ -38,14 +40,11 @@ final class TaskGraph {
         ((ConditionalTask) task).getListTasks().forEach(pick -> conditions.put(pick, task));
       }
     }
-    Map<Task<?>, List<Stage>> stages = new LinkedHashMap<>();
+    Map<Task<?>, List<Task<?>>> stages = new LinkedHashMap<>();
     for (Task<?> task : tasks) {
-      Stage.withJoins(task)
-          .ifPresent(
-              stage ->
-                  stages
-                      .computeIfAbsent(outermost(task, conditions), key -> new ArrayList<>())
-                      .add(stage));
+      if (Stage.of(task).filter(wanted).isPresent()) {
+        stages.computeIfAbsent(outermost(task, conditions), key -> new ArrayList<>()).add(task);
+      }
     }
     return stages;
   }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.unskew.embedded.HiveSession;
 import io.unskew.it.faults.PolicyAuthorizerFactory;
 import io.unskew.it.faults.SpyFileSystem;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
@@ -106,7 +106,7 @@ class AccessIT {
 
     assertThatThrownBy(() -> run(JOIN)).hasMessageContaining("column product");
     assertThat(run("EXPLAIN " + JOIN).text())
-        .contains("this user may not run the query")
+        .contains(Refusal.NOT_AUTHORIZED.reason())
         .doesNotContain("hot keys:", "column statistics");
     assertThat(SpyFileSystem.READERS).isEmpty();
   }
@@ -153,7 +153,7 @@ class AccessIT {
     logIn("ursula");
 
     assertThat(run("EXPLAIN " + JOIN).text())
-        .contains("a filter that may hide rows from this user")
+        .contains(Refusal.HIDDEN_ROWS.reason())
         .doesNotContain("hot keys:");
     assertThat(SpyFileSystem.READERS).isEmpty();
     assertThat(compare()).isUntouched();

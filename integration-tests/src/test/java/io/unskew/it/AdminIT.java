@@ -2,7 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.hive.ql.hooks.ExecuteWithHookContext;
 import org.apache.hadoop.hive.ql.hooks.HookContext;
@@ -42,10 +42,10 @@ class AdminIT {
     String sql =
         "SELECT o.id, s.shift, p.category FROM orders o JOIN %s s ON o.slot = s.slot JOIN products p ON o.product = p.product";
     String inOrder = "hive.cbo.enable=false";
-    assertThat(hive.explain(sql.formatted("slots"), inOrder)).contains("evened out by");
+    assertThat(hive.explain(sql.formatted("slots"), inOrder)).contains("reducers run:");
     assertThat(hive.explain(sql.formatted("private_slots"), inOrder))
         .contains(Refusal.TABLE_OPTED_OUT.reason())
-        .doesNotContain("evened out by", "sample");
+        .doesNotContain("reducers run:", "sample");
   }
 
   @Test
@@ -57,7 +57,7 @@ class AdminIT {
                 "false",
                 () -> hive.query(Shop.JOIN, undo, "unskew.mode=on")))
         .isLeftAloneBecause(Refusal.STOPPED);
-    assertThat(hive.explain(Shop.JOIN)).contains("evened out by");
+    assertThat(hive.explain(Shop.JOIN)).contains("reducers run:");
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.verdict.Refusal;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -105,7 +107,7 @@ class BypassIT {
                 "hive.tez.dynamic.semijoin.reduction.threshold=-1000",
                 "hive.exec.orc.split.strategy=BI"))
         .isEvenedOut()
-        .says("a runtime filter follows it");
+        .says(Refusal.RUNTIME_FILTER_FOLLOWS.reason());
   }
 
   @Test
@@ -238,7 +240,7 @@ class BypassIT {
             hive.withSiteSetting(
                 "unskew.admin.max.broadcast.bytes", "300", () -> hive.query(Shop.JOIN)))
         .isBalancedWithin(1.1)
-        .says("by salt, because bypass does not suit it: the hot keys' dimension rows may not fit");
+        .says("no bypass, because " + Refusal.BROADCAST_TOO_LARGE.reason());
   }
 
   @ParameterizedTest
@@ -256,6 +258,6 @@ class BypassIT {
   void saltsWhatItCannotServe(String reason, String sql) {
     assertThat(hive.query(sql, FORCED))
         .isEvenedOut()
-        .says("by salt, because bypass does not suit it: " + reason);
+        .says("by salt; no bypass, because " + reason);
   }
 }

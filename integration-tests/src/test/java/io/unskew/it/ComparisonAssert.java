@@ -3,7 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.TaskHistory;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.util.Collections;
 import java.util.List;
 
@@ -77,9 +77,13 @@ public final class ComparisonAssert {
     return this;
   }
 
+  public ComparisonAssert isChangedBy(String remedy) {
+    return says(remedy.equals("salt") ? ". Hot rows are spread over the reducers" : ". Hot rows skip the shuffle");
+  }
+
   /** Evened out by a salt that spread rows. */
   public ComparisonAssert salts() {
-    says("evened out by salt").isEvenedOut();
+    isChangedBy("salt").isEvenedOut();
     assertThat(hooked.counter("ROWS_SPREAD")).as("rows spread").isPositive();
     return this;
   }
@@ -103,13 +107,13 @@ public final class ComparisonAssert {
   }
 
   public ComparisonAssert says(String text) {
-    assertThat(hooked.messages()).anyMatch(message -> message.contains(text), text);
+    assertThat(hooked.statements()).anyMatch(message -> message.contains(text), text);
     return this;
   }
 
   /** The same rows, for this reason no join was changed, and every task got the same rows. */
   public ComparisonAssert isLeftAloneBecause(Refusal refusal) {
-    says("left alone, because " + refusal.reason());
+    says(", because " + refusal.reason());
     return isUntouched();
   }
 

@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.verdict.Refusal;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.HiveSession;
@@ -47,7 +49,7 @@ class CounterLimitIT {
     for (String remedy : List.of("salt", "bypass")) {
       for (String hashJoin : List.of("true", "false")) {
         assertThat(hive.query(sql, "unskew.remedy=" + remedy, "unskew.hash.join=" + hashJoin))
-            .says("evened out by " + remedy)
+            .isChangedBy(remedy)
             .isEvenedOut();
       }
     }
@@ -63,13 +65,13 @@ class CounterLimitIT {
       assertThat(stock.counterNames()).anyMatch(name -> name.startsWith("TaskCounter_"));
       assertThat(new Comparison(stock, hooked))
           .runsAHashJoin()
-          .says("by salt, because bypass does not suit it: its edges could pass Tez's limit");
+          .says("no bypass, because " + Refusal.COUNTER_LIMIT.reason());
     }
   }
 
   @Test
   void aRaisedLimitLeavesRoomForTheEdges() {
     assertThat(hive.explain(Shop.JOIN, "unskew.remedy=bypass", PER_EDGE, "tez.counters.max=10000"))
-        .contains("evened out by bypass");
+        .contains(" by bypass");
   }
 }

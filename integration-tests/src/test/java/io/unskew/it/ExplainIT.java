@@ -70,7 +70,7 @@ class ExplainIT {
               hive.run("EXPLAIN " + form + " " + AGGREGATE, settings, "unskew.remedy=bypass")
                   .text())
           .contains(
-              "Hot Row Bypass", "Hot Key Join", "Dimension Replication", "evened out by bypass")
+              "Hot Row Bypass", "Hot Key Join", "Dimension Replication", " by bypass")
           .doesNotContain("best-seller");
     }
   }

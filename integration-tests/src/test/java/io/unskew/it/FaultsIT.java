@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.verdict.Refusal;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -69,7 +71,7 @@ class FaultsIT {
           }
         });
     assertRunsUnchangedAndReportsOnce(
-        "fault while examining a join: java.nio.file.AccessDeniedException");
+        "fault while examining a shuffle: java.nio.file.AccessDeniedException");
   }
 
   @Test
@@ -91,7 +93,7 @@ class FaultsIT {
     String plan = hive.explain(Shop.JOIN.replace("FROM orders", "FROM damaged"));
 
     assertThat(plan)
-        .containsOnlyOnce("fault while examining a join")
+        .containsOnlyOnce("fault while examining a shuffle")
         .doesNotContain("Salted Reduce Sink", "s3cr3t");
   }
 
@@ -136,7 +138,7 @@ class FaultsIT {
 
     assertThat(plan)
         .containsOnlyOnce("unskew.admin.max.copies must be a whole number")
-        .doesNotContain("evened out");
+        .doesNotContain("Hot rows");
     assertThat(new Comparison(stock, hive.run(JOIN))).isEvenedOut();
   }
 
@@ -166,7 +168,7 @@ class FaultsIT {
       plan = hive.explain(JOIN, hurried);
     }
 
-    assertThat(plan).contains("spied: no sample, because other samples held the heap");
+    assertThat(plan).contains("spied: no sample, because " + Refusal.SERVER_OUT_OF_HEAP.reason());
     assertThat(hung).hasValueBetween(1, 7);
     assertThat(hive.query(Shop.JOIN + " WHERE o.id <> 77")).isBalancedWithin(1.1);
     released.countDown();

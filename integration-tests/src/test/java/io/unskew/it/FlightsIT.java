@@ -64,6 +64,6 @@ class FlightsIT {
             + " FROM flights f LEFT JOIN planes p ON f.tailnum = p.tailnum LEFT JOIN makers m ON p.manufacturer = m.manufacturer";
     assertThat(hive.query(sql, SIXTEEN))
         .isBalancedWithin(1.1)
-        .says("flights, makers in Reducer 3 is evened out");
+        .says("Reducer 3, flights JOIN makers on");
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.HiveSession;
 import io.unskew.it.faults.NaiveSaltHook;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -87,7 +87,7 @@ class HintsIT {
                 "SELECT s.id, t.total FROM all_sales s JOIN (SELECT product, count(*) AS total FROM sold GROUP BY product) t"
                     + " ON s.item = t.product /* SKEWJOIN(s(item)(('best-seller'))) */",
                 NO_SAMPLE))
-        .contains("evened out by")
+        .contains("reducers run:")
         .containsOnlyOnce("a hint's keys");
   }
 
@@ -98,7 +98,7 @@ class HintsIT {
     assertThat(
             hive.explain(
                 "SELECT o.id FROM sold o JOIN products p ON witness(o.product) = p.product /* SKEWJOIN(o(product)(('best-seller'))) */"))
-        .contains("evened out by")
+        .contains("reducers run:")
         .doesNotContain("best-seller");
     assertThat(SamplingIT.Witness.CALLS).hasValue(0);
   }
@@ -113,6 +113,6 @@ class HintsIT {
                     + hint
                     + ") */"))
         .contains("SKEWJOIN hint 1 is ignored")
-        .doesNotContain("evened out by");
+        .doesNotContain("reducers run:");
   }
 }

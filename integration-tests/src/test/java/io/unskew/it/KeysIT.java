@@ -2,7 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +92,7 @@ class KeysIT {
                 "SELECT o.id, c.name FROM (SELECT id, coalesce(customer, -1 - CAST(rand() * 999 AS INT)) k FROM orders) o LEFT JOIN customers c ON o.k = c.customer"))
         .returnsTheSameRowsAsStockHive()
         .changesJoins(0)
-        .says(Refusal.NO_EVIDENCE.reason());
+        .says(Refusal.KEY_NOT_DETERMINISTIC.reason());
   }
 
   @ParameterizedTest

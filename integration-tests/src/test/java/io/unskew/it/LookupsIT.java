@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.verdict.Refusal;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -86,7 +88,7 @@ class LookupsIT {
 
     assertThat(hive.explain(through("many_links")))
         .contains(
-            "its key comes from a large table joined earlier (many_links: it has over 200,000 rows)");
+            "its key comes from many_links, which is joined earlier, and " + Refusal.TOO_LARGE_TO_LOAD.reason());
     assertThat(hive.query(through("many_links") + " /* SKEWJOIN(l(product_no)((7))) */"))
         .isBalancedWithin(1.15);
   }
@@ -100,7 +102,7 @@ class LookupsIT {
 
     assertThat(hive.explain(through("odd_links")))
         .contains(
-            "a table joined earlier (odd_links: the table's format is not one that Unskew reads)");
+            "odd_links, which is joined earlier, and " + Refusal.UNKNOWN_FORMAT.reason());
   }
 
   @Test

@@ -32,13 +32,13 @@ final class MapReduceHive {
   }
 
   Outcome run(String sql, String... settings) {
-    ServerLog log = new ServerLog(hive);
+    ServerLog log = new ServerLog(hive.embedded());
     Outcome outcome = hive.run(sql, TestHive.with(settings, "hive.execution.engine=mr"));
     Map<String, String> stages = new HashMap<>();
     JOB.matcher(outcome.console()).results().forEach(job -> stages.put(job.group(2), job.group(1)));
     List<TaskRun> tasks =
         TASK.matcher(log.text()).results().map(task -> describe(task, stages)).toList();
-    return new Outcome(outcome.rows(), outcome.console(), tasks);
+    return new Outcome(outcome.rows(), outcome.console(), outcome.audit(), tasks);
   }
 
   private static TaskRun describe(MatchResult task, Map<String, String> stages) {

@@ -3,7 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.runtime.Prerequisites;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,7 +27,7 @@ class MapReduceIT {
   @Test
   void saltsAHotKeyAlsoWhenABypassIsAskedFor() {
     Comparison join = hive.query(Shop.JOIN, "unskew.remedy=bypass");
-    assertThat(join).says("evened out by salt").isBalancedWithin(1.2);
+    assertThat(join).isChangedBy("salt").isBalancedWithin(1.2);
     assertThat(join.hooked().counter("ROWS_SPREAD")).isGreaterThanOrEqualTo(8000);
     assertThat(join.hooked().counter("ROWS_COPIED")).isPositive();
   }

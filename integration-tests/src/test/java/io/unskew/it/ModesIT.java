@@ -2,7 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,7 +15,7 @@ class ModesIT {
   void adviseReportsAndChangesNothing() {
     assertThat(hive.query(Shop.JOIN, "unskew.mode=advise"))
         .isUntouched()
-        .says("would be evened out by salt");
+        .says("With unskew.mode=on: Hot rows are spread");
   }
 
   @Test

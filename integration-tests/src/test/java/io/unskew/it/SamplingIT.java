@@ -2,7 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.ql.exec.UDF;
@@ -62,7 +62,7 @@ class SamplingIT {
             .formatted(table, format),
         "mapreduce.job.reduces=64");
 
-    assertThat(hive.explain(joinOf(table))).containsPattern("evened out by(?s).*\\(1[3-8]%");
+    assertThat(hive.explain(joinOf(table))).containsPattern("hot keys: .*\\(1[3-8]%");
   }
 
   @ParameterizedTest
@@ -85,7 +85,7 @@ class SamplingIT {
         .says("Hot keys: 1 (9")
         .isBalancedWithin(1.1);
     assertThat(hive.explain(joinOf(table).replace("o.product", "o.nested.product")))
-        .contains("evened out by");
+        .contains("reducers run:");
   }
 
   @Test
@@ -96,7 +96,7 @@ class SamplingIT {
             + " FROM numbers LATERAL VIEW posexplode(split(space(299), ' ')) t AS i, blank");
 
     assertThat(hive.explain(joinOf("long_group")))
-        .containsPattern("evened out by(?s).*\\((19|20|21)%");
+        .containsPattern("hot keys: .*\\((19|20|21)%");
   }
 
   @ParameterizedTest
@@ -275,13 +275,13 @@ class SamplingIT {
     assertThat(
             hive.explain(
                 "SELECT o.id FROM orders o JOIN products p ON witness(o.product) = p.product"))
-        .contains(Refusal.NO_EVIDENCE.reason(), "its key comes from a user's function");
+        .contains(Refusal.KEY_FROM_USERS_FUNCTION.reason());
     assertThat(
             hive.explain(
                 "SELECT o.id FROM orders o JOIN products p ON reflect('"
                     + Witness.class.getName()
                     + "', 'evaluate', o.product) = p.product"))
-        .contains(Refusal.NO_EVIDENCE.reason());
+        .contains(Refusal.KEY_FROM_OUTSIDE.reason());
     assertThat(Witness.CALLS).hasValue(0);
   }
 

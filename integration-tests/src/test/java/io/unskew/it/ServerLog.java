@@ -1,5 +1,9 @@
 package io.unskew.it;
 
+import io.unskew.embedded.EmbeddedHive;
+import java.util.List;
+import java.util.regex.Pattern;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -7,14 +11,17 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 
 /** What Hive's log gains from the moment that this object is made. */
 public final class ServerLog {
-  private final Path file;
+  private static final Pattern AUDIT_LINE = Pattern.compile("io\\.unskew\\.audit: (\\{.*)");
+
+private final Path file;
   private final long start;
 
-  public ServerLog(TestHive hive) {
-    this.file = hive.embedded().log();
+  public ServerLog(EmbeddedHive hive) { this.file = hive.log();
     this.start = file.toFile().length();
   }
 
@@ -22,6 +29,19 @@ public final class ServerLog {
     try (InputStream in = Files.newInputStream(file)) {
       in.skipNBytes(start);
       return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+
+  public List<JsonNode> auditEntries() {
+    return AUDIT_LINE.matcher(text()).results().map(line -> parse(line.group(1))).toList();
+  }
+
+  private static JsonNode parse(String json) {
+    try {
+      return new ObjectMapper().readTree(json);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -75,7 +75,7 @@ class SlowStoreIT {
     fillPartitions(folder, partitions);
 
     assertThat(explainOnASlowStore(table, "o.part = 0", settings))
-        .contains("evened out by", "t: a sample of");
+        .contains("reducers run:", "t: a sample of");
     if (format.equals("TEXTFILE")) {
       assertThat(
               explainOnASlowStore(
@@ -84,7 +84,7 @@ class SlowStoreIT {
                   "hive.execution.engine=mr",
                   "mapreduce.job.reduces=-1",
                   "hive.exec.reducers.bytes.per.reducer=50000"))
-          .contains("evened out by", ": a sample of");
+          .contains("reducers run:", ": a sample of");
     }
   }
 
@@ -153,7 +153,7 @@ class SlowStoreIT {
                 "SELECT o.id, p.category FROM greater o JOIN products p ON o.product_no = p.product_no",
                 "SELECT o.id, c.name FROM greater o LEFT JOIN customers c ON o.customer = c.customer"));
 
-    assertThat(plan.split("evened out by")).hasSize(5);
+    assertThat(plan.split("reducers run:")).hasSize(5);
     assertThat(opened).startsWith(forOneKey.toArray(String[]::new));
     assertThat(opened).filteredOn(forOneKey::contains).isEqualTo(forOneKey);
   }
@@ -168,7 +168,7 @@ class SlowStoreIT {
             .collect(joining("", "", Shop.JOIN.replace("o.product, ", "") + " WHERE o.id <> 78"));
 
     assertThat(hive.explain(sql, DEFAULT_TIME))
-        .containsOnlyOnce("evened out by")
+        .containsOnlyOnce("reducers run:")
         .contains("orders: a sample of 19,999 rows");
   }
 }

@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import java.util.stream.Collectors;
+
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
@@ -142,6 +144,12 @@ public final class TestHive {
 
   public String explain(String sql, String... settings) {
     return run("EXPLAIN " + sql, with(settings, "hive.explain.user=false")).text();
+  }
+
+  /** The verdicts on a statement's shuffles, one to a line. It is compiled, but no job runs. */
+  public String verdicts(String sql, String... settings) {
+    return run("EXPLAIN " + sql, with(settings, "unskew.report.all=true")).audit().stream()
+        .map(entry -> entry.get("detail").asText()).collect(Collectors.joining("\n"));
   }
 
   /** Runs a query without the hook and with it. */

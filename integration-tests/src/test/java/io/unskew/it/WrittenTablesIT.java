@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.verdict.Refusal;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -67,7 +69,7 @@ class WrittenTablesIT {
             COLUMNS + Clicks.JOINED.replace("c.member", "c." + key),
             "unskew.remedy=bypass");
 
-    assertThat(both.rows()).salts().isBalancedWithin(1.1).says("each scan task would add a file");
+    assertThat(both.rows()).salts().isBalancedWithin(1.1).says("no bypass, because " + Refusal.SMALL_FILES.reason());
     assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }

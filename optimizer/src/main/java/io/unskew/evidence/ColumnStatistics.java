@@ -3,11 +3,15 @@ package io.unskew.evidence;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.KeyProfile;
+import io.unskew.balance.Run;
+import io.unskew.balance.Trust;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
 import io.unskew.plan.Scan;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.verdict.Evidence;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,20 +43,26 @@ public final class ColumnStatistics implements EvidenceSource {
   }
 
   @Override
-  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+  public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException {
     KeyProfile found = KeyProfile.unknown(0);
     for (Feed feed : input.feeds()) {
       found =
           found.plus(
-              profile(join, input, feed).orElse(KeyProfile.unknown(feed.scan().estimatedRows())));
+              profile(shuffle, input, feed)
+                  .orElse(KeyProfile.unknown(feed.scan().estimatedRows())));
     }
     // Statistics that name no key say nothing of the NULLs that the plan or SKEWED BY suspect.
     boolean useful = found.size() > 0;
-    return useful ? found.replacing(known).citing("column statistics") : known;
+    return useful
+        ? found
+            .replacing(known)
+            .trustedAtMost(Trust.PARTIAL)
+            .citing(Evidence.from(Evidence.Source.COLUMN_STATISTICS))
+        : known;
   }
 
-  private Optional<KeyProfile> profile(ShuffleJoin join, JoinInput input, Feed feed)
+  private Optional<KeyProfile> profile(Shuffle shuffle, ShuffleInput input, Feed feed)
       throws HiveException, IOException {
     List<Integer> slots = new ArrayList<>(feed.scanSlotsOfKey());
     double rows = feed.scan().estimatedRows();
@@ -60,7 +70,7 @@ public final class ColumnStatistics implements EvidenceSource {
     if (slots.size() != 1 || rows < Math.max(1, minRows) || !table.isPresent()) {
       return Optional.empty();
     }
-    Optional<NamedKeys> keys = NamedKeys.from(slots, join, input, feed, conf);
+    Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, feed, conf);
     if (!keys.isPresent() || !access.allows(keys.get().keepsExtraRows())) {
       return Optional.empty();
     }

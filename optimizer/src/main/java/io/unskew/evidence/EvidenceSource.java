@@ -1,13 +1,14 @@
 package io.unskew.evidence;
 
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.balance.KeyProfile;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import java.io.IOException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** One way to learn about a join's keys. Whatever it says can cost time, but never a row. */
+/** One way to learn about a shuffle's keys. Whatever it says can cost time, but never a row. */
 public interface EvidenceSource {
   /** Returns what is known of an input's keys, given what cheaper sources have found. */
-  KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+  KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException;
 }

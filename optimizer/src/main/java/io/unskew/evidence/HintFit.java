@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Relation.Origin;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
 import io.unskew.plan.Lineage;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Step;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,8 +26,9 @@ final class HintFit {
   }
 
   /** The feeds of one input; none if the hint's name means another input more likely. */
-  static List<HintFit> in(ShuffleJoin join, JoinInput input, Hint hint, List<Relation> meanings) {
-    int best = join.inputs().stream().mapToInt(each -> rank(each, hint, meanings)).max().orElse(0);
+  static List<HintFit> in(Shuffle shuffle, ShuffleInput input, Hint hint, List<Relation> meanings) {
+    int best =
+        shuffle.inputs().stream().mapToInt(each -> rank(each, hint, meanings)).max().orElse(0);
     List<HintFit> fits = new ArrayList<>();
     if (rank(input, hint, meanings) == best) {
       for (Feed feed : input.feeds()) {
@@ -42,7 +43,7 @@ final class HintFit {
   }
 
   /** Both sides of a join may read the same table, such as rows and their groups' totals. */
-  private static int rank(JoinInput input, Hint hint, List<Relation> meanings) {
+  private static int rank(ShuffleInput input, Hint hint, List<Relation> meanings) {
     int rank = 0;
     for (Feed feed : input.feeds()) {
       boolean grouped = feed.steps().stream().anyMatch(Step.Distinct.class::isInstance);

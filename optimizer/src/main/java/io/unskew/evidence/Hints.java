@@ -1,9 +1,12 @@
 package io.unskew.evidence;
 
+import static java.util.Collections.emptyList;
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.balance.KeyProfile;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.verdict.Evidence;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,15 +43,15 @@ public final class Hints implements EvidenceSource {
   }
 
   /** Whether a hint names a table of this join, which then counts as large. */
-  public boolean mention(ShuffleJoin join) {
-    return parsed.hints().stream().anyMatch(hint -> applies(hint, join));
+  public boolean mention(Shuffle shuffle) {
+    return parsed.hints().stream().anyMatch(hint -> applies(hint, shuffle));
   }
 
   /** The hints that are malformed, or that fit none of the statement's joins. */
-  public List<String> problems(Supplier<List<ShuffleJoin>> joins) {
+  public List<String> problems(Supplier<List<Shuffle>> shuffles) {
     List<String> problems = new ArrayList<>(parsed.problems());
     for (Hint hint : parsed.hints()) {
-      if (joins.get().stream().noneMatch(join -> applies(hint, join))) {
+      if (shuffles.get().stream().noneMatch(shuffle -> applies(hint, shuffle))) {
         problems.add(
             "SKEWJOIN hint "
                 + hint.number
@@ -62,26 +65,28 @@ public final class Hints implements EvidenceSource {
   }
 
   @Override
-  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+  public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException {
     KeyProfile refined = known;
     for (Hint hint : parsed.hints()) {
-      for (HintFit fit : fits(hint, join, input)) {
-        Optional<NamedKeys> keys = NamedKeys.from(fit.slots, join, input, fit.feed, conf);
+      for (HintFit fit : fits(hint, shuffle, input)) {
+        Optional<NamedKeys> keys = NamedKeys.from(fit.slots, shuffle, input, fit.feed, conf);
         refined =
             hint.values.isEmpty() || !keys.isPresent()
-                ? refined.citing("a hint")
-                : keys.get().assumeHot(refined, hint.values, "a hint's keys, with assumed shares");
+                ? refined.citing(Evidence.from(Evidence.Source.HINT))
+                : keys.get().assumeHot(refined, hint.values, Evidence.Source.HINTED_KEYS);
       }
     }
     return refined;
   }
 
-  private boolean applies(Hint hint, ShuffleJoin join) {
-    return join.inputs().stream().anyMatch(input -> !fits(hint, join, input).isEmpty());
+  private boolean applies(Hint hint, Shuffle shuffle) {
+    return shuffle.inputs().stream().anyMatch(input -> !fits(hint, shuffle, input).isEmpty());
   }
 
-  private List<HintFit> fits(Hint hint, ShuffleJoin join, JoinInput input) {
-    return HintFit.in(join, input, hint, requireNonNull(meanings.get(hint)));
+  private List<HintFit> fits(Hint hint, Shuffle shuffle, ShuffleInput input) {
+    return !shuffle.isJoin()
+        ? emptyList()
+        : HintFit.in(shuffle, input, hint, requireNonNull(meanings.get(hint)));
   }
 }

@@ -2,11 +2,12 @@ package io.unskew.evidence;
 
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.KeyIds;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
 import io.unskew.plan.PlanNode;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class KeyEncoder {
       new org.apache.hadoop.hive.serde2.io.DoubleWritable(-0.0);
   private static final Object NEGATIVE_FLOAT = new FloatWritable(-0.0f);
 
-  private final ShuffleJoin join;
+  private final Shuffle shuffle;
   private final int[] keySlots;
   private final ReduceSinkOperator sink;
   private final boolean hashesNullsApart;
@@ -40,19 +41,23 @@ public final class KeyEncoder {
   private int keptBytes;
   private HiveKey emitted = new HiveKey();
 
-  public KeyEncoder(ShuffleJoin join, JoinInput input, Feed feed, Configuration conf)
+  public KeyEncoder(Shuffle shuffle, ShuffleInput input, Feed feed, Configuration conf)
       throws HiveException {
-    this.join = join;
+    this.shuffle = shuffle;
     this.keySlots = feed.keySlots().stream().mapToInt(Integer::intValue).toArray();
     PlanNode original = input.sinks().get(0);
     List<ExprNodeDesc> keys = feed.keySlots().stream().map(feed::column).collect(toList());
+    // Only a join's feed has the columns of the key that merely order the rows.
     List<ExprNodeDesc> partitioning =
-        HiveCompat.partitionColumns(original.sinkDesc()).stream()
-            .map(
-                c ->
-                    keys.get(
-                        ExprNodeDescUtils.indexOf(c, HiveCompat.keyColumns(original.sinkDesc()))))
-            .collect(toList());
+        !shuffle.isJoin()
+            ? keys
+            : HiveCompat.partitionColumns(original.sinkDesc()).stream()
+                .map(
+                    c ->
+                        keys.get(
+                            ExprNodeDescUtils.indexOf(
+                                c, HiveCompat.keyColumns(original.sinkDesc()))))
+                .collect(toList());
     sink = HiveCompat.keyOnlySink(original.operator(), keys, partitioning);
     hashesNullsApart = HiveCompat.hashesNullsApart(original.operator());
     sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
@@ -67,7 +72,7 @@ public final class KeyEncoder {
     int doubtfulSlot = 0;
     for (int column = 0; column < keySlots.length; column++) {
       Object value = row[keySlots[column]];
-      if (value == null && !join.isNullSafe(column)) {
+      if (value == null && !shuffle.consumer().groupsNulls(column)) {
         return keep(KeyIds.thatCannotMatch(hashWithNulls(row)));
       }
       if (mayHoldZeroOrNaN(value)) {

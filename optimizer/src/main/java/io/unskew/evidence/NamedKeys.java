@@ -1,8 +1,10 @@
 package io.unskew.evidence;
 
+import io.unskew.balance.KeyProfile;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.verdict.Evidence;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,14 +31,14 @@ final class NamedKeys {
 
   /** Empty unless the key follows from these slots alone. */
   static Optional<NamedKeys> from(
-      List<Integer> slots, ShuffleJoin join, JoinInput input, Feed feed, HiveConf conf)
+      List<Integer> slots, Shuffle shuffle, ShuffleInput input, Feed feed, HiveConf conf)
       throws HiveException, IOException {
     Pipeline pipeline =
         new Pipeline(feed, new HashSet<>(slots), feed.keySlots(), Pipeline.NO_TABLES);
     return slots.contains(-1) || pipeline.obstacleTo(feed.keySlots()).isPresent()
         ? Optional.empty()
         : Optional.of(
-            new NamedKeys(feed, slots, pipeline, new KeyEncoder(join, input, feed, conf)));
+            new NamedKeys(feed, slots, pipeline, new KeyEncoder(shuffle, input, feed, conf)));
   }
 
   /** The key for one value a slot, as text or null; empty if no such row reaches the join. */
@@ -56,13 +58,15 @@ final class NamedKeys {
   }
 
   /** {@code known}, with the keys of these rows of values taken to be hot. */
-  KeyProfile assumeHot(KeyProfile known, List<List<@Nullable String>> rows, String source)
+  KeyProfile assumeHot(KeyProfile known, List<List<@Nullable String>> rows, Evidence.Source source)
       throws HiveException {
     List<Long> keys = new ArrayList<>();
     for (List<@Nullable String> values : rows) {
       keyOf(values).ifPresent(keys::add);
     }
-    return keys.isEmpty() ? known : known.assumingHot(keys, unmatchableKeys()).citing(source);
+    return keys.isEmpty()
+        ? known
+        : known.assumingHot(keys, unmatchableKeys()).citing(Evidence.from(source));
   }
 
   Map<Long, byte[]> unmatchableKeys() {

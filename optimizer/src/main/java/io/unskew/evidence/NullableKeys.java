@@ -2,12 +2,14 @@ package io.unskew.evidence;
 
 import static java.util.Collections.singletonList;
 
+import io.unskew.balance.KeyProfile;
+import io.unskew.hive.JoinKind;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.JoinKind;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Step;
+import io.unskew.verdict.Evidence;
 import java.util.Collections;
 import java.util.Set;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -24,17 +26,17 @@ public final class NullableKeys implements EvidenceSource {
   }
 
   @Override
-  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+  public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException {
     // On any other side Hive drops the NULLs before the shuffle.
-    if (input.keepsUnmatchedRows()) {
+    if (shuffle.consumer().keepsUnmatchedRows(input.position())) {
       for (Feed feed : input.feeds()) {
         if (feed.keySlots().stream().allMatch(slot -> becomesNull(feed, slot))) {
-          KeyEncoder encoder = new KeyEncoder(join, input, feed, conf);
+          KeyEncoder encoder = new KeyEncoder(shuffle, input, feed, conf);
           long key = encoder.idOf(new Object[feed.slotTypes().size()]);
           return known
               .assumingHot(singletonList(key), encoder.unmatchableKeys())
-              .citing("the plan, in which the key can become NULL");
+              .citing(Evidence.from(Evidence.Source.PLAN));
         }
       }
     }

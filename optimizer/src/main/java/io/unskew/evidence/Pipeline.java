@@ -4,7 +4,9 @@ import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.plan.Feed;
+import io.unskew.plan.Opaque;
 import io.unskew.plan.Step;
+import io.unskew.verdict.Gap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,18 +56,17 @@ public final class Pipeline {
   public static final class Unavailable extends Exception {
     private static final long serialVersionUID = 1L;
 
-    private final String maker;
+    private final transient Gap gap;
 
-    /** {@code maker} completes "its key comes from". */
-    public Unavailable(String maker) {
-      super(maker);
-      this.maker = maker;
+    public Unavailable(Gap gap) {
+      super(gap.cause.name());
+      this.gap = gap;
     }
   }
 
   public static final Tables NO_TABLES =
       (lookup, wanted) -> {
-        throw new Unavailable("a table joined earlier");
+        throw new Unavailable(Opaque.UNTRACED.gap());
       };
 
   private final Feed feed;
@@ -73,7 +74,7 @@ public final class Pipeline {
   private final List<UnaryOperator<Receiver>> stages = new ArrayList<>();
   private final Set<Integer> known;
   private final Set<Integer> needed;
-  private final Map<Integer, String> obstacles = new HashMap<>();
+  private final Map<Integer, Gap> obstacles = new HashMap<>();
   private boolean keepsExtraRows;
 
   /**
@@ -91,7 +92,7 @@ public final class Pipeline {
     this.keepsExtraRows = feed.keepsExtraRows();
     for (Step step : feed.steps()) {
       if (step.mattersTo(needed)) {
-        Optional<String> obstacle = obstacleTo(step.reads());
+        Optional<Gap> obstacle = obstacleTo(step.reads());
         if (!obstacle.isPresent()) {
           obstacle = compile(step, tables);
         }
@@ -107,12 +108,12 @@ public final class Pipeline {
     }
   }
 
-  /** What keeps the first unknown one of these slots unknown; it completes "its key comes from". */
-  public Optional<String> obstacleTo(Collection<Integer> slots) {
+  /** What keeps the first unknown one of these slots unknown. */
+  public Optional<Gap> obstacleTo(Collection<Integer> slots) {
     return slots.stream()
         .filter(slot -> !known.contains(slot))
         .findFirst()
-        .map(slot -> obstacles.getOrDefault(slot, feed.makerOf(slot).words()));
+        .map(slot -> obstacles.getOrDefault(slot, feed.makerOf(slot).gap()));
   }
 
   /** The most heap that one receiver fills, apart from looked-up tables. */
@@ -173,7 +174,7 @@ public final class Pipeline {
   }
 
   /** Returns the obstacle, if there is one. */
-  private Optional<String> compile(Step step, Tables tables) throws HiveException, IOException {
+  private Optional<Gap> compile(Step step, Tables tables) throws HiveException, IOException {
     if (step instanceof Step.Compute) {
       compute((Step.Compute) step);
     } else if (step instanceof Step.Filter) {
@@ -185,7 +186,7 @@ public final class Pipeline {
       try {
         lookUp((Step.Lookup) step, fills, tables.load((Step.Lookup) step, fills));
       } catch (Unavailable table) {
-        return Optional.of(table.maker);
+        return Optional.of(table.gap);
       }
     }
     return Optional.empty();

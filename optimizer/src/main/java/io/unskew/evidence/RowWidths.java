@@ -3,9 +3,9 @@ package io.unskew.evidence;
 import static java.util.Collections.emptyList;
 
 import io.unskew.plan.Expressions;
-import io.unskew.plan.JoinInput;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Scan;
+import io.unskew.plan.ShuffleInput;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
@@ -28,7 +28,7 @@ public final class RowWidths {
   }
 
   /** Columns that were never analyzed are taken to hold all of their table's text. */
-  public double of(JoinInput input) {
+  public double of(ShuffleInput input) {
     PlanNode sink = input.sinks().get(0);
     double known = 0;
     int unknownColumns = 0;

@@ -1,6 +1,6 @@
 package io.unskew.evidence;
 
-import io.unskew.task.Hashes;
+import io.unskew.balance.Hashes;
 
 /** Remembers the first 262,144 distinct hashes, in a fixed 2 MB. */
 final class SeenHashes {

@@ -2,9 +2,11 @@ package io.unskew.evidence;
 
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.KeyProfile;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.verdict.Evidence;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +25,7 @@ public final class SkewedBy implements EvidenceSource {
   }
 
   @Override
-  public KeyProfile refine(KeyProfile known, ShuffleJoin join, JoinInput input)
+  public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException {
     KeyProfile refined = known;
     for (Feed feed : input.feeds()) {
@@ -38,9 +40,9 @@ public final class SkewedBy implements EvidenceSource {
               read.stream().map(column -> row.get(declared.indexOf(column))).collect(toList()));
         }
         List<Integer> slots = read.stream().map(feed::scanSlot).collect(toList());
-        Optional<NamedKeys> keys = NamedKeys.from(slots, join, input, feed, conf);
+        Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, feed, conf);
         if (keys.isPresent()) {
-          refined = keys.get().assumeHot(refined, values, "SKEWED BY");
+          refined = keys.get().assumeHot(refined, values, Evidence.Source.SKEWED_BY);
         }
       }
     }

@@ -4,9 +4,15 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.jspecify.annotations.Nullable;
 
@@ -53,14 +59,8 @@ final class ByName {
             () -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
   }
 
-  /** Looks the method up now, so that the later call cannot fail for lack of it. */
-  static Runnable bind(Object target, String name, Object... arguments) {
-    Method method = method(target, name, arguments);
-    return () -> invoke(method, target, arguments);
-  }
-
   static void run(Object target, String name, Object... arguments) {
-    bind(target, name, arguments).run();
+    invoke(method(target, name, arguments), target, arguments);
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
@@ -79,19 +79,51 @@ final class ByName {
   }
 
   static void setField(Object target, String name, @Nullable Object value) {
+    Field field =
+        fieldsOf(target)
+            .filter(each -> each.getName().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new LinkageError(
+                        "This Hive has no " + target.getClass().getName() + "." + name));
+    set(field, target, value);
+  }
+
+  /** Returns a step that gives each field of {@code target} the value that it has now. */
+  static Runnable remember(Object target) {
+    Map<Field, Optional<Object>> values = new LinkedHashMap<>();
+    fieldsOf(target)
+        .filter(
+            field ->
+                !Modifier.isStatic(field.getModifiers()) && !Modifier.isFinal(field.getModifiers()))
+        .forEach(field -> values.put(field, get(field, target)));
+    return () -> values.forEach((field, value) -> set(field, target, value.orElse(null)));
+  }
+
+  private static Stream<Field> fieldsOf(Object target) {
+    List<Field> fields = new ArrayList<>();
     for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
-      for (Field field : type.getDeclaredFields()) {
-        if (field.getName().equals(name)) {
-          try {
-            field.setAccessible(true);
-            field.set(target, value);
-            return;
-          } catch (IllegalAccessException e) {
-            throw new LinkageError("This Hive hides " + field, e);
-          }
-        }
-      }
+      fields.addAll(Arrays.asList(type.getDeclaredFields()));
     }
-    throw new LinkageError("This Hive has no " + target.getClass().getName() + "." + name);
+    return fields.stream();
+  }
+
+  private static Optional<Object> get(Field field, Object target) {
+    try {
+      field.setAccessible(true);
+      return Optional.ofNullable(field.get(target));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("This Hive hides " + field, e);
+    }
+  }
+
+  private static void set(Field field, Object target, @Nullable Object value) {
+    try {
+      field.setAccessible(true);
+      field.set(target, value);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("This Hive hides " + field, e);
+    }
   }
 }

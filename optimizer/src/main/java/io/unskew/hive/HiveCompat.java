@@ -1,6 +1,5 @@
 package io.unskew.hive;
 
-import static io.unskew.hive.ByName.bind;
 import static io.unskew.hive.ByName.call;
 import static io.unskew.hive.ByName.has;
 import static io.unskew.hive.ByName.hiveClass;
@@ -13,15 +12,18 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.CompilationOpContext;
 import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.QueryPlan;
@@ -45,6 +47,7 @@ import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.PartitionDesc;
 import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
 
 /**
@@ -81,6 +84,11 @@ public final class HiveCompat {
   public static ReduceSinkOperator keyOnlySink(
       Operator<?> original, List<ExprNodeDesc> keys, List<ExprNodeDesc> partitionColumns) {
     ReduceSinkDesc desc = (ReduceSinkDesc) ((ReduceSinkDesc) original.getConf()).clone();
+    if (keys.size() != keyColumns(desc).size()) {
+      describeKey(desc, keys);
+    }
+    desc.setTopN(-1);
+    desc.setBucketCols(null);
     run(desc, "setKeyCols", new ArrayList<>(keys));
     run(desc, "setPartitionCols", new ArrayList<>(partitionColumns));
     run(desc, "setValueCols", new ArrayList<>());
@@ -90,6 +98,26 @@ public final class HiveCompat {
     sink.setConf(desc);
     hashLike(original, sink);
     return sink;
+  }
+
+  /** For a part of a sink's key. Such a sink hashes values and not bytes, so any order will do. */
+  private static void describeKey(ReduceSinkDesc sink, List<ExprNodeDesc> keys) {
+    List<FieldSchema> fields = PlanUtils.getFieldSchemasFromColumnList(keys, "reducesinkkey");
+    sink.setKeySerializeInfo(keyTable(fields));
+    sink.setNumDistributionKeys(keys.size());
+    sink.setDistinctColumnIndices(new ArrayList<>());
+    run(
+        sink,
+        "setOutputKeyColumnNames",
+        fields.stream().map(FieldSchema::getName).collect(Collectors.toCollection(ArrayList::new)));
+  }
+
+  /** Describes a serialized key that is in ascending order, with NULLs first. */
+  public static TableDesc keyTable(List<FieldSchema> fields) {
+    return PlanUtils.getReduceKeyTableDesc(
+        fields,
+        String.join("", Collections.nCopies(fields.size(), "+")),
+        String.join("", Collections.nCopies(fields.size(), "a")));
   }
 
   /** Hive 3 keeps the choice of the hash function in the operator, and its vectorizer drops it. */
@@ -213,14 +241,14 @@ public final class HiveCompat {
   }
 
   /** Gives an edge a vertex manager that may merge partitions, but not to fewer than it has. */
-  public static Runnable forbidMerging(TezEdgeProperty edge, int reducers, HiveConf conf) {
+  public static void forbidMerging(TezEdgeProperty edge, int reducers, HiveConf conf) {
     if (has(edge, "setAutoReduce", conf, true, reducers, reducers, 1L)) {
-      return bind(edge, "setAutoReduce", conf, true, reducers, reducers, 1L);
+      run(edge, "setAutoReduce", conf, true, reducers, reducers, 1L);
+    } else {
+      float slowStartFrom = conf.getFloat("tez.shuffle-vertex-manager.min-src-fraction", 0.25f);
+      float slowStartTo = conf.getFloat("tez.shuffle-vertex-manager.max-src-fraction", 0.75f);
+      run(edge, "setAutoReduce", conf, true, reducers, reducers, 1L, slowStartFrom, slowStartTo);
     }
-    float slowStartFrom = conf.getFloat("tez.shuffle-vertex-manager.min-src-fraction", 0.25f);
-    float slowStartTo = conf.getFloat("tez.shuffle-vertex-manager.max-src-fraction", 0.75f);
-    return bind(
-        edge, "setAutoReduce", conf, true, reducers, reducers, 1L, slowStartFrom, slowStartTo);
   }
 
   /** Column statistics of a table, or of some of its partitions, in one metastore call. */

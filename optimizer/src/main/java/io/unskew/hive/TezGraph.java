@@ -6,14 +6,17 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -25,7 +28,7 @@ import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 import org.apache.hadoop.hive.ql.plan.UnionWork;
 
-/** The one door through which edges are added to a Tez DAG. */
+/** The one door through which a Tez DAG's edges are read and changed. */
 public final class TezGraph {
   private final TezWork dag;
 
@@ -105,6 +108,66 @@ public final class TezGraph {
   /** The name of the vertex or union from which a reducer reads the input with this tag. */
   public static String inputName(BaseWork reducer, int tag) {
     return requireNonNull(inputsOf(reducer).get(tag));
+  }
+
+  /** Returns a step that puts back the vertices and edges as they are now. */
+  Runnable remember() {
+    List<BaseWork> vertices = dag.getAllWork();
+    List<Runnable> connecting = new ArrayList<>();
+    for (BaseWork from : vertices) {
+      for (BaseWork to : dag.getChildren(from)) {
+        TezEdgeProperty edge = dag.getEdgeProperty(from, to);
+        connecting.add(ByName.remember(edge));
+        connecting.add(() -> dag.connect(from, to, edge));
+      }
+    }
+    return () -> {
+      // Unsorted, since a cycle may be what is being undone.
+      List<BaseWork> all = new ArrayList<>(dag.getAllWorkUnsorted());
+      all.forEach(
+          from -> new ArrayList<>(dag.getChildren(from)).forEach(to -> dag.disconnect(from, to)));
+      all.stream().filter(added -> !vertices.contains(added)).forEach(dag::remove);
+      connecting.forEach(Runnable::run);
+    };
+  }
+
+  /** What would make Tez refuse the DAG, or a task find no edge for its rows. */
+  public Set<String> flaws() {
+    Set<String> flaws = new TreeSet<>();
+    for (BaseWork vertex : dag.getAllWorkUnsorted()) {
+      List<BaseWork> receivers = receivers(vertex);
+      Set<String> names = receivers.stream().map(BaseWork::getName).collect(toSet());
+      if (names.size() < receivers.size()) {
+        flaws.add(vertex.getName() + " has two edges to one vertex");
+      }
+      if (receivers.stream().anyMatch(next -> reaches(next, vertex))) {
+        flaws.add(vertex.getName() + " waits for itself");
+      }
+      for (Operator<?> operator : vertex.getAllOperators()) {
+        if (operator.getIsReduceSink() && !names.contains(operator.getReduceOutputName())) {
+          flaws.add(vertex.getName() + " has no edge to " + operator.getReduceOutputName());
+        }
+      }
+      if (mainWork(vertex) instanceof ReduceWork) {
+        Set<String> sources =
+            dag.getParents(vertex).stream().map(BaseWork::getName).collect(toSet());
+        inputsOf(vertex).values().stream()
+            .filter(input -> !sources.contains(input))
+            .forEach(input -> flaws.add(vertex.getName() + " has no edge from " + input));
+      }
+    }
+    return flaws;
+  }
+
+  /** The vertices and unions that shuffle rows to a reducer. */
+  public List<String> shuffleInputsOf(BaseWork reducer) {
+    return dag.getParents(reducer).stream()
+        .filter(
+            source ->
+                isShuffle(dag.getEdgeType(source, reducer))
+                    || dag.getEdgeType(source, reducer) == EdgeType.ONE_TO_ONE_EDGE)
+        .map(BaseWork::getName)
+        .collect(toList());
   }
 
   private String unusedUnionName() {

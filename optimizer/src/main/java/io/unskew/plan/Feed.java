@@ -38,6 +38,7 @@ public final class Feed {
   private final Map<Integer, List<Integer>> argumentsOfOpaque = new HashMap<>();
   private Opaque makerOfOtherColumns = Opaque.UNTRACED;
   private List<Integer> keySlots = emptyList();
+  private List<Integer> partitionSlots = emptyList();
   private boolean keepsExtraRows;
 
   Feed(Scan scan) {
@@ -213,14 +214,21 @@ public final class Feed {
     return expressions.stream().map(this::compute).collect(toList());
   }
 
-  void filter(ExprNodeDesc predicate) {
-    for (ExprNodeDesc conjunct : Expressions.conjuncts(predicate)) {
-      if (Expressions.isPure(conjunct)) {
-        steps.add(new Step.Filter(overSlots(conjunct)));
-      } else if (!Expressions.isRuntimeFilter(conjunct)) {
-        keepsExtraRows = true;
-      }
+  void filter(ExprNodeDesc conjunct) {
+    if (Expressions.isPure(conjunct)) {
+      steps.add(new Step.Filter(overSlots(conjunct)));
+    } else if (!Expressions.isRuntimeFilter(conjunct)) {
+      keepsExtraRows = true;
     }
+  }
+
+  /** Those by which the latest sink chose a reducer. */
+  List<Integer> partitionSlots() {
+    return partitionSlots;
+  }
+
+  void setPartitionSlots(List<Integer> slots) {
+    partitionSlots = slots;
   }
 
   void add(Step step) {

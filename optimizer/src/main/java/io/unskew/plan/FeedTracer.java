@@ -5,6 +5,7 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.JoinKind;
 import io.unskew.hive.Wiring;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,6 +20,7 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.TableScanOperator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinCondDesc;
@@ -57,16 +59,23 @@ final class FeedTracer {
     this.stage = stage;
   }
 
-  /** A sample shows a key's skew only if it is drawn from the large table that holds the key. */
-  List<Feed> traceKey(PlanNode sink) {
+  /**
+   * A sample shows a key's skew only if it is drawn from the large table that holds the key.
+   *
+   * @param wholeKey false to leave out the columns that only order a reducer's rows
+   */
+  List<Feed> traceKey(PlanNode sink, boolean wholeKey) {
     List<Feed> feeds = trace(sink);
     for (Feed feed : feeds) {
+      if (!wholeKey) {
+        feed.setKeySlots(feed.partitionSlots());
+      }
       Set<Integer> behindKey = feed.slotsNeededFor(feed.keySlots(), step -> false);
       for (Step step : feed.steps()) {
         Runnable swap = swaps.get(step);
         if (swap != null && !Collections.disjoint(step.fills(), behindKey)) {
           swap.run();
-          return traceKey(sink);
+          return traceKey(sink, wholeKey);
         }
       }
     }
@@ -112,7 +121,11 @@ final class FeedTracer {
   private static void apply(PlanNode node, Feed feed) {
     OperatorDesc desc = node.desc();
     if (desc instanceof FilterDesc) {
-      feed.filter(((FilterDesc) desc).getPredicate());
+      for (ExprNodeDesc conjunct : Expressions.conjuncts(((FilterDesc) desc).getPredicate())) {
+        if (!RankFilter.apply(node, conjunct, feed)) {
+          feed.filter(conjunct);
+        }
+      }
     } else if (desc instanceof SelectDesc) {
       SelectDesc select = (SelectDesc) desc;
       if (!select.isSelStarNoCompute()) {
@@ -123,6 +136,7 @@ final class FeedTracer {
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       List<Integer> values = feed.compute(HiveCompat.valueColumns(sink));
       feed.setKeySlots(feed.compute(HiveCompat.keyColumns(sink)));
+      feed.setPartitionSlots(partitionSlots(sink, feed));
       feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots());
       feed.addColumns(HiveCompat.valueNames(sink), values);
     } else if (desc instanceof GroupByDesc) {
@@ -138,9 +152,18 @@ final class FeedTracer {
       feed.addColumnsMadeBy(desc instanceof UDTFDesc ? Opaque.TABLE_FUNCTION : Opaque.SCRIPT);
     } else if (desc instanceof PTFDesc) {
       feed.addColumnsMadeBy(Opaque.WINDOW);
-    } else if (!(desc instanceof LateralViewForwardDesc)) {
+    } else if (!(desc instanceof LateralViewForwardDesc || HiveCompat.isTopNKey(desc))) {
       feed.markExtraRows();
     }
+  }
+
+  private static List<Integer> partitionSlots(ReduceSinkDesc sink, Feed feed) {
+    List<Integer> slots = new ArrayList<>();
+    for (ExprNodeDesc column : HiveCompat.partitionColumns(sink)) {
+      int inKey = ExprNodeDescUtils.indexOf(column, HiveCompat.keyColumns(sink));
+      slots.add(inKey < 0 ? feed.compute(column) : feed.keySlots().get(inKey));
+    }
+    return slots;
   }
 
   private static void group(GroupByDesc groupBy, Feed feed) {

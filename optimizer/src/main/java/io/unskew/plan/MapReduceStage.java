@@ -6,15 +6,20 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
+import io.unskew.hive.TezGraph;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.exec.JoinOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -30,24 +35,37 @@ final class MapReduceStage implements Stage {
   }
 
   @Override
-  public List<PlanNode> joinOperators() {
-    ReduceWork reduce = job.getReduceWork();
-    return reduce != null && reduce.getReducer() instanceof JoinOperator
-        ? singletonList(new PlanNode(reduce, reduce.getReducer()))
-        : emptyList();
+  public List<BaseWork> vertices() {
+    return Stream.<BaseWork>of(job.getMapWork(), job.getReduceWork())
+        .filter(Objects::nonNull)
+        .collect(toList());
   }
 
   @Override
-  public String nameOf(PlanNode join) {
+  public Optional<TezGraph> graph() {
+    return Optional.empty();
+  }
+
+  @Override
+  public List<PlanNode> consumers() {
+    ReduceWork reduce = job.getReduceWork();
+    return reduce == null ? emptyList() : singletonList(new PlanNode(reduce, reduce.getReducer()));
+  }
+
+  @Override
+  public String nameOf(PlanNode node) {
     return id;
   }
 
   @Override
   public List<PlanNode> sinksFeeding(PlanNode consumer, int position) {
-    if (!(consumer.operator() instanceof JoinOperator)) {
+    if (job.getReduceWork() == null
+        || !consumer.operator().equals(job.getReduceWork().getReducer())) {
       return emptyList();
     }
-    return sinks().filter(sink -> sink.sinkDesc().getTag() == position).collect(toList());
+    return sinks()
+        .filter(sink -> !consumer.isJoin() || sink.sinkDesc().getTag() == position)
+        .collect(toList());
   }
 
   @Override
@@ -64,25 +82,20 @@ final class MapReduceStage implements Stage {
   }
 
   @Override
-  public Optional<Refusal> objection(ShuffleJoin join) {
-    ReduceWork reduce = job.getReduceWork();
-    if (join.desc().getHandleSkewJoin()) {
-      return Optional.of(Refusal.HIVE_SKEW_JOIN);
-    }
-    if (join.desc().isFixedAsSorted()) {
-      return Optional.of(Refusal.ORDERING_FOLLOWS);
-    }
-    if (!job.getMapWork().getBucketedColsByDirectory().isEmpty()
-        || !job.getMapWork().getSortedColsByDirectory().isEmpty()) {
-      return Optional.of(Refusal.BUCKETS_INFERRED);
-    }
-    boolean known = reduce.getNeedsTagging() && sinks().count() == join.sinks().size();
-    return known ? Optional.empty() : Optional.of(Refusal.UNKNOWN_SHAPE);
+  public void check(Shuffle join) throws Refused {
+    JoinDesc desc = Join.of(join).desc();
+    Refusal.HIVE_SKEW_JOIN.unless(!desc.getHandleSkewJoin());
+    Refusal.ORDERING_FOLLOWS.unless(!desc.isFixedAsSorted());
+    Refusal.BUCKETS_INFERRED.unless(
+        job.getMapWork().getBucketedColsByDirectory().isEmpty()
+            && job.getMapWork().getSortedColsByDirectory().isEmpty());
+    Refusal.UNKNOWN_SHAPE.unless(
+        job.getReduceWork().getNeedsTagging() && sinks().count() == join.sinks().size());
   }
 
   /** Makes the choice that Hive would make when it launches the job. */
   @Override
-  public Reducers reducers(PlanNode join, HiveConf conf, InputSize size)
+  public Reducers reducers(PlanNode consumer, HiveConf conf, InputSize size)
       throws HiveException, IOException {
     int count = job.getReduceWork().getNumReduceTasks();
     boolean fixed = count > 0 || Reducers.isFixedIn(conf);
@@ -99,7 +112,7 @@ final class MapReduceStage implements Stage {
   }
 
   @Override
-  public Runnable pin(PlanNode join, int reducers, HiveConf conf) {
-    return () -> job.getReduceWork().setNumReduceTasks(reducers);
+  public void pin(PlanNode consumer, int reducers, HiveConf conf) {
+    job.getReduceWork().setNumReduceTasks(reducers);
   }
 }

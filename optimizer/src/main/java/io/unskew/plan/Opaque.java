@@ -1,5 +1,7 @@
 package io.unskew.plan;
 
+import io.unskew.verdict.Gap;
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -7,26 +9,26 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 
 /** Something that makes a value which a sample cannot compute. */
 public enum Opaque {
-  USERS_FUNCTION("a user's function"),
-  NON_DETERMINISTIC("a non-deterministic function"),
-  REACHES_OUTSIDE("a function that runs a method or reads a file that the query names"),
-  AGGREGATE("an aggregate"),
-  WINDOW("a window"),
-  LATERAL_VIEW("a lateral view"),
-  TABLE_FUNCTION("a table function"),
-  SCRIPT("a script"),
-  VIRTUAL_COLUMN("a virtual column"),
-  UNTRACED("a part of the plan that Unskew cannot follow");
+  USERS_FUNCTION(Refusal.KEY_FROM_USERS_FUNCTION),
+  NON_DETERMINISTIC(Refusal.KEY_NOT_DETERMINISTIC),
+  REACHES_OUTSIDE(Refusal.KEY_FROM_OUTSIDE),
+  AGGREGATE(Refusal.KEY_FROM_AGGREGATE),
+  WINDOW(Refusal.KEY_FROM_WINDOW),
+  LATERAL_VIEW(Refusal.KEY_FROM_LATERAL_VIEW),
+  TABLE_FUNCTION(Refusal.KEY_FROM_TABLE_FUNCTION),
+  SCRIPT(Refusal.KEY_FROM_SCRIPT),
+  VIRTUAL_COLUMN(Refusal.KEY_FROM_VIRTUAL_COLUMN),
+  UNTRACED(Refusal.KEY_UNTRACED);
 
-  private final String words;
+  private final Refusal ofAKey;
 
-  Opaque(String words) {
-    this.words = words;
+  Opaque(Refusal ofAKey) {
+    this.ofAKey = ofAKey;
   }
 
-  /** Completes "its key comes from". */
-  public String words() {
-    return words;
+  /** What keeps a key that it makes from being sampled. */
+  public Gap gap() {
+    return Gap.of(ofAKey);
   }
 
   /** For an expression that is not pure: the innermost part that makes it so. */

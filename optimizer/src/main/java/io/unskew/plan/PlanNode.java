@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.HashTableDummyDesc;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.Statistics;
@@ -32,6 +33,10 @@ public final class PlanNode {
   /** The descriptor, which vectorized operators share with their row-mode originals. */
   public OperatorDesc desc() {
     return operator.getConf();
+  }
+
+  public boolean isJoin() {
+    return desc() instanceof JoinDesc;
   }
 
   public ReduceSinkDesc sinkDesc() {

@@ -89,8 +89,7 @@ public enum Repeatability {
     if (!parent.isPresent()) {
       return false;
     }
-    OperatorDesc desc = parent.get().desc();
-    return (desc instanceof GroupByDesc && ((GroupByDesc) desc).getMode() == GroupByDesc.Mode.HASH)
+    return OperatorKind.of(parent.get().desc()) == OperatorKind.PARTIAL_AGGREGATION
         || followsPartialAggregation(parent.get());
   }
 

@@ -13,6 +13,7 @@ import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.PartitionDesc;
+import org.apache.hadoop.hive.ql.plan.Statistics;
 import org.apache.hadoop.hive.ql.plan.TableScanDesc;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,10 @@ public final class Scan {
 
   private @Nullable TableScanDesc desc() {
     return (TableScanDesc) node.desc();
+  }
+
+  PlanNode node() {
+    return node;
   }
 
   public String name() {
@@ -91,5 +96,26 @@ public final class Scan {
     return table()
         .map(table -> "off".equalsIgnoreCase(table.getProperty("unskew.mode")))
         .orElse(false);
+  }
+
+  /** Whether Tez decides as the job runs which of its partitions are read. */
+  public boolean isPrunedAtRunTime() {
+    return !((MapWork) node.mainWork()).getEventSourceTableDescMap().isEmpty();
+  }
+
+  /**
+   * Whether its table has statistics of its columns, or Hive planned with some of its partitions'.
+   */
+  public boolean isAnalyzed() {
+    if (table()
+        .map(table -> table.getProperty("COLUMN_STATS_ACCURATE"))
+        .orElse("")
+        .contains("COLUMN_STATS")) {
+      return true;
+    }
+    Statistics statistics = node.operator().getStatistics();
+    return statistics != null
+        && statistics.getColumnStats() != null
+        && statistics.getColumnStats().stream().anyMatch(column -> !column.isEstimated());
   }
 }

@@ -1,5 +1,7 @@
 package io.unskew.plan;
 
+import io.unskew.hive.TezGraph;
+import io.unskew.verdict.Refused;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -9,27 +11,33 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 
 /** A Tez DAG or a MapReduce job, seen as far as the two are alike. */
 public interface Stage {
-  /** The stage that {@code task} runs, if it is of a known engine and has a shuffle join. */
-  static Optional<Stage> withJoins(Task<?> task) {
+  /** The stage that {@code task} runs, if it is of a known engine. */
+  static Optional<Stage> of(Task<?> task) {
     Object work = task.getWork();
-    Optional<Stage> stage = Optional.empty();
     if (work instanceof TezWork) {
-      stage = Optional.of(new TezStage((TezWork) work));
-    } else if (work instanceof MapredWork) {
-      stage = Optional.of(new MapReduceStage(task.getId(), (MapredWork) work));
+      return Optional.of(new TezStage((TezWork) work));
     }
-    return stage.filter(found -> !found.joinOperators().isEmpty());
+    return work instanceof MapredWork
+        ? Optional.of(new MapReduceStage(task.getId(), (MapredWork) work))
+        : Optional.empty();
   }
 
-  /** The joins that stand at the receiving end of a shuffle, upstream first. */
-  List<PlanNode> joinOperators();
+  /** Tez's vertices, or the phases of a MapReduce job. */
+  List<BaseWork> vertices();
 
-  String nameOf(PlanNode join);
+  /** Empty on MapReduce. */
+  Optional<TezGraph> graph();
+
+  /** The first operator of each shuffle's consumer, upstream first. */
+  List<PlanNode> consumers();
+
+  String nameOf(PlanNode node);
 
   /**
    * The sinks that feed one input of a reducer's root or of a map join: several for a UNION ALL,
@@ -42,19 +50,19 @@ public interface Stage {
    */
   Optional<Operator<?>> reducerFedBy(Operator<?> sink);
 
-  /** What this engine's own plan says against changing where a join's rows go. */
-  Optional<Refusal> objection(ShuffleJoin join);
+  /** Throws what this engine's own plan says against changing where a join's rows go. */
+  void check(Shuffle join) throws Refused;
 
   /** Measures a job's input, for an engine that counts its reducers only at launch. */
   interface InputSize {
     long bytesIn(Set<Path> folders) throws HiveException, IOException;
   }
 
-  Reducers reducers(PlanNode join, HiveConf conf, InputSize size) throws HiveException, IOException;
+  Reducers reducers(PlanNode consumer, HiveConf conf, InputSize size)
+      throws HiveException, IOException;
 
   /**
-   * Prepares a step that fixes the join's reducer count. The salt is a reducer's number, so two
-   * copies of a row would meet if the engine merged partitions.
+   * Fixes a vertex's reducer count, so that the engine neither chooses one nor merges partitions.
    */
-  Runnable pin(PlanNode join, int reducers, HiveConf conf);
+  void pin(PlanNode consumer, int reducers, HiveConf conf);
 }

@@ -3,6 +3,7 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 
+import io.unskew.hive.JoinKind;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

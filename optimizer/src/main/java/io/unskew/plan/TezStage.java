@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.Wiring;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,24 +38,33 @@ public final class TezStage implements Stage {
     this.dag = dag;
   }
 
-  public TezGraph graph() {
-    return new TezGraph(dag);
+  @Override
+  public Optional<TezGraph> graph() {
+    return Optional.of(new TezGraph(dag));
   }
 
   @Override
-  public List<PlanNode> joinOperators() {
-    List<PlanNode> joins = new ArrayList<>();
+  public List<BaseWork> vertices() {
+    return dag.getAllWork();
+  }
+
+  @Override
+  public List<PlanNode> consumers() {
+    List<PlanNode> consumers = new ArrayList<>();
     for (BaseWork work : dag.getAllWork()) {
       BaseWork main = TezGraph.mainWork(work);
       if (main instanceof ReduceWork) {
         Operator<?> root = ((ReduceWork) main).getReducer();
-        Stream.concat(Stream.of(root), Wiring.below(root).stream())
-            .filter(operator -> isShuffleJoin(operator.getConf()))
-            .findFirst()
-            .ifPresent(operator -> joins.add(new PlanNode(work, operator)));
+        // A join that merges two aggregations stands below them.
+        Operator<?> first =
+            Stream.concat(Stream.of(root), Wiring.below(root).stream())
+                .filter(operator -> isShuffleJoin(operator.getConf()))
+                .findFirst()
+                .orElse(root);
+        consumers.add(new PlanNode(work, first));
       }
     }
-    return joins;
+    return consumers;
   }
 
   private static boolean isShuffleJoin(OperatorDesc desc) {
@@ -62,8 +73,8 @@ public final class TezStage implements Stage {
   }
 
   @Override
-  public String nameOf(PlanNode join) {
-    return join.work().getName();
+  public String nameOf(PlanNode node) {
+    return node.work().getName();
   }
 
   @Override
@@ -137,28 +148,22 @@ public final class TezStage implements Stage {
   }
 
   @Override
-  public Optional<Refusal> objection(ShuffleJoin join) {
+  public void check(Shuffle join) throws Refused {
     BaseWork vertex = join.node().work();
-    if (vertex instanceof MergeJoinWork && !((MergeJoinWork) vertex).getBaseWorkList().isEmpty()) {
-      return Optional.of(Refusal.SORT_MERGE);
-    }
-    if (feedsOneToOne(vertex)) {
-      return Optional.of(Refusal.FORWARDED);
-    }
+    Refusal.SORT_MERGE.unless(
+        !(vertex instanceof MergeJoinWork) || ((MergeJoinWork) vertex).getBaseWorkList().isEmpty());
+    Refusal.FORWARDED.unless(!feedsOneToOne(vertex));
     Set<BaseWork> shuffled = new HashSet<>();
     join.inputs().forEach(input -> source(join.node(), input.position()).ifPresent(shuffled::add));
     for (BaseWork source : sources(vertex)) {
-      if (!shuffled.contains(source)
-          && dag.getEdgeType(source, vertex) != EdgeType.BROADCAST_EDGE) {
-        return Optional.of(Refusal.BUCKET_JOIN_FOLLOWS);
-      }
+      Refusal.BUCKET_JOIN_FOLLOWS.unless(
+          shuffled.contains(source) || dag.getEdgeType(source, vertex) == EdgeType.BROADCAST_EDGE);
     }
-    boolean known =
+    Refusal.UNKNOWN_SHAPE.unless(
         shuffled.size() == join.inputs().size()
             && shuffled.stream()
                 .allMatch(source -> TezGraph.isShuffle(dag.getEdgeType(source, vertex)))
-            && shuffled.stream().anyMatch(source -> canPinThrough(source, vertex));
-    return known ? Optional.empty() : Optional.of(Refusal.UNKNOWN_SHAPE);
+            && shuffled.stream().anyMatch(source -> canPinThrough(source, vertex)));
   }
 
   private boolean feedsOneToOne(BaseWork vertex) {
@@ -176,8 +181,8 @@ public final class TezStage implements Stage {
   }
 
   @Override
-  public Reducers reducers(PlanNode join, HiveConf conf, InputSize size) {
-    ReduceWork work = (ReduceWork) join.mainWork();
+  public Reducers reducers(PlanNode consumer, HiveConf conf, InputSize size) {
+    ReduceWork work = (ReduceWork) consumer.mainWork();
     boolean fixed = Reducers.isFixedIn(conf);
     return work.isAutoReduceParallelism()
         ? new Reducers(work.getMinReduceTasks(), work.getMaxReduceTasks(), fixed)
@@ -190,23 +195,19 @@ public final class TezStage implements Stage {
    * cannot be seen from here. So every pinned vertex gets one.
    */
   @Override
-  public Runnable pin(PlanNode join, int reducers, HiveConf conf) {
-    ReduceWork work = (ReduceWork) join.mainWork();
-    List<Runnable> steps = new ArrayList<>();
-    for (BaseWork source : sources(join.work())) {
-      TezEdgeProperty edge = dag.getEdgeProperty(source, join.work());
+  public void pin(PlanNode consumer, int reducers, HiveConf conf) {
+    for (BaseWork source : sources(consumer.work())) {
+      TezEdgeProperty edge = dag.getEdgeProperty(source, consumer.work());
       if (edge.getEdgeType() == EdgeType.SIMPLE_EDGE) {
-        steps.add(HiveCompat.forbidMerging(edge, reducers, conf));
+        HiveCompat.forbidMerging(edge, reducers, conf);
       } else if (edge.getEdgeType() == EdgeType.CUSTOM_SIMPLE_EDGE) {
-        steps.add(() -> edge.setSlowStart(false));
+        edge.setSlowStart(false);
       }
     }
-    return () -> {
-      steps.forEach(Runnable::run);
-      work.setAutoReduceParallelism(false);
-      work.setNumReduceTasks(reducers);
-      // Hive puts a lone reducer into the application master, which has no room for more.
-      work.setUberMode(work.getUberMode() && reducers == 1);
-    };
+    ReduceWork work = (ReduceWork) consumer.mainWork();
+    work.setAutoReduceParallelism(false);
+    work.setNumReduceTasks(reducers);
+    // Hive puts a lone reducer into the application master, which has no room for more.
+    work.setUberMode(work.getUberMode() && reducers == 1);
   }
 }

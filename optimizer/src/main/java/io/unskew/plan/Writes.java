@@ -18,17 +18,17 @@ import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.mapred.SequenceFileInputFormat;
 import org.apache.hadoop.mapred.TextInputFormat;
 
-/** The tables and folders in which a join's rows stay. A query's result is not among them. */
+/** The tables and folders in which a shuffle's rows stay. A query's result is not among them. */
 public final class Writes {
   /** A compressed value takes at least about so much, unless it repeats. */
   private static final int LEAST_BYTES_OF_A_VALUE = 2;
 
-  private final ShuffleJoin join;
+  private final Shuffle shuffle;
   private final List<FileSinkDesc> direct;
 
-  Writes(ShuffleJoin join) {
-    this.join = join;
-    this.direct = lasting(join.tail().stream());
+  Writes(Shuffle shuffle) {
+    this.shuffle = shuffle;
+    this.direct = lasting(shuffle.consumer().tail().stream());
   }
 
   private static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
@@ -36,23 +36,26 @@ public final class Writes {
         .map(Operator::getConf)
         .filter(FileSinkDesc.class::isInstance)
         .map(FileSinkDesc.class::cast)
-        .filter(
-            sink ->
-                sink.getTableInfo().getTableName() != null
-                    || !hasFormat(sink, SequenceFileInputFormat.class))
+        .filter(Writes::lasts)
         .collect(toList());
+  }
+
+  /** Hive writes results and intermediate rows as nameless sequence files. */
+  static boolean lasts(FileSinkDesc sink) {
+    return sink.getTableInfo().getTableName() != null
+        || !hasFormat(sink, SequenceFileInputFormat.class);
   }
 
   private static boolean hasFormat(FileSinkDesc sink, Class<?> format) {
     return format.equals(sink.getTableInfo().getInputFileFormatClass());
   }
 
-  /** Whether each task that joins rows leaves files of its own. */
+  /** Whether each reducer leaves files of its own. */
   public boolean leaveFilesForEachTask() {
     return !direct.isEmpty();
   }
 
-  /** Of the tasks that join the rows. */
+  /** Those that the reducers write themselves. */
   public List<DynamicPartitionCtx> dynamicPartitions() {
     return direct.stream()
         .map(FileSinkDesc::getDynPartCtx)
@@ -61,7 +64,7 @@ public final class Writes {
   }
 
   /** A low estimate, from the columns of one input; those that go with the key take no room. */
-  public double leastBytesOfARow(JoinInput input) {
+  public double leastBytesOfARow(ShuffleInput input) {
     return LEAST_BYTES_OF_A_VALUE
         * Math.max(1, HiveCompat.valueColumns(input.sinks().get(0).sinkDesc()).size());
   }
@@ -73,12 +76,12 @@ public final class Writes {
    */
   public boolean compressByOrder() {
     Set<Operator<?>> reached = new HashSet<>();
-    Deque<Operator<?>> open = new ArrayDeque<>(singletonList(join.node().operator()));
+    Deque<Operator<?>> open = new ArrayDeque<>(singletonList(shuffle.node().operator()));
     while (!open.isEmpty()) {
       Operator<?> operator = open.remove();
       if (!(operator.getConf() instanceof GroupByDesc) && reached.add(operator)) {
         open.addAll(operator.getChildOperators());
-        join.stage().reducerFedBy(operator).ifPresent(open::add);
+        shuffle.stage().reducerFedBy(operator).ifPresent(open::add);
       }
     }
     return lasting(reached.stream()).stream().anyMatch(Writes::compresses);

@@ -1,21 +1,25 @@
 package io.unskew.sample;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.KeyProfile;
+import io.unskew.balance.Trust;
 import io.unskew.evidence.Access;
 import io.unskew.evidence.KeyEncoder;
-import io.unskew.evidence.KeyProfile;
 import io.unskew.evidence.Pipeline;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Feed;
-import io.unskew.plan.JoinInput;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.verdict.Gap;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -56,6 +60,7 @@ public final class FeedSampler {
   private final int rowsAimedAt;
   private final KeyEncoder encoder;
   private final String question;
+  private final boolean prunedAtRunTime;
 
   // These belong to the reading thread.
   private int runs;
@@ -63,22 +68,25 @@ public final class FeedSampler {
   private String cacheKey = "";
   private @Nullable Pipeline pipeline;
 
+  private volatile boolean cutShort;
+  private volatile boolean leavesOutAStep;
   private volatile @Nullable KeyRuns underway;
   private volatile @Nullable KeyProfile finished;
   private volatile @Nullable Throwable failure;
 
   public FeedSampler(
-      ShuffleJoin join, JoinInput input, Feed feed, int reducers, Tables tables, Access access)
+      Shuffle shuffle, ShuffleInput input, Feed feed, int reducers, Tables tables, Access access)
       throws HiveException, IOException {
     this.feed = feed;
     this.access = access;
-    double joinRows = join.inputs().stream().mapToDouble(JoinInput::estimatedRows).sum();
+    this.prunedAtRunTime = feed.scan().isPrunedAtRunTime();
+    double joinRows = shuffle.inputs().stream().mapToDouble(ShuffleInput::estimatedRows).sum();
     this.mostRuns = input.estimatedRows() < MINOR_SHARE * joinRows ? FEWEST_RUNS : RUNS;
     this.runs = Math.min(mostRuns, firstRuns(reducers));
     this.rows = rows(reducers);
     this.rowsAimedAt = rows;
-    this.encoder = new KeyEncoder(join, input, feed, tables.conf);
-    this.question = describe(join, input, tables);
+    this.encoder = new KeyEncoder(shuffle, input, feed, tables.conf);
+    this.question = describe(shuffle, input, tables);
     for (Feed each : feed.withLookups()) {
       tables.add(each.scan());
     }
@@ -98,7 +106,8 @@ public final class FeedSampler {
     KeyProfile whole = finished;
     Throwable cause = failure;
     if (whole != null) {
-      return whole;
+      return whole.trustedAtMost(
+          prunedAtRunTime ? Trust.GUESS : cutShort ? Trust.PARTIAL : Trust.FULL);
     }
     if (cause instanceof NoSample) {
       throw (NoSample) cause;
@@ -106,12 +115,17 @@ public final class FeedSampler {
     throw new HiveException(cause);
   }
 
+  boolean wasCutShort() {
+    return cutShort;
+  }
+
   /** Ends the wait: what has been read by now is the sample. */
   synchronized void settle(NoSample ifEmpty) {
     KeyRuns part = underway;
     if (finished == null && failure == null && part != null && part.rowsRead() > 0) {
-      finished = part.profile();
+      finished = profileOf(part);
     }
+    cutShort |= wantsRows();
     fail(ifEmpty);
   }
 
@@ -150,13 +164,18 @@ public final class FeedSampler {
   }
 
   /** All that the sample depends on, but for the files. */
-  private String describe(ShuffleJoin join, JoinInput input, Tables tables) throws IOException {
+  private String describe(Shuffle shuffle, ShuffleInput input, Tables tables) throws IOException {
     StringJoiner text = new StringJoiner("\n");
     text.add(UserGroupInformation.getCurrentUser().getUserName());
     text.add(SessionState.getUserFromAuthenticator() + " " + access);
     text.add(runs + " " + mostRuns + " " + rows);
     text.add(tables.conf.get("hive.local.time.zone"));
-    text.add(Arrays.toString(join.desc().getNullSafes()));
+    text.add(
+        IntStream.range(0, feed.keySlots().size())
+            .filter(shuffle.consumer()::groupsNulls)
+            .boxed()
+            .collect(toList())
+            .toString());
     text.add(HiveCompat.hashingOf(input.sinks().get(0).operator()));
     feed.withLookups().forEach(each -> text.add(each.toString()));
     return text.toString();
@@ -179,14 +198,15 @@ public final class FeedSampler {
 
   void compile(LookupTables lookups) throws HiveException, IOException {
     Pipeline compiled = new Pipeline(feed, feed.readableSlots(), feed.keySlots(), lookups);
-    Optional<String> obstacle = compiled.obstacleTo(feed.keySlots());
+    Optional<Gap> obstacle = compiled.obstacleTo(feed.keySlots());
     if (obstacle.isPresent()) {
-      throw new NoSample("its key comes from " + obstacle.get());
+      throw new NoSample(obstacle.get());
     }
     if (!access.allows(compiled.keepsExtraRows())) {
-      throw NoSample.hiddenRows();
+      throw new NoSample(Refusal.HIDDEN_ROWS);
     }
     pipeline = compiled;
+    leavesOutAStep = compiled.keepsExtraRows();
   }
 
   /** Adds the columns that it needs to {@code columns}. */
@@ -201,7 +221,7 @@ public final class FeedSampler {
   void endPass(int runsRead, boolean mayCache) {
     KeyRuns pass = requireNonNull(underway);
     boolean first = finished == null;
-    KeyProfile profile = pass.profile();
+    KeyProfile profile = profileOf(pass);
     finished = profile;
     boolean keptFew = pass.keysKept() < pass.rowsRead() / 4;
     if (first
@@ -216,5 +236,9 @@ public final class FeedSampler {
         SampleCache.put(cacheKey, profile);
       }
     }
+  }
+
+  private KeyProfile profileOf(KeyRuns pass) {
+    return pass.profile().trustedAtMost(leavesOutAStep ? Trust.GUESS : Trust.FULL);
   }
 }

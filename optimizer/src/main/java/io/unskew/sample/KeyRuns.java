@@ -2,10 +2,10 @@ package io.unskew.sample;
 
 import static java.util.Collections.singletonList;
 
+import io.unskew.balance.KeyProfile;
+import io.unskew.balance.Run;
 import io.unskew.evidence.KeyEncoder;
-import io.unskew.evidence.KeyProfile;
 import io.unskew.evidence.Pipeline;
-import io.unskew.evidence.Run;
 import io.unskew.plan.Feed;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -10,12 +10,13 @@ import io.unskew.plan.Feed;
 import io.unskew.plan.Opaque;
 import io.unskew.plan.Scan;
 import io.unskew.plan.Step;
+import io.unskew.verdict.Gap;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -76,26 +77,25 @@ final class LookupTables implements Pipeline.Tables {
   }
 
   private List<Picked<DataFile>> files(Scan scan) throws HiveException, IOException {
-    require(tables.foldersOf(scan).size() <= MOST_FILES, "it has over %,d partitions", MOST_FILES);
+    require(tables.foldersOf(scan).size() <= MOST_FILES);
     requireFewBytes(tables.statedBytes(scan));
     List<Picked<DataFile>> files = tables.pickFiles(scan, Listing.Purpose.LOOKUP, reading);
     requireFewBytes(files.stream().mapToLong(file -> file.item.length).sum());
-    require(
-        files.stream().allMatch(file -> file.standsFor <= 1), "it has over %,d files", MOST_FILES);
+    require(files.stream().allMatch(file -> file.standsFor <= 1));
     return files;
   }
 
   private static void requireFewBytes(long bytes) throws NoSample {
-    require(bytes <= MOST_FILE_BYTES, "it has over %d MB of files", MOST_FILE_BYTES / 1_000_000);
+    require(bytes <= MOST_FILE_BYTES);
   }
 
   private static void requireFewRows(long rows) throws NoSample {
-    require(rows <= MOST_ROWS, "it has over %,d rows", MOST_ROWS);
+    require(rows <= MOST_ROWS);
   }
 
-  private static void require(boolean isSmall, String excess, long limit) throws NoSample {
+  private static void require(boolean isSmall) throws NoSample {
     if (!isSmall) {
-      throw NoSample.tooLarge(String.format(Locale.ROOT, excess, limit));
+      throw new NoSample(Refusal.TOO_LARGE_TO_LOAD);
     }
   }
 
@@ -103,7 +103,7 @@ final class LookupTables implements Pipeline.Tables {
   public Map<Integer, List<Object[]>> load(Step.Lookup lookup, List<Integer> wantedFills)
       throws HiveException, IOException, Pipeline.Unavailable {
     if (lookup.sources.isEmpty()) {
-      throw new Pipeline.Unavailable(Opaque.UNTRACED.words());
+      throw new Pipeline.Unavailable(Opaque.UNTRACED.gap());
     }
     Map<Feed, List<Integer>> sources = new LinkedHashMap<>();
     List<Object> request = new ArrayList<>();
@@ -150,12 +150,12 @@ final class LookupTables implements Pipeline.Tables {
     try {
       List<Picked<DataFile>> files = files(feed.scan());
       Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), wanted, this);
-      Optional<String> obstacle = pipeline.obstacleTo(wanted);
+      Optional<Gap> obstacle = pipeline.obstacleTo(wanted);
       if (obstacle.isPresent()) {
         throw new Pipeline.Unavailable(obstacle.get());
       }
       if (!access.allows(pipeline.keepsExtraRows())) {
-        throw NoSample.hiddenRows();
+        throw new NoSample(Refusal.HIDDEN_ROWS);
       }
       List<ColumnInfo> columns = new ArrayList<>();
       ToIntFunction<Object[]> key = Pipeline.hasher(feed, feed.keySlots());
@@ -163,11 +163,9 @@ final class LookupTables implements Pipeline.Tables {
       reading.forEach(
           files.size(),
           i -> new Loader(columns, intake, table).read(files.get(i).item, 1, MOST_ROWS));
-    } catch (NoSample gap) {
+    } catch (NoSample missing) {
       reading.stopIfAsked();
-      throw new Pipeline.Unavailable(
-          (gap.isTooLarge() ? "a large table" : "a table")
-              + (" joined earlier (" + feed.scan().name() + ": " + gap.reason() + ")"));
+      throw new Pipeline.Unavailable(new Gap(missing.gap().cause, Optional.of(feed.scan().name())));
     }
   }
 
@@ -224,12 +222,11 @@ final class LookupTables implements Pipeline.Tables {
       }
       if (heapBytes.get() > MOST_HEAP_BYTES) {
         ranOutOfHeap = true;
-        throw NoSample.tooLarge(
-            "its rows do not fit the " + MOST_HEAP_BYTES / 1_000_000 + " MB for looked-up tables");
+        throw new NoSample(Refusal.TOO_LARGE_TO_LOAD);
       }
       if (reading.nanosLeft() < spareNanos) {
         ranOutOfTime = true;
-        throw new NoSample("it was not read in time");
+        throw NoSample.late();
       }
     }
 

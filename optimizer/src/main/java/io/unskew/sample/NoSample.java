@@ -1,43 +1,29 @@
 package io.unskew.sample;
 
+import io.unskew.verdict.Gap;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 
 /** A feed cannot be sampled, for a reason that is no fault. */
 public final class NoSample extends IOException {
   private static final long serialVersionUID = 1L;
 
-  private final String reason;
-  private final boolean tooLarge;
+  private final transient Gap gap;
 
-  NoSample(String reason) {
-    this(reason, false);
+  NoSample(Refusal cause) {
+    this(Gap.of(cause));
   }
 
-  private NoSample(String reason, boolean tooLarge) {
-    super(reason);
-    this.reason = reason;
-    this.tooLarge = tooLarge;
-  }
-
-  /** For a table that would have to be read whole. */
-  static NoSample tooLarge(String reason) {
-    return new NoSample(reason, true);
-  }
-
-  static NoSample hiddenRows() {
-    return new NoSample("a filter that may hide rows from this user cannot be evaluated");
+  NoSample(Gap gap) {
+    super(gap.cause.name());
+    this.gap = gap;
   }
 
   static NoSample late() {
-    return new NoSample("the deadline passed");
+    return new NoSample(Refusal.DEADLINE);
   }
 
-  boolean isTooLarge() {
-    return tooLarge;
-  }
-
-  /** Completes "no sample, because". */
-  public String reason() {
-    return reason;
+  public Gap gap() {
+    return gap;
   }
 }

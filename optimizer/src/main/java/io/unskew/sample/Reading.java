@@ -2,6 +2,7 @@ package io.unskew.sample;
 
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -77,11 +78,10 @@ final class Reading {
   /** For a job that has nothing to show at its end. */
   NoSample whyUnfinished() {
     if (crowdedOut) {
-      return new NoSample("other samples held all the threads that Unskew may use in the server");
+      return new NoSample(Refusal.SERVER_OUT_OF_THREADS);
     }
     return waitingForHeap.get() > 0 && openFiles.get() == 0
-        ? new NoSample(
-            "other samples held the heap that Unskew may use in the server until the deadline")
+        ? new NoSample(Refusal.SERVER_OUT_OF_HEAP)
         : NoSample.late();
   }
 
@@ -134,10 +134,7 @@ final class Reading {
     /** Waits until it may take so much in all. */
     void growTo(long bytes) throws NoSample {
       if (bytes > MOST_MEGABYTES_OF_A_FILE * 1_000_000L) {
-        throw new NoSample(
-            "reading its key would take over "
-                + MOST_MEGABYTES_OF_A_FILE
-                + " MB of the server's heap");
+        throw new NoSample(Refusal.TOO_WIDE);
       }
       if (bytes > claimed) {
         // Files that each held a part while they waited for more would wait for ever.

@@ -2,7 +2,7 @@ package io.unskew.sample;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.unskew.evidence.KeyProfile;
+import io.unskew.balance.KeyProfile;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;

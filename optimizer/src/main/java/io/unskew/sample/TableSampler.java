@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.evidence.Access;
 import io.unskew.plan.Feed;
 import io.unskew.plan.Scan;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -88,7 +89,7 @@ final class TableSampler {
   private void readForAll(Reading reading) throws HiveException, IOException {
     List<Picked<DataFile>> files = tables.pickFiles(scan, Listing.Purpose.SAMPLE, reading);
     if (files.isEmpty()) {
-      throw new NoSample("it has no files yet");
+      throw new NoSample(Refusal.NO_FILES);
     }
     LookupTables lookups = new LookupTables(tables, access, reading);
     for (FeedSampler feed : feeds) {

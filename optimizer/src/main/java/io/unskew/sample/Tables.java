@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.unskew.evidence.Partitions;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Scan;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class Tables {
       throws HiveException, IOException {
     Map<Path, PartitionDesc> all = requireNonNull(folders.get(scan));
     if (!scan.readsFiles() || !all.values().stream().allMatch(FileSampler::canRead)) {
-      throw new NoSample("the table's format is not one that Unskew reads");
+      throw new NoSample(Refusal.UNKNOWN_FORMAT);
     }
     List<Object> request = Arrays.asList(identityOf(scan), purpose);
     List<Picked<DataFile>> files = listed.get(request);

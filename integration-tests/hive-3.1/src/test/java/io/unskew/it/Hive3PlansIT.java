@@ -3,7 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.runtime.Prerequisites;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

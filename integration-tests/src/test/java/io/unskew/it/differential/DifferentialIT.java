@@ -92,7 +92,7 @@ class DifferentialIT {
       if (hooked.counter("ROWS_SPREAD") > 0) {
         count(SPREAD);
       }
-      if (hooked.messages().toString().contains("Reducers run a hash join")) {
+      if (hooked.statements().toString().contains("Reducers run a hash join")) {
         count(hooked.counter("ROWS_SPILLED") > 0 ? SPILLED : IN_MEMORY);
       }
       problem = problem(trial, new Comparison(stock.get(), hooked));

@@ -1,21 +1,21 @@
 package io.unskew.it.faults;
 
 import io.unskew.evidence.Access;
-import io.unskew.evidence.KeyIds;
-import io.unskew.evidence.KeyProfile;
+import io.unskew.balance.KeyIds;
+import io.unskew.balance.KeyProfile;
 import io.unskew.evidence.Partitions;
-import io.unskew.evidence.Sampling;
+import io.unskew.sample.Sampling;
 import io.unskew.hive.Wiring;
-import io.unskew.plan.JoinInput;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.PlanNode;
-import io.unskew.plan.ShuffleJoin;
+import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
 import io.unskew.sample.Deadline;
 import io.unskew.sample.FolderSizes;
-import io.unskew.task.Route;
-import io.unskew.task.RoutingDesc;
-import io.unskew.task.RoutingOperator;
-import io.unskew.task.Salt;
+import io.unskew.balance.Route;
+import io.unskew.runtime.route.RoutingDesc;
+import io.unskew.runtime.route.RoutingOperator;
+import io.unskew.runtime.route.Salt;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -49,8 +49,7 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks)
       throws SemanticException {
     for (TezTask task : Utilities.getTezTasks(rootTasks)) {
-      for (ShuffleJoin join : Stage.withJoins(task).map(ShuffleJoin::allIn).orElse(List.of())) {
-        try {
+      for (Shuffle join : Shuffle.worthALook(Stage.of(task).orElseThrow(), Long.MAX_VALUE)) { try {
           salt(join, task.getWork(), (HiveConf) context.getConf());
         } catch (HiveException | IOException e) {
           throw new SemanticException(e);
@@ -59,7 +58,7 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
     }
   }
 
-  private static void salt(ShuffleJoin join, TezWork dag, HiveConf conf)
+  private static void salt(Shuffle join, TezWork dag, HiveConf conf)
       throws HiveException, IOException {
     int spread = conf.getInt(SPREAD, 0);
     Deadline deadline = new Deadline();
@@ -74,7 +73,7 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
         lastHash = mostFrequentHash(join, sampling);
       }
     }
-    for (JoinInput input : join.inputs()) {
+    for (ShuffleInput input : join.inputs()) {
       int copies = input.position() == spread || !conf.getBoolean(COPIES, true) ? 1 : reducers;
       List<? extends Operator<?>> sinks =
           sortMerge
@@ -89,14 +88,14 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
       }
     }
     if (conf.getBoolean(PINS, true)) {
-      join.stage().pin(join.node(), reducers, conf).run();
+      join.stage().pin(join.node(), reducers, conf);
     }
   }
 
-  private static int mostFrequentHash(ShuffleJoin join, Sampling sampling)
+  private static int mostFrequentHash(Shuffle join, Sampling sampling)
       throws HiveException, IOException {
     KeyProfile keys = KeyProfile.unknown(0);
-    for (JoinInput input : join.inputs()) {
+    for (ShuffleInput input : join.inputs()) {
       keys = keys.plus(sampling.refine(KeyProfile.unknown(0), join, input));
     }
     return KeyIds.hash(keys.frequentKeys().findFirst().orElseThrow());

@@ -23,7 +23,7 @@ public abstract class MainJob {
   void saltsAHotKey() {
     assertThat(HiveVersionInfo.getVersion()).isEqualTo(Prerequisites.hiveVersion());
     Comparison join = hive().query(Shop.JOIN, "unskew.remedy=salt");
-    assertThat(join).says("evened out by salt").isBalancedWithin(1.2);
+    assertThat(join).isChangedBy("salt").isBalancedWithin(1.2);
     assertThat(join.hooked().counter("ROWS_SPREAD")).isGreaterThanOrEqualTo(BEST_SELLERS);
     assertThat(join.hooked().counter("ROWS_COPIED")).isPositive();
   }
@@ -43,7 +43,7 @@ public abstract class MainJob {
         "SELECT p.category, count(*), sum(o.amount) FROM orders o JOIN products p ON o.product_no = p.product_no GROUP BY p.category";
     assertThat(
             hive().query(sql, "unskew.remedy=" + remedy, "hive.vectorized.execution.enabled=false"))
-        .says("evened out by " + remedy)
+        .isChangedBy(remedy)
         .isBalancedWithin(1.2);
   }
 
@@ -61,7 +61,7 @@ public abstract class MainJob {
                     "mapreduce.job.reduces=" + reducers,
                     "hive.exec.reducers.max=8",
                     "hive.exec.reducers.bytes.per.reducer=2000"))
-        .says("evened out by " + remedy)
+        .isChangedBy(remedy)
         .isBalancedWithin(1.2)
         .copiesNoRows();
   }
@@ -71,7 +71,7 @@ public abstract class MainJob {
   @CsvSource({"salt, Salted Reduce Sink", "bypass, Hot Row Bypass"})
   void explainsThePlanThatWouldRun(String remedy, String operator) {
     assertThat(hive().explain(Shop.JOIN, "unskew.remedy=" + remedy))
-        .contains("evened out by " + remedy, operator, "Dimension Replication")
+        .contains(" by " + remedy, operator, "Dimension Replication")
         .doesNotContain("best-seller");
     assertThat(hive().run("EXPLAIN " + Shop.JOIN, "unskew.remedy=" + remedy).text())
         .contains(operator);
@@ -84,7 +84,7 @@ public abstract class MainJob {
     String table = "orders_stored_as_" + format;
     hive().execute("CREATE TABLE " + table + " STORED AS " + format + " AS SELECT * FROM orders");
     assertThat(hive().query(Shop.JOIN.replace("orders", table), "unskew.remedy=" + remedy))
-        .says("evened out by " + remedy)
+        .isChangedBy(remedy)
         .says("sample")
         .isBalancedWithin(1.2);
   }

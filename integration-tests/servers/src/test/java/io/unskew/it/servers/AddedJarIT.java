@@ -70,7 +70,7 @@ class AddedJarIT {
   private static void assertBothRemediesWork(Client client) throws SQLException {
     for (String remedy : List.of("salt", "bypass")) {
       assertThat(client.set("unskew.remedy=" + remedy).query(Shop.JOIN))
-          .says("evened out by " + remedy)
+          .isChangedBy(remedy)
           .isBalancedWithin(1.2);
     }
   }

@@ -47,7 +47,7 @@ class ClusterIT extends MainJob {
     hive.execute("CREATE TEMPORARY FUNCTION jar_of AS '" + JarOf.class.getName() + "'");
     Outcome join =
         hive.run(
-            "SELECT DISTINCT jar_of('io.unskew.task.Router', o.id + p.weight) FROM orders o JOIN products p ON o.product = p.product",
+            "SELECT DISTINCT jar_of('io.unskew.runtime.route.Router', o.id + p.weight) FROM orders o JOIN products p ON o.product = p.product",
             "unskew.remedy=salt");
     assertThat(join.changedVertices()).hasSize(1);
     assertThat(join.rows())
@@ -74,6 +74,6 @@ class ClusterIT extends MainJob {
             hive.run(query.formatted(alreadyDied), "unskew.mode=off"),
             hive.run(query.formatted(died), "unskew.remedy=" + remedy));
     assertThat(died).exists();
-    assertThat(join).says("evened out by " + remedy).isEvenedOut();
+    assertThat(join).isChangedBy(remedy).isEvenedOut();
   }
 }

@@ -8,7 +8,7 @@ import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
 import io.unskew.it.runtime.MainJob;
 import io.unskew.it.runtime.Prerequisites;
-import io.unskew.plan.Refusal;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;

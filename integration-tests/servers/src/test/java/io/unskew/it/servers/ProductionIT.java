@@ -95,7 +95,7 @@ class ProductionIT {
           Outcome hooked = client.run(joinOf(session));
           assertThat(hooked.messages()).hasSize(1);
           assertThat(new Comparison(stock.get(session), hooked))
-              .says("evened out by " + remedyOf(session))
+              .isChangedBy(remedyOf(session))
               .isEvenedOut();
         });
 
@@ -169,7 +169,7 @@ class ProductionIT {
         (client, session) -> {
           for (int i = first + session; i < first + count; i += SESSIONS) {
             assertThat(client.run("EXPLAIN " + joinOf(i % 80)).text())
-                .contains("evened out by " + remedyOf(session));
+                .contains(" by " + remedyOf(session));
           }
         });
   }

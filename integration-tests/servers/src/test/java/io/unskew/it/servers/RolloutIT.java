@@ -54,24 +54,27 @@ class RolloutIT {
   @Test
   void advisesInOneLineAndChangesNothing() throws Exception {
     try (Client client = new Client(hive, "ann")) {
-      long advised = Metric.count("joins_advised");
+      long shuffles = Metric.count("shuffles_advised");
+long advised = Metric.count("joins_advised");
       Comparison join = client.query(Shop.JOIN);
-      assertThat(join).says("would be evened out by").isUntouched();
+      assertThat(join).says("With unskew.mode=on: Hot rows").isUntouched();
       assertThat(join.hooked().messages()).hasSize(1);
       assertThat(Metric.count("joins_advised")).isEqualTo(advised + 1);
+assertThat(Metric.count("shuffles_advised")).isEqualTo(shuffles + 1);
     }
   }
 
   @Test
   void letsASessionOptInAndAuditsIt() throws Exception {
-    try (Client client = new Client(hive, "bob").set("unskew.mode=on", "unskew.remedy=salt")) {
-      Comparison join = client.query(Shop.JOIN);
+    try (Client client = new Client(hive, "bob").set("unskew.mode=on", "unskew.remedy=salt")) { long cured = Metric.count("shuffles_cured");
+Comparison join = client.query(Shop.JOIN);
+assertThat(Metric.count("shuffles_cured")).isEqualTo(cured + 1);
       assertThat(join).isBalancedWithin(1.2);
       assertThat(join.hooked().messages()).hasSize(1);
 
       List<String> lines = Files.readAllLines(logs.resolve("unskew-audit.log"));
       lines.removeIf(line -> !line.contains("\"bob\""));
-      assertThat(lines).singleElement().asString().doesNotContain("best-seller");
+      assertThat(lines).hasSize(2).noneMatch(line -> line.contains("best-seller"));
       JsonNode entry = new ObjectMapper().readTree(lines.get(0).split(" ", 2)[1]);
       assertThat(join.hooked().console()).contains("queryId=" + entry.get("query").asText() + ")");
       assertThat(entry.get("user").asText()).isEqualTo("bob");

@@ -58,6 +58,6 @@ class SpeculationIT {
 
     assertThat(stalled).exists();
 
-    assertThat(join).says("evened out by " + remedy).isEvenedOut();
+    assertThat(join).isChangedBy(remedy).isEvenedOut();
   }
 }

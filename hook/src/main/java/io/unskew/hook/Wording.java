@@ -1,0 +1,295 @@
+package io.unskew.hook;
+
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.joining;
+
+import io.unskew.verdict.Basis;
+import io.unskew.verdict.Cure;
+import io.unskew.verdict.Diagnosis;
+import io.unskew.verdict.Evidence;
+import io.unskew.verdict.Gap;
+import io.unskew.verdict.Load;
+import io.unskew.verdict.Outcome;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Subject;
+import io.unskew.verdict.Verdict;
+import io.unskew.verdict.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** A verdict in words, part by part. A part that does not apply is empty. */
+final class Wording {
+  private static final int SHARES_SHOWN = 5;
+
+  private final Verdict verdict;
+  private final Subject subject;
+
+  Wording(Verdict verdict) {
+    this.verdict = verdict;
+    this.subject = verdict.subject;
+  }
+
+  static String lowerCase(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+
+  String step() {
+    return lowerCase(subject.purpose).replace("sort_merge", "sort-merge").replace('_', ' ');
+  }
+
+  String tables() {
+    return String.join(", ", subject.tables);
+  }
+
+  Optional<String> key() {
+    return Optional.of(String.join(", ", subject.keyColumns)).filter(names -> !names.isEmpty());
+  }
+
+  String outcome() {
+    return lowerCase(verdict.outcome()).replace('_', ' ');
+  }
+
+  /** Such as "cured by salt", "would be helped by bypass" or "left alone". */
+  String headline() {
+    if (!verdict.cure.isPresent()) {
+      return outcome();
+    }
+    boolean unknown = verdict.outcome() == Outcome.UNKNOWN;
+    return (verdict.isApplied() ? "" : "would be ")
+        + (unknown ? "changed, to an unknown effect," : outcome())
+        + " by "
+        + verdict.cure.get().remedy.name;
+  }
+
+  /** Why there is no remedy, or else why it is not another. */
+  String reason() {
+    if (verdict.refusal.isPresent()) {
+      Refusal refusal = verdict.refusal.get();
+      return gaps()
+          .filter(gap -> gap.cause == refusal)
+          .findFirst()
+          .map(Wording::describe)
+          .orElse(refusal.reason());
+    }
+    return verdict.cure.get().passedOver.entrySet().stream()
+        .map(other -> "no " + other.getKey() + ", because " + other.getValue().reason())
+        .collect(joining("; "));
+  }
+
+  private Stream<Gap> gaps() {
+    return allEvidence().stream()
+        .flatMap(List::stream)
+        .filter(source -> source.gap.isPresent())
+        .map(source -> source.gap.get());
+  }
+
+  private List<List<Evidence>> allEvidence() {
+    return verdict.diagnosis.map(found -> found.evidence).orElse(emptyList());
+  }
+
+  private static String describe(Gap gap) {
+    return gap.joinedTable
+            .map(table -> "its key comes from " + table + ", which is joined earlier, and ")
+            .orElse("")
+        + gap.cause.reason();
+  }
+
+  Optional<String> evidence() {
+    StringJoiner text = new StringJoiner("; ");
+    for (int input = 0; input < allEvidence().size(); input++) {
+      text.add(
+          subject.tables.get(input)
+              + ": "
+              + allEvidence().get(input).stream().map(Wording::describe).collect(joining(", ")));
+    }
+    return Optional.of(text.toString()).filter(all -> !all.isEmpty());
+  }
+
+  private static String describe(Evidence evidence) {
+    Optional<String> because = evidence.gap.map(gap -> ", because " + describe(gap));
+    switch (evidence.source) {
+      case PLAN:
+        return "the plan, in which the key can become NULL";
+      case SKEWED_BY:
+        return "SKEWED BY";
+      case COLUMN_STATISTICS:
+        return "column statistics";
+      case SAMPLE:
+        return "a sample of "
+            + Words.count(evidence.rows, "row")
+            + because.map(why -> ", in part" + why).orElse("");
+      case NO_SAMPLE:
+        return "no sample" + because.orElse("");
+      case HINT:
+        return "a hint";
+      default:
+        return "a hint's keys, with assumed shares";
+    }
+  }
+
+  private List<Diagnosis.HotShare> shares() {
+    return verdict.diagnosis.map(found -> found.hotKeys).orElse(emptyList());
+  }
+
+  Optional<String> hotKeys() {
+    List<Diagnosis.HotShare> shares = shares();
+    int warm = verdict.cure.map(cure -> cure.warmKeys).orElse(0);
+    if (shares.isEmpty()) {
+      return verdict.cure.map(cure -> "0, and " + Words.count(warm, "warm key"));
+    }
+    return Optional.of(
+        shares.stream()
+                .limit(SHARES_SHOWN)
+                .map(key -> Words.percent(key.share) + (key.canMatch ? "" : " unmatched"))
+                .collect(
+                    joining(
+                        ", ", shares.size() + " (", shares.size() > SHARES_SHOWN ? ", ...)" : ")"))
+            + (warm == 0 ? "" : ", and " + Words.count(warm, "warm key")));
+  }
+
+  Optional<String> expectedLoad() {
+    return verdict
+        .before()
+        .map(
+            before ->
+                verdict
+                    .cure
+                    .map(
+                        cure ->
+                            describe(before)
+                                + " before"
+                                + (before.basis == cure.load.basis ? "" : basis(before))
+                                + ", "
+                                + describe(cure.load)
+                                + " after"
+                                + basis(cure.load))
+                    .orElse(describe(before) + basis(before)));
+  }
+
+  private static String describe(Load load) {
+    return "fullest of "
+        + Words.count(load.reducers, "reducer")
+        + " "
+        + Words.times(load.imbalance())
+        + " the mean ("
+        + Words.count(load.fullest, "row")
+        + ")";
+  }
+
+  private static String basis(Load load) {
+    return " (" + lowerCase(load.basis) + ")";
+  }
+
+  Optional<String> join() {
+    return verdict.cure.map(
+        cure ->
+            cure.noHashJoin
+                .map(why -> "Hive's join, because " + why.reason())
+                .orElse("a hash join"));
+  }
+
+  Optional<String> note() {
+    return verdict
+        .cure
+        .filter(cure -> cure.partitionLimit.isPresent())
+        .map(
+            cure ->
+                "hive.exec.max.dynamic.partitions.pernode is raised to "
+                    + cure.partitionLimit.getAsInt()
+                    + " for this join, since a reducer also writes the partitions of the keys that it takes over");
+  }
+
+  Optional<String> advice() {
+    return verdict.refusal.isPresent()
+        ? verdict.refusal.get().advice()
+        : verdict.advice.map(
+            advice ->
+                "its other side looks small enough for a map join, which is faster still: "
+                    + advice.step());
+  }
+
+  /** Such as "Reducer 2, sales JOIN customers on customer". */
+  private String name() {
+    boolean joins =
+        subject.purpose == Purpose.JOIN || subject.purpose == Purpose.SORT_MERGE_BUCKET_JOIN;
+    return subject.vertex
+        + ", "
+        + (joins ? String.join(" JOIN ", subject.tables) : step() + " of " + tables())
+        + key().map(key -> (joins ? " on " : " by ") + key).orElse("");
+  }
+
+  /** The line for the console. */
+  String inShort() {
+    if (!verdict.cure.isPresent()) {
+      return name()
+          + ": "
+          + (shares().isEmpty() ? "" : skew() + "; ")
+          + outcome()
+          + ", because "
+          + reason()
+          + ".";
+    }
+    Cure cure = verdict.cure.get();
+    Load after = verdict.after().get();
+    Load before = verdict.before().get();
+    // On the reducers that it has now, which may be more than Hive planned.
+    double fairShares = before.imbalance() * after.reducers / before.reducers;
+    return name()
+        + ": "
+        + skew()
+        + ". "
+        + (cure.applied ? "" : "With unskew.mode=on: ")
+        + cure.remedy.effect
+        + String.format(
+            Locale.ROOT, "; fullest reducer %.1fx -> %.1fx", fairShares, after.imbalance())
+        + (after.basis == Basis.MEASURED
+            ? " (" + lowerCase(before.basis) + ", then measured)"
+            : basis(after))
+        + (cure.partitionLimit.isPresent()
+            ? ", with up to " + cure.partitionLimit.getAsInt() + " partitions for each task."
+            : ".");
+  }
+
+  private String skew() {
+    List<Diagnosis.HotShare> shares = shares();
+    if (shares.isEmpty()) {
+      return "many keys fall to one reducer";
+    }
+    if (verdict.before().get().basis == Basis.GUESSED) {
+      return (shares.size() == 1 ? "one key" : Words.count(shares.size(), "key")) + " may be hot";
+    }
+    double share = shares.stream().mapToDouble(key -> key.share).sum();
+    return (shares.size() == 1 ? "one key has " : Words.count(shares.size(), "key") + " have ")
+        + Words.percent(share)
+        + " of the rows";
+  }
+
+  /** All of it on one line. */
+  String inFull() {
+    StringJoiner line = new StringJoiner(". ");
+    line.add(
+        "the "
+            + step()
+            + " of "
+            + tables()
+            + key().map(key -> " on " + key).orElse("")
+            + " in "
+            + subject.vertex
+            + (verdict.cure.isPresent() && !verdict.isApplied() ? " " : " is ")
+            + headline()
+            + (verdict.cure.isPresent() ? "; " : ", because ")
+            + reason());
+    hotKeys().ifPresent(text -> line.add("Hot keys: " + text));
+    expectedLoad().ifPresent(text -> line.add("Expected load: " + text));
+    verdict.measured.ifPresent(load -> line.add("Measured load: " + describe(load)));
+    join().ifPresent(text -> line.add("Reducers run " + text));
+    note().ifPresent(text -> line.add("Note: " + text));
+    evidence().ifPresent(text -> line.add("Evidence: " + text));
+    advice().ifPresent(text -> line.add("Advice: " + text));
+    return line.toString();
+  }
+}

@@ -1,0 +1,67 @@
+package io.unskew.balance;
+
+import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A key that is frequent enough for its rows to be counted. */
+public final class HotKey {
+  private final long id;
+  private final double[] rows;
+  private final byte @Nullable [] unmatchableBytes;
+
+  HotKey(long id, double[] rows, byte @Nullable [] unmatchableBytes) {
+    this.id = id;
+    this.rows = rows;
+    this.unmatchableBytes = unmatchableBytes;
+  }
+
+  long id() {
+    return id;
+  }
+
+  public int hash() {
+    return KeyIds.hash(id);
+  }
+
+  /**
+   * Hive hashes 0.0 and -0.0 apart, yet joins them where they meet. So a key with a zero keeps
+   * clear of its negative twin's reducer, unless Hive's plan has them both there.
+   */
+  OptionalInt reducerToAvoid(int reducers) {
+    int ofTheTwin = Hashes.reducerOf(KeyIds.twinHash(id).orElse(hash()), reducers);
+    return ofTheTwin == Hashes.reducerOf(hash(), reducers)
+        ? OptionalInt.empty()
+        : OptionalInt.of(ofTheTwin);
+  }
+
+  /** The hashes that take this key's route: its own, and its twin's if they meet in Hive's plan. */
+  IntStream hashes(int reducers) {
+    OptionalInt twin = KeyIds.twinHash(id);
+    return twin.isPresent() && !reducerToAvoid(reducers).isPresent()
+        ? IntStream.of(hash(), twin.getAsInt(), twin.getAsInt() | Integer.MIN_VALUE).distinct()
+        : IntStream.of(hash());
+  }
+
+  public boolean canMatch() {
+    return unmatchableBytes == null;
+  }
+
+  /** The serialized key, if it holds a NULL that cannot match. */
+  public byte @Nullable [] unmatchableBytes() {
+    return unmatchableBytes;
+  }
+
+  public double rows(int input) {
+    return rows[input];
+  }
+
+  public double rows() {
+    return Arrays.stream(rows).sum();
+  }
+
+  double outputRows() {
+    return canMatch() ? Arrays.stream(rows).reduce(1, (a, b) -> a * b) : rows();
+  }
+}

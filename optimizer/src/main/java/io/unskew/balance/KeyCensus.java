@@ -1,0 +1,143 @@
+package io.unskew.balance;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.unskew.verdict.Verdict;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
+
+/** The keys of all the inputs of a shuffle: which are frequent, and how they load the reducers. */
+public final class KeyCensus {
+  /** A join is skewed if its fullest reducer surely gets this multiple of the mean. */
+  private static final double SKEWED = Verdict.EVEN;
+
+  /** Keys below this part of a reducer's fair share even out by themselves. */
+  private static final double NEGLIGIBLE = 0.001;
+
+  /** A key counts as frequent if its estimate is so many standard errors above zero. */
+  private static final double SIGNIFICANT = 2;
+
+  private final List<KeyProfile> inputs;
+
+  public KeyCensus(List<KeyProfile> inputs) {
+    this.inputs = inputs;
+  }
+
+  public double rows() {
+    return inputs.stream().mapToDouble(KeyProfile::rows).sum();
+  }
+
+  public double rows(int input) {
+    return inputs.get(input).rows();
+  }
+
+  public int largestInput() {
+    return inputs.indexOf(Collections.max(inputs, Comparator.comparingDouble(KeyProfile::rows)));
+  }
+
+  /** The frequent keys that may be rerouted, most frequent first. */
+  public List<HotKey> frequentKeys(int reducers, int most) {
+    List<Long> ids =
+        inputs.stream()
+            .flatMap(input -> input.frequentKeys().limit(most).boxed())
+            .filter(id -> !KeyIds.mustStay(id))
+            .distinct()
+            .collect(toList());
+    List<Estimates> byInput = inputs.stream().map(input -> input.tallyKeys(ids)).collect(toList());
+    double smallest = NEGLIGIBLE * rows() / reducers;
+    List<HotKey> keys = new ArrayList<>();
+    for (int i = 0; i < ids.size(); i++) {
+      int place = i;
+      // A key that was seen once or twice on a side may well have only those rows there.
+      double[] rows =
+          byInput.stream()
+              .mapToDouble(e -> e.atLeast(place, SIGNIFICANT) > 0 ? e.rows(place) : 0)
+              .toArray();
+      if (Arrays.stream(rows).sum() > Math.max(1, smallest)) {
+        hotKey(ids.get(place), rows).ifPresent(keys::add);
+      }
+    }
+    keys.sort(Comparator.<HotKey>comparingDouble(key -> -key.rows()).thenComparingLong(HotKey::id));
+    return keys.subList(0, Math.min(most, keys.size()));
+  }
+
+  private Optional<HotKey> hotKey(long id, double[] rows) {
+    if (KeyIds.canMatch(id)) {
+      // A sample misses most of a dimension, so each key is taken to have a row there.
+      return Optional.of(
+          new HotKey(id, Arrays.stream(rows).map(count -> Math.max(1, count)).toArray(), null));
+    }
+    return inputs.stream()
+        .map(input -> input.bytesOf(id))
+        .filter(Optional::isPresent)
+        .findFirst()
+        .map(bytes -> new HotKey(id, rows, bytes.get()));
+  }
+
+  /** The rows of the most frequent key that may not be rerouted. */
+  public double rowsThatMustStay() {
+    List<Long> ids =
+        inputs.stream()
+            .flatMap(input -> input.frequentKeys().filter(KeyIds::mustStay).limit(1).boxed())
+            .collect(toList());
+    return ids.isEmpty() ? 0 : tally(1, id -> ids.contains(id) ? 0 : -1).rows(0);
+  }
+
+  /** Whether the fullest reducer is overloaded by more than the sample's noise can explain. */
+  public boolean isSkewed(int reducers) {
+    Estimates loads = tally(reducers, id -> Hashes.reducerOf(KeyIds.hash(id), reducers));
+    // The largest of n even loads lies about sqrt(2 ln n) standard errors above their mean.
+    double errors = Math.sqrt(2 * Math.log(reducers)) + 0.5;
+    double bar = (SKEWED * rows() - evenRows()) / reducers;
+    return IntStream.range(0, reducers).anyMatch(reducer -> loads.atLeast(reducer, errors) > bar);
+  }
+
+  /** The loads under Hive's own plan. */
+  public Loads asPlanned(int reducers, List<HotKey> frequent) {
+    return without(frequent, reducers, IntUnaryOperator.identity()).plus(frequent, HotKey::rows);
+  }
+
+  /**
+   * The loads from all other keys. Differences are shrunk by the part of them that is noise, or the
+   * planner would fill hollows that exist only in the sample.
+   */
+  public Loads without(Collection<HotKey> keys, int reducers, IntUnaryOperator rehash) {
+    Set<Long> excluded = keys.stream().map(HotKey::id).collect(toSet());
+    Estimates loads =
+        tally(
+            reducers,
+            id ->
+                excluded.contains(id)
+                    ? -1
+                    : Hashes.reducerOf(rehash.applyAsInt(KeyIds.hash(id)), reducers));
+    double mean = IntStream.range(0, reducers).mapToDouble(loads::rows).average().orElse(0);
+    double spread =
+        IntStream.range(0, reducers).mapToDouble(r -> Math.pow(loads.rows(r) - mean, 2)).sum();
+    double noise = IntStream.range(0, reducers).mapToDouble(loads::variance).sum();
+    double trust = spread > noise ? 1 - noise / spread : 0;
+    return new Loads(
+        IntStream.range(0, reducers)
+            .mapToDouble(r -> evenRows() / reducers + mean + trust * (loads.rows(r) - mean))
+            .toArray());
+  }
+
+  private double evenRows() {
+    return inputs.stream().mapToDouble(KeyProfile::evenRows).sum();
+  }
+
+  private Estimates tally(int categories, LongToIntFunction categoryOf) {
+    Estimates sum = new Estimates(categories);
+    inputs.forEach(input -> sum.add(input.tally(categories, categoryOf)));
+    return sum;
+  }
+}

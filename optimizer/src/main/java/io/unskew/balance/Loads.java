@@ -1,0 +1,49 @@
+package io.unskew.balance;
+
+import io.unskew.verdict.Basis;
+import io.unskew.verdict.Load;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.ToDoubleFunction;
+
+/** The rows that each reducer is expected to get. */
+public final class Loads {
+  private final double[] rows;
+
+  Loads(double[] rows) {
+    this.rows = rows;
+  }
+
+  public int reducers() {
+    return rows.length;
+  }
+
+  public double fullest() {
+    return Arrays.stream(rows).max().orElse(0);
+  }
+
+  public double total() {
+    return Arrays.stream(rows).sum();
+  }
+
+  /** The fullest reducer's rows as a multiple of the mean. */
+  public double imbalance() {
+    return total() == 0 ? 1 : fullest() * rows.length / total();
+  }
+
+  /** With more rows on the reducer that Hive picks for a key. */
+  public Loads plus(Collection<HotKey> keys, ToDoubleFunction<HotKey> rowsOfKey) {
+    double[] sum = toArray();
+    keys.forEach(
+        key -> sum[Hashes.reducerOf(key.hash(), sum.length)] += rowsOfKey.applyAsDouble(key));
+    return new Loads(sum);
+  }
+
+  double[] toArray() {
+    return rows.clone();
+  }
+
+  public Load figures(Basis basis) {
+    return new Load(reducers(), Math.round(fullest()), Math.round(total()), basis);
+  }
+}

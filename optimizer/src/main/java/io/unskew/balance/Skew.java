@@ -1,0 +1,81 @@
+package io.unskew.balance;
+
+import io.unskew.verdict.Verdict;
+import java.util.List;
+
+/** The diagnosis of one shuffle: how its reducers are loaded, and how many a remedy may use. */
+public final class Skew {
+  /** With fewer reducers than this, even a perfect spread gains little. */
+  private static final int ENOUGH_REDUCERS = 16;
+
+  /** More reducers are given only for a key with this share: an even join keeps its plan. */
+  private static final double DOMINANT_SHARE = 0.2;
+
+  /** A key is cut into cells of at most this part of a fair share, so none tips a reducer over. */
+  private static final double GRAIN = 0.05;
+
+  private final KeyCensus census;
+  private final List<HotKey> keys;
+  private final Loads before;
+  private final int reducers;
+
+  /**
+   * Diagnoses a join.
+   *
+   * @param planned the reducers that Hive would run
+   * @param mostReducers how many a remedy may run instead
+   */
+  public Skew(KeyCensus census, int planned, int mostReducers, Limits limits) {
+    this.census = census;
+    this.keys =
+        census.frequentKeys(
+            Math.max(planned, Math.min(mostReducers, ENOUGH_REDUCERS)), limits.maxHotKeys);
+    this.before = census.asPlanned(planned, keys);
+    double hottest = keys.isEmpty() ? 0 : keys.get(0).rows();
+    boolean dominant = hottest >= Math.max((double) limits.minRows, DOMINANT_SHARE * census.rows());
+    double worthwhile = Math.ceil(census.rows() / Math.max(1, limits.minRows));
+    this.reducers =
+        dominant
+            ? Math.max(planned, (int) Math.min(worthwhile, Math.min(mostReducers, ENOUGH_REDUCERS)))
+            : planned;
+  }
+
+  public boolean isSkewed() {
+    return census.isSkewed(reducers);
+  }
+
+  public KeyCensus census() {
+    return census;
+  }
+
+  /** The frequent keys, most frequent first. */
+  public List<HotKey> keys() {
+    return keys;
+  }
+
+  /** Whether a key is too large to be placed whole. A smaller one is only warm. */
+  public boolean isHot(HotKey key) {
+    return key.rows() > grain();
+  }
+
+  double fairShare() {
+    return census.rows() / reducers;
+  }
+
+  double grain() {
+    return GRAIN * fairShare();
+  }
+
+  public Loads before() {
+    return before;
+  }
+
+  /** The reducers that the join gets if it is changed. */
+  public int reducers() {
+    return reducers;
+  }
+
+  public boolean isRelievedBy(Loads after) {
+    return after.fullest() <= Verdict.WORTHWHILE * before.fullest();
+  }
+}

@@ -1,0 +1,29 @@
+package io.unskew.edit;
+
+import static java.util.Collections.singletonList;
+
+import io.unskew.hive.Wiring;
+import io.unskew.plan.PlanNode;
+import io.unskew.runtime.AddedOperator;
+import java.util.List;
+
+/** Adds an operator beside a sink, so that Hive starts and closes it. Its rows come from a tap. */
+public final class BranchOff implements Edit {
+  private final PlanNode sink;
+  private final AddedOperator<?> branch;
+
+  public BranchOff(PlanNode sink, AddedOperator<?> branch) {
+    this.sink = sink;
+    this.branch = branch;
+  }
+
+  @Override
+  public List<AddedOperator<?>> operators() {
+    return singletonList(branch);
+  }
+
+  @Override
+  public void apply() {
+    Wiring.connect(sink.source(), branch);
+  }
+}

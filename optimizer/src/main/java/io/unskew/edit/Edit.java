@@ -1,0 +1,17 @@
+package io.unskew.edit;
+
+import static java.util.Collections.emptyList;
+
+import io.unskew.runtime.AddedOperator;
+import java.util.List;
+
+/** One step of a {@link Change}: what to put where. Making one leaves the plan as it is. */
+public interface Edit {
+  /** The operators that it adds, which are rehearsed before anything is applied. */
+  default List<AddedOperator<?>> operators() {
+    return emptyList();
+  }
+
+  /** It may fail half-way; the change then puts the plan back. */
+  void apply();
+}

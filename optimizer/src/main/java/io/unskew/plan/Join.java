@@ -1,0 +1,57 @@
+package io.unskew.plan;
+
+import io.unskew.hive.JoinKind;
+import io.unskew.verdict.Purpose;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+
+/** A join at the receiving end of a shuffle. */
+public final class Join extends Consumer {
+  private final JoinDesc desc;
+
+  Join(Operator<?> root) {
+    super(root);
+    desc = (JoinDesc) root.getConf();
+  }
+
+  /** For a shuffle whose purpose is known to be a join. */
+  public static Join of(Shuffle shuffle) {
+    return (Join) shuffle.consumer();
+  }
+
+  public JoinDesc desc() {
+    return desc;
+  }
+
+  @Override
+  public Purpose purpose() {
+    return Purpose.JOIN;
+  }
+
+  @Override
+  int inputs() {
+    return desc.getTagOrder().length;
+  }
+
+  /** Only under {@code <=>} does NULL match NULL. */
+  @Override
+  public boolean groupsNulls(int keyColumn) {
+    boolean[] nullSafes = desc.getNullSafes();
+    return nullSafes != null && keyColumn < nullSafes.length && nullSafes[keyColumn];
+  }
+
+  /**
+   * Each part must get all the key's rows of the other inputs. Dividing any other input would
+   * repeat the rows that an outer, semi or anti join emits once for each key.
+   */
+  @Override
+  public boolean maySpread(int input) {
+    return MapJoinProcessor.getBigTableCandidates(desc.getConds()).contains(input);
+  }
+
+  @Override
+  public boolean keepsUnmatchedRows(int input) {
+    return JoinKind.seenFrom(desc, input).keepsUnmatchedRows();
+  }
+}

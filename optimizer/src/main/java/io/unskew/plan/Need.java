@@ -1,0 +1,58 @@
+package io.unskew.plan;
+
+import io.unskew.verdict.Refusal;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.hadoop.hive.ql.io.AcidUtils;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+
+/** What an operator needs of the rows in its task, beyond getting each of them once. */
+enum Need {
+  /** All rows of a key. With a part of them, a group would come out once for each part. */
+  KEYS_TOGETHER(Refusal.GROUPING_FOLLOWS),
+  /** The rows of its buckets or sorted files, and no others. */
+  LAYOUT(Refusal.LAYOUT_FOLLOWS),
+  /** Its hash table holds only the keys that Hive sends to this reducer. */
+  HIVES_PARTITIONS(Refusal.BUCKET_JOIN_FOLLOWS),
+  /** The next vertex takes the rows as they are partitioned here. */
+  PARTITIONS_FOR_THE_NEXT(Refusal.FORWARDED),
+  /** Only operators that are known to need nothing are trusted. */
+  UNKNOWN(Refusal.UNKNOWN_SHAPE);
+
+  final Refusal ifRowsMove;
+
+  Need(Refusal ifRowsMove) {
+    this.ifRowsMove = ifRowsMove;
+  }
+
+  static Optional<Need> of(OperatorDesc desc) {
+    switch (OperatorKind.of(desc)) {
+      case AGGREGATION:
+      case WINDOW:
+      case SCRIPT:
+        return Optional.of(KEYS_TOGETHER);
+      case FILE_SINK:
+        return Optional.of(LAYOUT).filter(need -> !takesRowsInAnyOrder((FileSinkDesc) desc));
+      case REDUCE_SINK:
+        return Optional.of(PARTITIONS_FOR_THE_NEXT)
+            .filter(need -> ((ReduceSinkDesc) desc).isForwarding());
+      case PARTITIONED_JOIN:
+        return Optional.of(HIVES_PARTITIONS);
+      case OTHER:
+        return Optional.of(UNKNOWN);
+      default:
+        return Optional.empty();
+    }
+  }
+
+  private static boolean takesRowsInAnyOrder(FileSinkDesc sink) {
+    Properties table = sink.getTableInfo().getProperties();
+    return Integer.parseInt(table.getProperty("bucket_count", "0")) <= 0
+        && !sink.isMultiFileSpray()
+        && (sink.getDpSortState() == null || sink.getDpSortState() == FileSinkDesc.DPSortState.NONE)
+        && sink.getWriteType() != AcidUtils.Operation.UPDATE
+        && sink.getWriteType() != AcidUtils.Operation.DELETE;
+  }
+}

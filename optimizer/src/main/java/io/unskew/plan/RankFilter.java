@@ -1,0 +1,111 @@
+package io.unskew.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.PTFDesc;
+import org.apache.hadoop.hive.ql.plan.SelectDesc;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowTableFunctionDef;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBetween;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFIn;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqual;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqualOrGreaterThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqualOrLessThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPGreaterThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPLessThan;
+
+/**
+ * A filter such as {@code row_number() = 1}. A sample cannot rank its rows, but it can keep one of
+ * each window partition, and so sees that a frequent key is gone.
+ */
+final class RankFilter {
+  /** More rows than this may still make a key hot. */
+  private static final int MOST_ROWS = 1000;
+
+  private RankFilter() {}
+
+  /** Returns whether the condition is such a filter, and so was added to the feed. */
+  static boolean apply(PlanNode filter, ExprNodeDesc condition, Feed feed) {
+    String function =
+        boundedColumn(condition).flatMap(column -> windowFunction(filter, column)).orElse("");
+    if (!function.matches("row_number|rank|dense_rank")) {
+      return false;
+    }
+    feed.add(new Step.Distinct(feed.partitionSlots()));
+    if (!function.equals("row_number")) {
+      feed.markExtraRows(); // Any number of rows may tie.
+    }
+    return true;
+  }
+
+  private static Optional<String> boundedColumn(ExprNodeDesc condition) {
+    if (!(condition instanceof ExprNodeGenericFuncDesc)) {
+      return Optional.empty();
+    }
+    GenericUDF test = ((ExprNodeGenericFuncDesc) condition).getGenericUDF();
+    List<ExprNodeDesc> operands = new ArrayList<>(condition.getChildren());
+    boolean columnFirst = operands.get(0) instanceof ExprNodeColumnDesc;
+    boolean bounds =
+        test instanceof GenericUDFOPEqual
+            || test instanceof GenericUDFIn
+            || (test instanceof GenericUDFBetween
+                && operands.remove(0).getExprString().equals("false"))
+            || (columnFirst
+                ? test instanceof GenericUDFOPLessThan
+                    || test instanceof GenericUDFOPEqualOrLessThan
+                : test instanceof GenericUDFOPGreaterThan
+                    || test instanceof GenericUDFOPEqualOrGreaterThan);
+    operands.removeIf(RankFilter::isSmallNumber);
+    return bounds && operands.size() == 1 ? nameOf(operands.get(0)) : Optional.empty();
+  }
+
+  private static boolean isSmallNumber(ExprNodeDesc operand) {
+    Object value =
+        operand instanceof ExprNodeConstantDesc
+            ? ((ExprNodeConstantDesc) operand).getValue()
+            : null;
+    return value instanceof Number && ((Number) value).doubleValue() <= MOST_ROWS;
+  }
+
+  private static Optional<String> nameOf(ExprNodeDesc expression) {
+    return expression instanceof ExprNodeColumnDesc
+        ? Optional.of(((ExprNodeColumnDesc) expression).getColumn())
+        : Optional.empty();
+  }
+
+  /** The function that makes a column of {@code reader}'s input, if a window in its vertex does. */
+  private static Optional<String> windowFunction(PlanNode reader, String column) {
+    PlanNode source = reader.parent().orElse(null);
+    if (source == null) {
+      return Optional.empty();
+    }
+    OperatorDesc desc = source.desc();
+    if (desc instanceof PTFDesc
+        && ((PTFDesc) desc).getFuncDef() instanceof WindowTableFunctionDef) {
+      return ((WindowTableFunctionDef) ((PTFDesc) desc).getFuncDef())
+          .getWindowFunctions().stream()
+              .filter(function -> function.getAlias().equalsIgnoreCase(column))
+              .map(WindowFunctionDef::getName)
+              .map(name -> name.toLowerCase(Locale.ROOT))
+              .findFirst();
+    }
+    if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
+      SelectDesc select = (SelectDesc) desc;
+      int place = select.getOutputColumnNames().indexOf(column);
+      return place < 0
+          ? Optional.empty()
+          : nameOf(select.getColList().get(place)).flatMap(name -> windowFunction(source, name));
+    }
+    return OperatorKind.of(desc) == OperatorKind.ROW_BY_ROW
+        ? windowFunction(source, column)
+        : Optional.empty();
+  }
+}

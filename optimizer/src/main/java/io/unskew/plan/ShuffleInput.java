@@ -1,0 +1,85 @@
+package io.unskew.plan;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.exec.Operator;
+
+/** One input of a shuffle: a side of a join, or all the rows of another consumer. */
+public final class ShuffleInput {
+  private final Stage stage;
+  private final PlanNode node;
+
+  private final int position;
+  private final List<Feed> feeds = new ArrayList<>();
+  private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
+  private boolean repeatsRows = true;
+
+  ShuffleInput(Stage stage, PlanNode node, int position, boolean ofAJoin) {
+    this.stage = stage;
+    this.node = node;
+
+    this.position = position;
+    for (PlanNode sink : stage.sinksFeeding(node, position)) {
+      feeds.addAll(new FeedTracer(stage).traceKey(sink, ofAJoin));
+      repeatability.put(sink.operator(), Repeatability.of(stage, sink));
+      repeatsRows &= Repeatability.repeatsRows(stage, sink);
+    }
+  }
+
+  public int position() {
+    return position;
+  }
+
+  /**
+   * One sink, or one for each member of a union. They are looked up anew, since a change to an
+   * earlier join adds a copy of its sink, or puts one in its place.
+   */
+  public List<PlanNode> sinks() {
+    return stage.sinksFeeding(node, position);
+  }
+
+  /** The table scans whose rows arrive here, each with what happens to them on the way. */
+  public List<Feed> feeds() {
+    return feeds;
+  }
+
+  /** A copy sends a fixed part of its original's rows, so it repeats as well as that. */
+  public Repeatability repeatability(PlanNode sink) {
+    return repeatability.getOrDefault(sink.operator(), Collections.max(repeatability.values()));
+  }
+
+  /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
+  public boolean repeatsRows() {
+    return repeatsRows;
+  }
+
+  public double estimatedRows() {
+    double planned = sinks().stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
+    return planned > 0
+        ? planned
+        : feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
+  }
+
+  /** The tables that drive this input, for the report. */
+  public String tableNames() {
+    String names =
+        feeds.stream().map(feed -> feed.scan().name()).distinct().collect(joining(" + "));
+    return names.isEmpty() ? "a subquery" : names;
+  }
+
+  List<String> keyColumnNames() {
+    return feeds.stream()
+        .limit(1)
+        .flatMap(feed -> feed.keySlots().stream().map(feed::lineageOf))
+        .flatMap(part -> part.columns.stream())
+        .map(column -> column.name)
+        .distinct()
+        .collect(toList());
+  }
+}

@@ -1,0 +1,71 @@
+package io.unskew.rule;
+
+import io.unskew.hive.TezGraph;
+import io.unskew.plan.Expressions;
+import io.unskew.plan.Join;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+
+/** The parts of a join whose hot rows can skip the shuffle. No other join has one. */
+final class BypassShape {
+  final JoinShape sides;
+  final Shuffle join;
+  final TezGraph graph;
+  final PlanNode big;
+  final PlanNode dimension;
+  final boolean broadcasts;
+
+  /** The vertices to which the join's tail shuffles. */
+  final List<BaseWork> nextVertices = new ArrayList<>();
+
+  BypassShape(Shuffle join, int bigPosition, boolean broadcasts) throws Refused {
+    this.sides = new JoinShape(join, bigPosition, broadcasts);
+    this.join = join;
+    this.graph = sides.graph;
+    this.big = sides.bigSink();
+    this.dimension = sides.dimensionSink();
+    this.broadcasts = broadcasts;
+    Refusal.BIG_SIDE_IS_UNION.unless(sides.big.sinks().size() == 1);
+    Refusal.BIG_SIDE_IS_SHUFFLED.unless(big.work() instanceof MapWork);
+    // Scan task N and reducer N would count from one start, and only one of them may suit LLAP.
+    Refusal.TASK_DEPENDENT_FUNCTION.unless(
+        Expressions.isTheSameInEveryTask(Join.of(join).desc())
+            && join.consumer().tail().stream()
+                .map(Operator::getConf)
+                .allMatch(Expressions::isTheSameInEveryTask));
+    if (broadcasts) {
+      checkBroadcast();
+    }
+    for (Operator<?> operator : join.consumer().tail()) {
+      if (operator.getConf() instanceof ReduceSinkDesc) {
+        addNextVertex((ReduceSinkDesc) operator.getConf());
+      }
+    }
+  }
+
+  int addedEdges() {
+    return nextVertices.size() + (broadcasts ? 1 : 0);
+  }
+
+  private void checkBroadcast() throws Refused {
+    // Otherwise two attempts of a scan task might disagree on whether the hot rows fit.
+    Refusal.DIMENSION_MAY_DIFFER.unless(sides.dimension.repeatsRows());
+    Refusal.SIDES_DEPEND.unless(graph.canConnect(dimension.work(), big.work()));
+  }
+
+  private void addNextVertex(ReduceSinkDesc sink) throws Refused {
+    Optional<BaseWork> next = graph.reducerAfter(join.node().work(), sink.getOutputName());
+    Refusal.FEEDS_HASH_JOIN.unless(next.isPresent() && !nextVertices.contains(next.get()));
+    Refusal.SCAN_FEEDS_NEXT_JOIN.unless(graph.canConnect(big.work(), next.get()));
+    nextVertices.add(next.get());
+  }
+}

@@ -1,0 +1,84 @@
+package io.unskew.rule;
+
+import io.unskew.edit.Edit;
+import io.unskew.edit.ReplaceJoin;
+import io.unskew.edit.TapSink;
+import io.unskew.hive.TezGraph;
+import io.unskew.plan.Expressions;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.runtime.join.HashJoin;
+import io.unskew.runtime.join.RowPacker;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
+
+/**
+ * Makes the rows that a remedy leaves in the shuffle cheaper. They travel in blocks to a hash join,
+ * and are sorted only where what follows gains from the key's order.
+ *
+ * <pre>
+ *   orders --- sink -\                         orders --- Row Packer - sink -\
+ *                     merge join - tail  =&gt;                                   hash join - tail
+ *   products - sink -/                         products - Row Packer - sink -/
+ * </pre>
+ */
+public final class JoinByHash {
+  private static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.3;
+
+  private JoinByHash() {}
+
+  /** The proposal must pin the join's reducers. */
+  public static Proposal after(Proposal remedy, Case at) throws Refused {
+    Shuffle join = at.shuffle;
+    Refusal.HASH_JOIN_OFF.unless(at.limits.maxHashTableBytes > 0);
+    Refusal.MANY_INPUTS.unless(join.inputs().size() == 2);
+    JoinShape shape = new JoinShape(join, at.skew.census().largestInput(), true);
+    Refusal.LLAP.unless(at.limits.jarIsOnLlap || !join.node().work().getLlapMode());
+    Refusal.SMALL_SIDE_KEPT.unless(join.consumer().maySpread(shape.big.position()));
+    Refusal.ORDER_MATTERS.unless(
+        join.consumer().tail().stream().map(Operator::getConf).allMatch(JoinByHash::ignoresOrder));
+    boolean inKeyOrder =
+        join.writes().compressByOrder()
+            || new PartialGroups(join, shape.big).needKeyOrder(remedy.loads.fullest());
+    return remedy.followedBy(
+        () -> edits(at, shape, remedy.loads.reducers(), inKeyOrder),
+        inKeyOrder ? COST_OF_A_ROW_IN_KEY_ORDER : 1);
+  }
+
+  /** The rows come in the order of their fetching, which differs when a task reruns. */
+  private static boolean ignoresOrder(OperatorDesc desc) {
+    return !Expressions.dealsAtRandom(desc)
+        && Expressions.decidingFor(desc).stream().noneMatch(Expressions::hasState);
+  }
+
+  private static List<Edit> edits(Case at, JoinShape shape, int reducers, boolean inKeyOrder)
+      throws HiveException, IOException {
+    PlanNode join = at.shuffle.node();
+    HashJoin.Desc desc =
+        new HashJoin.Desc(
+            TezGraph.inputName(join.work(), shape.big.position()),
+            TezGraph.inputName(join.work(), shape.dimension.position()));
+    desc.maxBytes = at.limits.maxHashTableBytes;
+    desc.explain(shape.kind().word() + " join of " + desc.bigFrom + " with " + desc.dimensionFrom);
+    HashJoin hashJoin = new HashJoin(join.operator(), desc);
+    new TailCopy(hashJoin, shape, at.conf).replaceTheOriginal();
+    List<Edit> edits = new ArrayList<>();
+    for (ShuffleInput input : at.shuffle.inputs()) {
+      for (PlanNode sink : input.sinks()) {
+        RowPacker.Desc packing =
+            new RowPacker.Desc(reducers, inKeyOrder && input.equals(shape.big));
+        edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
+      }
+    }
+    edits.add(new ReplaceJoin((ReduceWork) join.mainWork(), hashJoin));
+    return edits;
+  }
+}

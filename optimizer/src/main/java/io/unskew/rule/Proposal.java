@@ -1,0 +1,76 @@
+package io.unskew.rule;
+
+import io.unskew.balance.HotKey;
+import io.unskew.balance.Loads;
+import io.unskew.edit.Edit;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+
+/** What a rule would do to a shuffle. Its edits are made only if it is chosen. */
+public final class Proposal {
+  /** Makes the edits, with their operators, and leaves the plan as it is. */
+  public interface Edits {
+    List<Edit> make() throws HiveException, IOException;
+  }
+
+  /** Against a row that travels in a block to a hash join. */
+  private static final double COST_OF_A_SORTED_ROW = 1.6;
+
+  /** The keys that it reroutes. */
+  public final List<HotKey> keys;
+
+  public final Loads loads;
+
+  /** False if the loads also depend on how the keys lie in the tasks, which nobody knows. */
+  public final boolean loadsFollowFromKeys;
+
+  public final OptionalInt partitionLimit;
+  public final Edits edits;
+  private final double costOfARow;
+  private final double otherCost;
+
+  Proposal(List<HotKey> keys, Loads loads, double otherCost, Edits edits) {
+    this(keys, loads, true, OptionalInt.empty(), edits, COST_OF_A_SORTED_ROW, otherCost);
+  }
+
+  private Proposal(
+      List<HotKey> keys,
+      Loads loads,
+      boolean loadsFollowFromKeys,
+      OptionalInt partitionLimit,
+      Edits edits,
+      double costOfARow,
+      double otherCost) {
+    this.keys = keys;
+    this.loads = loads;
+    this.loadsFollowFromKeys = loadsFollowFromKeys;
+    this.partitionLimit = partitionLimit;
+    this.edits = edits;
+    this.costOfARow = costOfARow;
+    this.otherCost = otherCost;
+  }
+
+  Proposal withCaveats(boolean loadsFollow, OptionalInt raisedLimit) {
+    return new Proposal(keys, loads, loadsFollow, raisedLimit, edits, costOfARow, otherCost);
+  }
+
+  /** With further edits, after which a shuffled row costs so much. */
+  Proposal followedBy(Edits more, double newCostOfARow) {
+    Edits both =
+        () -> {
+          List<Edit> all = new ArrayList<>(edits.make());
+          all.addAll(more.make());
+          return all;
+        };
+    return new Proposal(
+        keys, loads, loadsFollowFromKeys, partitionLimit, both, newCostOfARow, otherCost);
+  }
+
+  /** The work of the whole shuffle, in units of a row that travels in a block to a hash join. */
+  public double cost() {
+    return loads.total() * costOfARow + otherCost;
+  }
+}

@@ -1,0 +1,59 @@
+package io.unskew.rule;
+
+import io.unskew.balance.KeyCensus;
+import io.unskew.evidence.RowWidths;
+import io.unskew.hive.HiveSettings;
+import io.unskew.plan.Reducers;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Writes;
+import org.apache.hadoop.hive.conf.HiveConf;
+
+/** Predicts how many reducers Hive would run for a shuffle, and how many it may get instead. */
+public final class ReducerCount {
+  private final int planned;
+  private final int most;
+
+  public ReducerCount(
+      Shuffle shuffle, Reducers reducers, KeyCensus census, RowWidths widths, HiveConf conf) {
+    if (reducers.fewest() < reducers.most()) {
+      double bytes =
+          shuffle.inputs().stream()
+              .mapToDouble(input -> census.rows(input.position()) * widths.of(input))
+              .sum();
+      planned = afterMerging(reducers, bytes / HiveSettings.bytesPerReducer(conf));
+    } else {
+      planned = reducers.most();
+    }
+    boolean mayRaise = !reducers.isFixedByUser() && !shuffle.hasFloatingKey();
+    double withoutSmallFiles =
+        Math.min(HiveSettings.maxReducers(conf), mostFiles(shuffle, census, conf));
+    most = mayRaise ? Math.max(planned, (int) withoutSmallFiles) : planned;
+  }
+
+  /** How many reducers can each write a file that is not small. */
+  private static double mostFiles(Shuffle shuffle, KeyCensus census, HiveConf conf) {
+    Writes writes = shuffle.writes();
+    if (!writes.leaveFilesForEachTask()) {
+      return Integer.MAX_VALUE;
+    }
+    int largest = census.largestInput();
+    double bytes = census.rows(largest) * writes.leastBytesOfARow(shuffle.inputs().get(largest));
+    return writes.dynamicPartitions().isEmpty()
+        ? bytes / Math.max(1, HiveSettings.smallFileBytes(conf))
+        : 1;
+  }
+
+  /** Tez merges equal numbers of neighbouring partitions, until each has about the wanted size. */
+  static int afterMerging(Reducers reducers, double wanted) {
+    double atLeast = Math.min(reducers.most(), Math.max(reducers.fewest(), Math.ceil(wanted)));
+    return (int) Math.ceil(reducers.most() / Math.floor(reducers.most() / atLeast));
+  }
+
+  public int planned() {
+    return planned;
+  }
+
+  public int most() {
+    return most;
+  }
+}

@@ -1,0 +1,131 @@
+package io.unskew.runtime.join;
+
+import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.TezTaskIo;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.tez.runtime.api.ProcessorContext;
+import org.apache.tez.runtime.library.api.KeyValuesReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the place of a reducer's merge join, so that the rows need not be sorted. Hive sends it the
+ * big side's {@link RowBlock}s through {@link RawSerDe}; the dimension it reads by itself.
+ */
+public final class HashJoin extends BatchJoin<HashJoin.Desc> {
+  private static final long serialVersionUID = 1L;
+
+  /** Tez gives 70% of the heap to its buffers, and a partial aggregation may follow the join. */
+  private static final int PARTS_OF_THE_HEAP = 8;
+
+  private transient @Nullable HybridJoin hybrid;
+  private transient RowBlock.@Nullable Unpacker bigRows;
+
+  HashJoin() {}
+
+  public HashJoin(Operator<?> beside, Desc desc) {
+    super("HASHJOIN", beside, desc);
+  }
+
+  @Override
+  public String getName() {
+    return "HASHJOIN";
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    hybrid = null;
+    bigRows = null;
+  }
+
+  @Override
+  public void process(Object keyAndBlock, int tag) throws HiveException {
+    try {
+      if (bigRows == null) {
+        hybrid = newJoin(TezTaskIo.task());
+        readDimension(hybrid);
+        bigRows = new RowBlock.Unpacker(hybrid::join);
+      }
+      List<?> record = (List<?>) keyAndBlock;
+      bigRows.unpack((BytesWritable) record.get(0), (BytesWritable) record.get(1));
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+  }
+
+  private HybridJoin newJoin(ProcessorContext task) {
+    return new HybridJoin(
+        Math.min(conf.maxBytes, task.getTotalMemoryAvailableToTask() / PARTS_OF_THE_HEAP),
+        conf.kind.emitsEachMatch(),
+        new LocalDisks(task.getWorkDirs()),
+        this);
+  }
+
+  private void readDimension(HybridJoin join) throws IOException {
+    KeyFormat.MatchTest matchTest = conf.key.matchTest();
+    RowBlock.Unpacker rows =
+        new RowBlock.Unpacker(
+            (key, value) -> {
+              if (matchTest.canMatch(key.getBytes(), key.getLength())) {
+                join.addDimensionRow(key, value);
+              }
+            });
+    KeyValuesReader groups = (KeyValuesReader) TezTaskIo.rowsFrom(conf.dimensionFrom);
+    while (groups.next()) {
+      for (Object block : groups.getCurrentValues()) {
+        rows.unpack((BytesWritable) groups.getCurrentKey(), (BytesWritable) block);
+      }
+    }
+    TezTaskIo.addToRowsReadFrom(conf.dimensionFrom, rows.rowsBeyondBlocks());
+  }
+
+  /** Unsorted rows form no groups, and the operators below need not hear of each change of key. */
+  @Override
+  public void startGroup() {}
+
+  @Override
+  public void endGroup() {}
+
+  @Override
+  protected void closeOp(boolean abort) throws HiveException {
+    try (HybridJoin join = hybrid) {
+      RowBlock.Unpacker rows = bigRows;
+      // A container keeps its operators for its next task.
+      hybrid = null;
+      bigRows = null;
+      if (join != null && rows != null && !abort) {
+        TezTaskIo.addToRowsReadFrom(conf.bigFrom, rows.rowsBeyondBlocks());
+        join.joinSpilledRows();
+        count("ROWS_SPILLED", join.rowsSpilled());
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    }
+    super.closeOp(abort);
+  }
+
+  /** Where the two sides come from. */
+  @Explain(
+      displayName = "Spilling Hash Join",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
+  public static final class Desc extends BatchJoinDesc {
+    private static final long serialVersionUID = 1L;
+
+    public final String bigFrom;
+    public final String dimensionFrom;
+
+    public Desc(String bigFrom, String dimensionFrom) {
+      this.bigFrom = bigFrom;
+      this.dimensionFrom = dimensionFrom;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.unskew.runtime.join;
+
+import java.io.IOException;
+import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
+import org.apache.hadoop.io.BytesWritable;
+
+/**
+ * Serialized rows that cross the shuffle as one record: for each, two lengths, its key and value. A
+ * row without a key has the record's.
+ */
+final class RowBlock {
+  private static final int MOST_HEADER_BYTES = 10;
+
+  private final int capacity;
+  private BytesWritable bytes = new BytesWritable();
+
+  /** Takes rows whose buffers are used again for the next. */
+  interface RowReader {
+    void read(BytesWritable key, BytesWritable value) throws IOException;
+  }
+
+  RowBlock(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** An empty block takes a row of any size. */
+  boolean hasRoomFor(int keyLength, BytesWritable value) {
+    return isEmpty() || bytes.getLength() + sizeOf(keyLength, value) <= capacity;
+  }
+
+  private static int sizeOf(int keyLength, BytesWritable value) {
+    return MOST_HEADER_BYTES + keyLength + value.getLength();
+  }
+
+  void add(byte[] key, int keyLength, BytesWritable value) {
+    if (isEmpty()) {
+      bytes.setCapacity(Math.max(capacity, sizeOf(keyLength, value)));
+    }
+    byte[] block = bytes.getBytes();
+    int end = putLength(block, putLength(block, bytes.getLength(), keyLength), value.getLength());
+    System.arraycopy(key, 0, block, end, keyLength);
+    System.arraycopy(value.getBytes(), 0, block, end + keyLength, value.getLength());
+    bytes.setSize(end + keyLength + value.getLength());
+  }
+
+  private static int putLength(byte[] block, int start, int length) {
+    return start + LazyBinaryUtils.writeVLongToByteArray(block, start, length);
+  }
+
+  boolean isEmpty() {
+    return bytes.getLength() == 0;
+  }
+
+  boolean isOversized() {
+    return bytes.getCapacity() > capacity;
+  }
+
+  BytesWritable bytes() {
+    return bytes;
+  }
+
+  /** Lets go of the memory that one very wide row took. */
+  void clear() {
+    if (isOversized()) {
+      bytes = new BytesWritable();
+    }
+    bytes.setSize(0);
+  }
+
+  /** Takes blocks apart. */
+  static final class Unpacker {
+    private final BytesWritable key = new BytesWritable();
+    private final BytesWritable value = new BytesWritable();
+    private final LazyBinaryUtils.VInt keyLength = new LazyBinaryUtils.VInt();
+    private final LazyBinaryUtils.VInt valueLength = new LazyBinaryUtils.VInt();
+    private final RowReader reader;
+    private long rowsBeyondBlocks;
+
+    Unpacker(RowReader reader) {
+      this.reader = reader;
+    }
+
+    void unpack(BytesWritable keyOfTheRecord, BytesWritable block) throws IOException {
+      byte[] bytes = block.getBytes();
+      BytesWritable current = keyOfTheRecord;
+      for (int next = 0; next < block.getLength(); next += valueLength.value) {
+        LazyBinaryUtils.readVInt(bytes, next, keyLength);
+        next += keyLength.length;
+        LazyBinaryUtils.readVInt(bytes, next, valueLength);
+        next += valueLength.length;
+        if (keyLength.value > 0) {
+          key.set(bytes, next, keyLength.value);
+          current = key;
+        }
+        next += keyLength.value;
+        value.set(bytes, next, valueLength.value);
+        reader.read(current, value);
+        rowsBeyondBlocks++;
+      }
+      rowsBeyondBlocks--;
+    }
+
+    /** What Tez's count of records lacks to be one of rows. */
+    long rowsBeyondBlocks() {
+      return rowsBeyondBlocks;
+    }
+  }
+}

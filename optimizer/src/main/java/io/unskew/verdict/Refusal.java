@@ -1,0 +1,196 @@
+package io.unskew.verdict;
+
+import java.util.EnumSet;
+import java.util.Optional;
+
+/**
+ * Why something was not done: a shuffle changed, a remedy chosen or a sample taken. The same value
+ * feeds EXPLAIN, the logs and the metrics.
+ */
+public enum Refusal {
+  // The shuffle needs no remedy.
+  SMALL(
+      "its fullest reducer is expected to get fewer rows than unskew.min.rows",
+      "lower unskew.min.rows"),
+  EVEN("its reducers are evenly loaded"),
+  AGGREGATED_FIRST("each task aggregates its rows before the shuffle, so a frequent key sends few"),
+  BUCKET_JOIN(
+      "it merges the buckets of its tables, and has no shuffle to even out",
+      "its tasks are as even as the buckets: see unskew doctor"),
+
+  // The evidence does not tell.
+  THIN_SAMPLE("its sample is too small to tell", "name the hot keys in a SKEWJOIN comment"),
+  PART_OF_THE_QUERY(
+      "its sample had to leave out a filter, a join or a lateral view of the query",
+      "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_USERS_FUNCTION(
+      "its key comes from a user's function", "name the hot keys in a SKEWJOIN comment"),
+  KEY_NOT_DETERMINISTIC("its key comes from a non-deterministic function"),
+  KEY_FROM_OUTSIDE(
+      "its key comes from a function that runs a method or reads a file that the query names",
+      "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_AGGREGATE("its key comes from an aggregate", "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_WINDOW("its key comes from a window", "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_LATERAL_VIEW(
+      "its key comes from a lateral view", "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_TABLE_FUNCTION(
+      "its key comes from a table function", "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_SCRIPT("its key comes from a script", "name the hot keys in a SKEWJOIN comment"),
+  KEY_FROM_VIRTUAL_COLUMN(
+      "its key comes from a virtual column", "name the hot keys in a SKEWJOIN comment"),
+  KEY_UNTRACED(
+      "its key comes from a part of the plan that Unskew cannot follow",
+      "name the hot keys in a SKEWJOIN comment"),
+  TOO_LARGE_TO_LOAD(
+      "the table is too large to be loaded whole", "name the hot keys in a SKEWJOIN comment"),
+  UNKNOWN_FORMAT(
+      "the table's format is not one that Unskew reads", "name the hot keys in a SKEWJOIN comment"),
+  NO_FILES("the table has no files yet"),
+  TOO_WIDE(
+      "reading its key would take too much of the server's heap",
+      "name the hot keys in a SKEWJOIN comment"),
+  NOT_AUTHORIZED("this user may not run the query"),
+  HIDDEN_ROWS(
+      "a filter that may hide rows from this user cannot be evaluated",
+      "name the hot keys in a SKEWJOIN comment"),
+  DEADLINE("the deadline passed", "raise unskew.probe.timeout.ms"),
+  SERVER_OUT_OF_THREADS("other samples held all the threads that Unskew may use in the server"),
+  SERVER_OUT_OF_HEAP(
+      "other samples held the heap that Unskew may use in the server until the deadline",
+      "raise unskew.probe.timeout.ms"),
+
+  // Its rows may not be sent to other reducers.
+  NO_KEYS("it has no key, so one reducer gets all its rows"),
+  UNIQUE_JOIN("it is a UNIQUEJOIN", "write it as an ordinary join"),
+  SORT_MERGE(
+      "it merges inputs that Hive has already partitioned and sorted",
+      "set hive.auto.convert.sortmerge.join=false"),
+  GROUPING_FOLLOWS(
+      "the GROUP BY, window or script that follows relies on this join's partitioning",
+      "set hive.optimize.reducededuplication=false"),
+  ORDERING_FOLLOWS(
+      "an ORDER BY, SORT BY, CLUSTER BY or DISTRIBUTE BY may rely on this join's partitioning",
+      "set hive.optimize.reducededuplication=false"),
+  LAYOUT_FOLLOWS(
+      "the buckets or sorted files that it writes rely on this join's partitioning",
+      "set hive.optimize.reducededuplication=false"),
+  BUCKET_JOIN_FOLLOWS(
+      "the bucket map join that follows relies on this join's partitioning",
+      "set hive.convert.join.bucket.mapjoin.tez=false"),
+  FORWARDED(
+      "the next vertex takes over this join's partitioning",
+      "set hive.optimize.joinreducededuplication=false"),
+  BUCKETS_INFERRED(
+      "Hive records this join's partitioning as the buckets of its output",
+      "set hive.exec.infer.bucket.sort=false"),
+  HIVE_SKEW_JOIN("Hive's own skew join handles it", "set hive.optimize.skewjoin=false"),
+  CUSTOM_PARTITIONER("a custom partitioner chooses its reducers", "unset hive.mapred.partitioner"),
+  UNSTABLE_HASH(
+      "with a fixed reducer count Hive gives equal BINARY keys different hashes",
+      "let Hive choose the reducer count, or join on hex(key)"),
+  NULLS_HASHED_APART(
+      "it matches NULL keys, which this Hive hashes differently on its two sides",
+      "set hive.vectorized.execution.reducesink.new.enabled=false"),
+  UNKNOWN_SHAPE("its plan has a shape that is not known to be safe"),
+  LLAP(
+      "it runs on LLAP, and the daemons are not known to have the Unskew jar",
+      "an admin installs the jar there and sets unskew.admin.llap.installed=true"),
+  TABLE_OPTED_OUT("one of its tables has unskew.mode=off", "remove the table property"),
+  STOPPED("an admin has stopped Unskew", "an admin sets unskew.admin.enabled=true"),
+  FAULT("Unskew met a fault", "see the server's log"),
+  NO_REMEDY(
+      "Unskew has remedies only for joins",
+      "unskew explain suggests SQL for windows, DISTINCT and dynamic partitions"),
+
+  // Its hot keys cannot be spread.
+  HOT_SIDE_STAYS_TOGETHER(
+      "its hot key is on a side whose rows this kind of join must keep together",
+      "filter or aggregate the hot key's rows before the join"),
+  TOO_MANY_COPIES(
+      "spreading its hot key would take too many copies of the other side's rows",
+      "filter or aggregate the hot key's rows before the join"),
+  COPIES_MAY_DIFFER(
+      "its other side may differ when a task reruns, and the scratch folder's file system cannot keep one version",
+      "put hive.exec.scratchdir on HDFS"),
+  SMALL_FILES(
+      "it would add files below hive.merge.smallfiles.avgsize",
+      "lower hive.merge.smallfiles.avgsize"),
+  KEY_MUST_STAY(
+      "its hot key holds a NaN or a negative zero, whose equals Hive hashes apart",
+      "filter or aggregate the hot key's rows before the join"),
+  NO_GAIN(
+      "it would not relieve the fullest reducer",
+      "filter or aggregate the hot key's rows before the join"),
+
+  // Unskew's own joins do not suit it.
+  NOT_ON_TEZ("it does not run on Tez"),
+  MANY_INPUTS("it joins more than two inputs"),
+  ALREADY_HASH_JOIN("it is a hash join already"),
+  FURTHER_CONDITIONS("its ON clause has more than equalities"),
+  KEYS_EQUAL_BY_VALUE("its keys can be equal without having the same bytes"),
+  COMPLEX_COLUMN("it carries a BINARY or a complex column"),
+  DIMENSION_IS_UNION("its dimension is a UNION ALL"),
+  PART_OF_UNION("it is part of a UNION ALL"),
+  TRANSACTIONAL_WRITE("it writes a transactional table"),
+  HANDLER_WRITE("it writes through a storage handler"),
+  DYNAMIC_PARTITIONS("it writes dynamic partitions"),
+  MAP_JOIN_FOLLOWS("a map join follows it"),
+  LIMIT_FOLLOWS("a LIMIT follows it"),
+  LATERAL_VIEW_FOLLOWS("a lateral view or a table function follows it"),
+  RUNTIME_FILTER_FOLLOWS("a runtime filter follows it"),
+
+  // The bypass does not suit it.
+  TOO_MANY_MATCHES("no hot key has few enough matches"),
+  BROADCAST_TOO_LARGE("the hot keys' dimension rows may not fit in a task's memory"),
+  COUNTER_LIMIT("its edges could pass Tez's limit on counters"),
+  BIG_SIDE_IS_UNION("its big side is a UNION ALL"),
+  BIG_SIDE_IS_SHUFFLED("its big side comes from another shuffle"),
+  TASK_DEPENDENT_FUNCTION("a function that follows it may depend on the task in which it runs"),
+  DIMENSION_MAY_DIFFER("its dimension may differ when a task reruns"),
+  SIDES_DEPEND("its two sides already depend on each other"),
+  FEEDS_HASH_JOIN("its rows go on to a hash join"),
+  SCAN_FEEDS_NEXT_JOIN("its big side's scan already feeds the next join"),
+
+  // The hash join does not suit it.
+  HASH_JOIN_OFF("the hash join is switched off"),
+  SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
+  ORDER_MATTERS("what follows it may depend on the order of its rows"),
+
+  // Another remedy was better.
+  NOT_ASKED_FOR("unskew.remedy asks for another"),
+  COSTS_MORE("it would cost more"),
+  LESS_EVEN("it would leave the reducers less even");
+
+  private final String reason;
+  private final String advice;
+
+  Refusal(String reason) {
+    this(reason, "");
+  }
+
+  Refusal(String reason, String advice) {
+    this.reason = reason;
+    this.advice = advice;
+  }
+
+  /** A clause that a Hive user understands. */
+  public String reason() {
+    return reason;
+  }
+
+  /** What would change the verdict. */
+  public Optional<String> advice() {
+    return Optional.of(advice).filter(text -> !text.isEmpty());
+  }
+
+  boolean leavesTheLoadUnknown() {
+    return EnumSet.range(THIN_SAMPLE, SERVER_OUT_OF_HEAP).contains(this);
+  }
+
+  /** Throws this refusal unless {@code allowed}. */
+  public void unless(boolean allowed) throws Refused {
+    if (!allowed) {
+      throw new Refused(this);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.unskew.verdict;
+
+/** How a rule is known to users. */
+public final class Remedy {
+
+  /** In EXPLAIN, the audit log and {@code unskew.remedy}. */
+  public final String name;
+
+  /** A clause for the console. */
+  public final String effect;
+
+  public Remedy(String name, String effect) {
+    this.name = name;
+    this.effect = effect;
+  }
+}

@@ -1,0 +1,53 @@
+package io.unskew.verdict;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class VerdictTest {
+  private static final int REDUCERS = 10;
+  private static final long ROWS = 10_000;
+
+  private static Load load(double imbalance, Basis basis) {
+    return new Load(REDUCERS, (long) (imbalance * ROWS / REDUCERS), ROWS, basis);
+  }
+
+  private static Verdict treated(Load before, Load after) {
+    return Verdict.treated(
+        new Subject("Reducer 2", Purpose.JOIN, List.of("a", "b"), List.of("k")),
+        new Diagnosis(List.of(), Optional.of(before), List.of()),
+        new Cure(
+            new Remedy("salt", ""),
+            true,
+            after,
+            0,
+            Map.of(),
+            Optional.empty(),
+            OptionalInt.empty()),
+        Optional.empty());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "8.1, 1.0, ESTIMATED, CURED",
+    "4.22, 3.74, ESTIMATED, HELPED",
+    "3.59, 3.59, ESTIMATED, UNKNOWN",
+    "8.1, 1.0, GUESSED, UNKNOWN"
+  })
+  void isCuredOnlyIfKnownToBeEven(double before, double after, Basis basis, Outcome outcome) {
+    assertThat(treated(load(before, basis), load(after, basis)).outcome()).isEqualTo(outcome);
+  }
+
+  @Test
+  void believesAMeasurementOverItsEstimate() {
+    Verdict expected = treated(load(8, Basis.ESTIMATED), load(1, Basis.ESTIMATED));
+
+    assertThat(expected.withMeasured(load(3, Basis.MEASURED)).outcome()).isEqualTo(Outcome.HELPED);
+  }
+}

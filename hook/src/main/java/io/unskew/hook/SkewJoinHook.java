@@ -12,11 +12,9 @@ import io.unskew.plan.Stage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.ExplainTask;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 
@@ -68,11 +66,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       return;
     }
     Settings settings = new Settings(conf);
-    Set<ReadEntity> inputs =
-        explains
-            ? HiveCompat.inputs(((ExplainTask) rootTasks.get(0)).getWork().getAnalyzer())
-            : context.getInputs();
-    Hints hints = new Hints(sql, inputs, conf);
+    Hints hints = new Hints(sql, context.getInputs(), conf);
     hints
         .problems(
             () ->

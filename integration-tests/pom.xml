@@ -68,6 +68,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Each JVM starts one Hive, which all its tests share. A job keeps about one core busy. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <metastore.schema>${project.build.directory}/metastore/apache-hive-metastore-${hive.version}-bin/scripts/metastore/upgrade/derby/hive-schema-4.0.0.derby.sql</metastore.schema>
           </systemPropertyVariables>

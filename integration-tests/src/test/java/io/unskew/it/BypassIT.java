@@ -1,9 +1,8 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Refusal;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.UDF;
@@ -256,8 +255,6 @@ class BypassIT {
         "its two sides already depend on each other | SELECT o.id, p.c FROM orders o JOIN (SELECT product, count(*) c FROM orders GROUP BY product) p ON o.product = p.product"
       })
   void saltsWhatItCannotServe(String reason, String sql) {
-    assertThat(hive.query(sql, FORCED))
-        .isEvenedOut()
-        .says("by salt; no bypass, because " + reason);
+    assertThat(hive.query(sql, FORCED)).isEvenedOut().says("by salt; no bypass, because " + reason);
   }
 }

@@ -78,7 +78,10 @@ public final class ComparisonAssert {
   }
 
   public ComparisonAssert isChangedBy(String remedy) {
-    return says(remedy.equals("salt") ? ". Hot rows are spread over the reducers" : ". Hot rows skip the shuffle");
+    return says(
+        remedy.equals("salt")
+            ? ". Hot rows are spread over the reducers"
+            : ". Hot rows skip the shuffle");
   }
 
   /** Evened out by a salt that spread rows. */

@@ -1,11 +1,10 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Refusal;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.HiveSession;
 import io.unskew.it.faults.CounterHog;
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -69,8 +69,7 @@ class ExplainIT {
       assertThat(
               hive.run("EXPLAIN " + form + " " + AGGREGATE, settings, "unskew.remedy=bypass")
                   .text())
-          .contains(
-              "Hot Row Bypass", "Hot Key Join", "Dimension Replication", " by bypass")
+          .contains("Hot Row Bypass", "Hot Key Join", "Dimension Replication", " by bypass")
           .doesNotContain("best-seller");
     }
   }

@@ -1,11 +1,10 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Refusal;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.unskew.it.faults.SpyFileSystem;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -94,6 +93,7 @@ class FaultsIT {
 
     assertThat(plan)
         .containsOnlyOnce("fault while examining a shuffle")
+        .contains(Refusal.FAULT.reason())
         .doesNotContain("Salted Reduce Sink", "s3cr3t");
   }
 

@@ -1,10 +1,9 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Refusal;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -88,7 +87,8 @@ class LookupsIT {
 
     assertThat(hive.explain(through("many_links")))
         .contains(
-            "its key comes from many_links, which is joined earlier, and " + Refusal.TOO_LARGE_TO_LOAD.reason());
+            "its key comes from many_links, which is joined earlier, and "
+                + Refusal.TOO_LARGE_TO_LOAD.reason());
     assertThat(hive.query(through("many_links") + " /* SKEWJOIN(l(product_no)((7))) */"))
         .isBalancedWithin(1.15);
   }
@@ -101,8 +101,7 @@ class LookupsIT {
         "INSERT INTO odd_links " + LINKS);
 
     assertThat(hive.explain(through("odd_links")))
-        .contains(
-            "odd_links, which is joined earlier, and " + Refusal.UNKNOWN_FORMAT.reason());
+        .contains("odd_links, which is joined earlier, and " + Refusal.UNKNOWN_FORMAT.reason());
   }
 
   @Test

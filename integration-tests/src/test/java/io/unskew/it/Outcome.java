@@ -1,7 +1,6 @@
 package io.unskew.it;
 
-import java.util.stream.Stream;
-
+import com.fasterxml.jackson.databind.JsonNode;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import io.unskew.embedded.TaskHistory;
@@ -10,32 +9,39 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What one statement returned, printed, wrote to the audit log and ran. */
-public record Outcome(List<String> rows, String console, List<JsonNode> audit, List<TaskRun> tasks) {
+public record Outcome(
+    List<String> rows, String console, List<JsonNode> audit, List<TaskRun> tasks) {
   /** A line that a measurement repeats ends otherwise. */
   private static final Pattern CHANGED =
-      Pattern.compile("Unskew: (Reducer \\d+|Stage-\\d+), .*\\. Hot rows .*x \\((estimated|guessed)\\)");
+      Pattern.compile(
+          "Unskew: (Reducer \\d+|Stage-\\d+), .*\\. Hot rows .*x \\((estimated|guessed)\\)");
 
-  public static Outcome of(EmbeddedHive hive, HiveSession session, String sql, Map<String, String> settings) {
+  public static Outcome of(
+      EmbeddedHive hive, HiveSession session, String sql, Map<String, String> settings) {
     TaskHistory history = hive.watchTasks();
     ServerLog log = new ServerLog(hive);
     List<String> rows = session.with(settings, () -> session.query(sql));
     return new Outcome(rows, session.console(), log.auditEntries(), history.tasks());
   }
 
-  Outcome withRows(List<String> others) { return new Outcome(others, console, audit, tasks); }
+  Outcome withRows(List<String> others) {
+    return new Outcome(others, console, audit, tasks);
+  }
 
   /** The lines for the user, and each verdict in full. */
   public List<String> statements() {
-    return Stream.concat(messages().stream(), audit.stream().map(entry -> entry.get("detail").asText())).toList();
+    return Stream.concat(
+            messages().stream(), audit.stream().map(entry -> entry.get("detail").asText()))
+        .toList();
   }
 
-public String text() {
+  public String text() {
     return String.join("\n", rows);
   }
 

@@ -1,21 +1,23 @@
 package io.unskew.it;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.unskew.verdict.Refusal;
-import java.util.stream.Stream;
+import static io.unskew.it.Shop.JOIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.unskew.it.Shop.JOIN;
+import io.unskew.verdict.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Each refusal on a plan that is compiled but not run. A new one does not compile without a case. */
+/**
+ * Each refusal on a plan that is compiled but not run. A new one does not compile without a case.
+ */
 class RefusalsIT {
   private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
   private static final String AS_WRITTEN = "hive.cbo.enable=false";
@@ -28,8 +30,8 @@ class RefusalsIT {
               "refusals",
               "CREATE TEMPORARY FUNCTION own_upper AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'",
               "CREATE TABLE by_day (id INT) PARTITIONED BY (day STRING) STORED AS ORC",
+              "CREATE TABLE handled (id INT) STORED BY 'org.apache.hadoop.hive.ql.metadata.DefaultStorageHandler'",
               "CREATE TABLE few_ids (id INT) STORED AS ORC",
-              
               "CREATE TABLE left_buckets (id INT) CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS STORED AS ORC",
               "INSERT INTO left_buckets SELECT n FROM numbers",
               "CREATE TABLE right_buckets LIKE left_buckets",
@@ -39,28 +41,46 @@ class RefusalsIT {
 
   private record Example(String sql, String... settings) {}
 
-  private static Optional<Example> of(String sql, String... settings) { return Optional.of(new Example(sql, settings)); }
+  private static Optional<Example> of(String sql, String... settings) {
+    return Optional.of(new Example(sql, settings));
+  }
 
   /** Joins products on the column k of a subquery. */
   private static Optional<Example> keyedBy(String subquery, String... settings) {
-    return of("SELECT p.weight FROM (" + subquery + ") o JOIN products p ON o.k = p.product", settings);
+    return of(
+        "SELECT p.weight FROM (" + subquery + ") o JOIN products p ON o.k = p.product", settings);
   }
 
-  /** Empty where it takes a fault, a server's setting or another runtime, which another test sets up. */
+  /**
+   * Empty where it takes a fault, a server's setting or another runtime, which another test sets
+   * up.
+   */
   private static Optional<Example> exampleOf(Refusal refusal) {
     return switch (refusal) {
       case SMALL -> of(JOIN, "unskew.min.rows=1000000");
       case EVEN -> of("SELECT o.id FROM orders o JOIN slots s ON o.slot = s.slot");
       case AGGREGATED_FIRST -> of("SELECT product, count(*) FROM orders GROUP BY product");
-      case BUCKET_JOIN -> of("SELECT l.id FROM left_buckets l JOIN right_buckets r ON l.id = r.id", MAP_JOINS, "hive.auto.convert.join.noconditionaltask.size=1", "hive.auto.convert.sortmerge.join=true");
-      case THIN_SAMPLE -> of("SELECT o.id FROM orders o JOIN slots s ON o.slot = s.slot WHERE o.id % 400 = 0 AND s.slot % 100 = 0", "unskew.sample.rows=1000");
-      case PART_OF_THE_QUERY -> of("SELECT o.id FROM orders o JOIN slots s ON o.slot = s.slot WHERE rand() < 0.9");
+      case BUCKET_JOIN ->
+          of(
+              "SELECT l.id FROM left_buckets l JOIN right_buckets r ON l.id = r.id",
+              MAP_JOINS,
+              "hive.auto.convert.join.noconditionaltask.size=1",
+              "hive.auto.convert.sortmerge.join=true");
+      case THIN_SAMPLE ->
+          of(
+              "SELECT o.id FROM orders o JOIN slots s ON o.slot = s.slot WHERE o.id % 400 = 0 AND s.slot % 100 = 0",
+              "unskew.sample.rows=1000");
+      case PART_OF_THE_QUERY ->
+          of("SELECT o.id FROM orders o JOIN slots s ON o.slot = s.slot WHERE rand() < 0.9");
       case KEY_FROM_USERS_FUNCTION -> keyedBy("SELECT own_upper(product) k FROM orders");
       case KEY_NOT_DETERMINISTIC -> keyedBy("SELECT concat(product, rand()) k FROM orders");
-      case KEY_FROM_OUTSIDE -> keyedBy("SELECT reflect('java.lang.String', 'valueOf', id) k FROM orders");
+      case KEY_FROM_OUTSIDE ->
+          keyedBy("SELECT reflect('java.lang.String', 'valueOf', id) k FROM orders");
       case KEY_FROM_AGGREGATE -> keyedBy("SELECT max(product) k FROM orders GROUP BY id");
-      case KEY_FROM_WINDOW -> keyedBy("SELECT lag(product) OVER (PARTITION BY slot ORDER BY id) k FROM orders");
-      case KEY_FROM_LATERAL_VIEW -> keyedBy("SELECT k FROM orders LATERAL VIEW explode(array(product, day)) t AS k");
+      case KEY_FROM_WINDOW ->
+          keyedBy("SELECT lag(product) OVER (PARTITION BY slot ORDER BY id) k FROM orders");
+      case KEY_FROM_LATERAL_VIEW ->
+          keyedBy("SELECT k FROM orders LATERAL VIEW explode(array(product, day)) t AS k");
       case KEY_FROM_TABLE_FUNCTION -> keyedBy("SELECT explode(array(product, day)) k FROM orders");
       case KEY_FROM_SCRIPT -> keyedBy("SELECT TRANSFORM(product) USING 'cat' AS k FROM orders");
       case KEY_FROM_VIRTUAL_COLUMN -> keyedBy("SELECT INPUT__FILE__NAME k FROM orders");
@@ -68,45 +88,135 @@ class RefusalsIT {
       case NO_FILES -> keyedBy("SELECT product k FROM no_files");
       case DEADLINE -> of(JOIN, "unskew.probe.timeout.ms=0");
       case NO_KEYS -> of("SELECT row_number() OVER (ORDER BY id) FROM orders");
-      case UNKNOWN_SHAPE -> of("SELECT o.id" + FROM, "hive.execution.engine=mr", "hive.optimize.correlation=true");
-      case FORWARDED -> of("SELECT a.id FROM (SELECT o.id, o.product" + FROM + ") a JOIN (SELECT product FROM products GROUP BY product) b ON a.product = b.product", "hive.merge.nway.joins=false", "mapreduce.job.reduces=-1");
+      case UNKNOWN_SHAPE ->
+          of("SELECT o.id" + FROM, "hive.execution.engine=mr", "hive.optimize.correlation=true");
+      case FORWARDED ->
+          of(
+              "SELECT a.id FROM (SELECT o.id, o.product"
+                  + FROM
+                  + ") a JOIN (SELECT product FROM products GROUP BY product) b ON a.product = b.product",
+              "hive.merge.nway.joins=false",
+              "mapreduce.job.reduces=-1");
       case NO_REMEDY -> of("SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
-      case HOT_SIDE_STAYS_TOGETHER -> of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
-      case TOO_MANY_COPIES -> of("SELECT a.id FROM orders a LEFT JOIN (SELECT product FROM orders WHERE id % 2 = 0) b ON a.product = b.product");
+      case HOT_SIDE_STAYS_TOGETHER ->
+          of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
+      case TOO_MANY_COPIES ->
+          of(
+              "SELECT a.id FROM orders a LEFT JOIN (SELECT product FROM orders WHERE id % 2 = 0) b ON a.product = b.product");
       case SMALL_FILES -> of("INSERT INTO few_ids SELECT o.id" + FROM, BYPASS);
-      case KEY_MUST_STAY -> of("SELECT o.id FROM orders o JOIN products p ON IF(o.product_no = 7, CAST('NaN' AS DOUBLE), o.product_no) = p.product_no");
+      case KEY_MUST_STAY ->
+          of(
+              "SELECT o.id FROM orders o JOIN products p ON IF(o.product_no = 7, CAST('NaN' AS DOUBLE), o.product_no) = p.product_no");
       case NO_GAIN -> of("SELECT o.id FROM orders o JOIN slots s ON o.slot * 8 = s.slot * 8 + 0");
       case NOT_ON_TEZ -> of(JOIN, "hive.execution.engine=mr");
-      case MANY_INPUTS -> of(JOIN + " JOIN products q ON o.product = q.product", "hive.merge.nway.joins=true", AS_WRITTEN);
-      case ALREADY_HASH_JOIN -> of(JOIN, MAP_JOINS, "hive.auto.convert.join.noconditionaltask.size=100000", "hive.optimize.dynamic.partition.hashjoin=true", "hive.exec.reducers.bytes.per.reducer=200000");
-      case FURTHER_CONDITIONS -> of("SELECT o.id FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight");
-      case KEYS_EQUAL_BY_VALUE -> of("SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no");
-      case COMPLEX_COLUMN -> of("SELECT o.a FROM (SELECT product, array(id) a FROM orders) o JOIN products p ON o.product = p.product", AS_WRITTEN);
-      case DIMENSION_IS_UNION -> of("SELECT o.id FROM orders o JOIN (SELECT product FROM products UNION ALL SELECT name FROM customers) p ON o.product = p.product");
+      case MANY_INPUTS ->
+          of(
+              JOIN + " JOIN products q ON o.product = q.product",
+              "hive.merge.nway.joins=true",
+              AS_WRITTEN);
+      case ALREADY_HASH_JOIN ->
+          of(
+              JOIN,
+              MAP_JOINS,
+              "hive.auto.convert.join.noconditionaltask.size=100000",
+              "hive.optimize.dynamic.partition.hashjoin=true",
+              "hive.exec.reducers.bytes.per.reducer=200000");
+      case FURTHER_CONDITIONS ->
+          of(
+              "SELECT o.id FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight");
+      case KEYS_EQUAL_BY_VALUE ->
+          of(
+              "SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no");
+      case COMPLEX_COLUMN ->
+          of(
+              "SELECT o.a FROM (SELECT product, array(id) a FROM orders) o JOIN products p ON o.product = p.product",
+              AS_WRITTEN);
+      case DIMENSION_IS_UNION ->
+          of(
+              "SELECT o.id FROM orders o JOIN (SELECT product FROM products UNION ALL SELECT name FROM customers) p ON o.product = p.product");
       case PART_OF_UNION -> of("SELECT o.id" + FROM + " UNION ALL SELECT slot FROM slots");
-      case TRANSACTIONAL_WRITE -> of("CREATE TRANSACTIONAL TABLE never STORED AS ORC AS " + JOIN, "hive.support.concurrency=true", "hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager");
-      case DYNAMIC_PARTITIONS -> of("INSERT INTO by_day SELECT o.id, o.day" + FROM, "hive.optimize.sort.dynamic.partition.threshold=-1", "hive.merge.smallfiles.avgsize=0");
-      case MAP_JOIN_FOLLOWS -> of(JOIN + " JOIN (SELECT slot FROM slots WHERE slot < 0 AND shift = 1) s ON o.slot + p.weight = s.slot", MAP_JOINS, "hive.auto.convert.join.noconditionaltask.size=100000", AS_WRITTEN);
+      case TRANSACTIONAL_WRITE ->
+          of(
+              "CREATE TRANSACTIONAL TABLE never STORED AS ORC AS " + JOIN,
+              "hive.support.concurrency=true",
+              "hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager");
+      case HANDLER_WRITE -> of("INSERT INTO handled SELECT o.id" + FROM);
+      case DYNAMIC_PARTITIONS ->
+          of(
+              "INSERT INTO by_day SELECT o.id, o.day" + FROM,
+              "hive.optimize.sort.dynamic.partition.threshold=-1",
+              "hive.merge.smallfiles.avgsize=0");
+      case MAP_JOIN_FOLLOWS ->
+          of(
+              JOIN
+                  + " JOIN (SELECT slot FROM slots WHERE slot < 0 AND shift = 1) s ON o.slot + p.weight = s.slot",
+              MAP_JOINS,
+              "hive.auto.convert.join.noconditionaltask.size=100000",
+              AS_WRITTEN);
       case LIMIT_FOLLOWS -> of(JOIN + " LIMIT 100000");
-      case LATERAL_VIEW_FOLLOWS -> of("SELECT x FROM (" + JOIN + ") j LATERAL VIEW explode(array(id, 1)) t AS x");
-      case TOO_MANY_MATCHES -> of("SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 7, slot + 10) k FROM slots) s ON o.product_no = s.k");
-      case BIG_SIDE_IS_UNION -> keyedBy("SELECT product k FROM orders UNION ALL SELECT name FROM customers");
-      case BIG_SIDE_IS_SHUFFLED -> keyedBy("SELECT product k FROM orders o JOIN slots s ON o.slot = s.slot", AS_WRITTEN);
+      case LATERAL_VIEW_FOLLOWS ->
+          of("SELECT x FROM (" + JOIN + ") j LATERAL VIEW explode(array(id, 1)) t AS x");
+      case TOO_MANY_MATCHES ->
+          of(
+              "SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 7, slot + 10) k FROM slots) s ON o.product_no = s.k");
+      case BIG_SIDE_IS_UNION ->
+          keyedBy("SELECT product k FROM orders UNION ALL SELECT name FROM customers");
+      case BIG_SIDE_IS_SHUFFLED ->
+          keyedBy("SELECT product k FROM orders o JOIN slots s ON o.slot = s.slot", AS_WRITTEN);
       case TASK_DEPENDENT_FUNCTION -> of("SELECT own_upper(concat(o.day, p.category))" + FROM);
-      case DIMENSION_MAY_DIFFER -> of("SELECT o.id FROM orders o JOIN (SELECT * FROM products WHERE rand() < 2) p ON o.product = p.product");
-      case SIDES_DEPEND -> of("SELECT o.id, p.c FROM orders o JOIN (SELECT product, count(*) c FROM orders GROUP BY product) p ON o.product = p.product");
-      case FEEDS_HASH_JOIN -> of("SELECT n.n FROM numbers n JOIN (SELECT o.id" + FROM + " WHERE o.id + p.weight = 5 AND o.slot + p.weight = 6) j ON n.n = j.id", MAP_JOINS, "hive.auto.convert.join.noconditionaltask.size=100000", AS_WRITTEN);
-      case SCAN_FEEDS_NEXT_JOIN -> of("SELECT o.id, n.amount" + FROM + " JOIN orders n ON o.id + p.weight = n.id");
+      case DIMENSION_MAY_DIFFER ->
+          of(
+              "SELECT o.id FROM orders o JOIN (SELECT * FROM products WHERE rand() < 2) p ON o.product = p.product");
+      case SIDES_DEPEND ->
+          of(
+              "SELECT o.id, p.c FROM orders o JOIN (SELECT product, count(*) c FROM orders GROUP BY product) p ON o.product = p.product");
+      case FEEDS_HASH_JOIN ->
+          of(
+              "SELECT n.n FROM numbers n JOIN (SELECT o.id"
+                  + FROM
+                  + " WHERE o.id + p.weight = 5 AND o.slot + p.weight = 6) j ON n.n = j.id",
+              MAP_JOINS,
+              "hive.auto.convert.join.noconditionaltask.size=100000",
+              AS_WRITTEN);
+      case SCAN_FEEDS_NEXT_JOIN ->
+          of("SELECT o.id, n.amount" + FROM + " JOIN orders n ON o.id + p.weight = n.id");
       case HASH_JOIN_OFF -> of(JOIN, "unskew.hash.join=false");
-      case SMALL_SIDE_KEPT -> of("SELECT * FROM orders o FULL JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot");
+      case SMALL_SIDE_KEPT ->
+          of(
+              "SELECT * FROM orders o FULL JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot");
       case ORDER_MATTERS -> of("SELECT o.id, rand(1) < 2" + FROM);
       case NOT_ASKED_FOR -> of(JOIN, "unskew.remedy=salt");
       case COSTS_MORE -> of(JOIN);
-      case LESS_EVEN -> of("SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 1, slot + 10) k FROM slots) s ON IF(o.id % 3 = 0, 1, o.product_no) = s.k");
-      case TOO_LARGE_TO_LOAD, UNKNOWN_FORMAT, TOO_WIDE, NOT_AUTHORIZED, HIDDEN_ROWS, SERVER_OUT_OF_THREADS, SERVER_OUT_OF_HEAP,
-          UNIQUE_JOIN, SORT_MERGE, GROUPING_FOLLOWS, ORDERING_FOLLOWS, LAYOUT_FOLLOWS, BUCKET_JOIN_FOLLOWS, BUCKETS_INFERRED,
-          HIVE_SKEW_JOIN, CUSTOM_PARTITIONER, UNSTABLE_HASH, NULLS_HASHED_APART, LLAP, TABLE_OPTED_OUT, STOPPED, FAULT,
-          COPIES_MAY_DIFFER, HANDLER_WRITE, RUNTIME_FILTER_FOLLOWS, BROADCAST_TOO_LARGE, COUNTER_LIMIT -> Optional.empty();
+      case LESS_EVEN ->
+          of(
+              "SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 1, slot + 10) k FROM slots) s ON IF(o.id % 3 = 0, 1, o.product_no) = s.k");
+      case TOO_LARGE_TO_LOAD,
+          UNKNOWN_FORMAT,
+          TOO_WIDE,
+          NOT_AUTHORIZED,
+          HIDDEN_ROWS,
+          SERVER_OUT_OF_THREADS,
+          SERVER_OUT_OF_HEAP,
+          UNIQUE_JOIN,
+          SORT_MERGE,
+          GROUPING_FOLLOWS,
+          ORDERING_FOLLOWS,
+          LAYOUT_FOLLOWS,
+          BUCKET_JOIN_FOLLOWS,
+          BUCKETS_INFERRED,
+          HIVE_SKEW_JOIN,
+          CUSTOM_PARTITIONER,
+          UNSTABLE_HASH,
+          NULLS_HASHED_APART,
+          LLAP,
+          TABLE_OPTED_OUT,
+          STOPPED,
+          FAULT,
+          COPIES_MAY_DIFFER,
+          RUNTIME_FILTER_FOLLOWS,
+          BROADCAST_TOO_LARGE,
+          COUNTER_LIMIT ->
+          Optional.empty();
     };
   }
 
@@ -115,17 +225,27 @@ class RefusalsIT {
   void isGivenWhereItApplies(Refusal refusal) throws IOException {
     Optional<Example> example = exampleOf(refusal);
     if (example.isPresent()) {
-      assertThat(hive.verdicts(example.get().sql(), example.get().settings())).contains("because " + refusal.reason());
+      assertThat(hive.verdicts(example.get().sql(), example.get().settings()))
+          .contains("because " + refusal.reason());
     } else {
-      assertThat(otherTests().anyMatch(Pattern.compile("\\b" + refusal + "\\b").asPredicate())).as("another test names %s", refusal).isTrue();
+      assertThat(otherTests().anyMatch(Pattern.compile("\\b" + refusal + "\\b").asPredicate()))
+          .as("another test names %s", refusal)
+          .isTrue();
     }
   }
 
   private static Stream<String> otherTests() throws IOException {
     List<String> sources = new ArrayList<>();
-    for (String module : List.of("", "hive-3.1", "servers")) {
-      try (Stream<Path> files = Files.walk(Path.of(System.getProperty("root.dir"), "integration-tests", module, "src"))) {
-        for (Path file : files.filter(path -> path.toString().matches(".*(?<!RefusalsIT)\\.java")).toList()) {
+    for (String module :
+        List.of(
+            "optimizer",
+            "integration-tests",
+            "integration-tests/hive-3.1",
+            "integration-tests/servers")) {
+      try (Stream<Path> files =
+          Files.walk(Path.of(System.getProperty("root.dir"), module, "src/test"))) {
+        for (Path file :
+            files.filter(path -> path.toString().matches(".*(?<!RefusalsIT)\\.java")).toList()) {
           sources.add(Files.readString(file));
         }
       }

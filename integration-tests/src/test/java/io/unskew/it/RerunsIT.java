@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.HiveSession;
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.ReorderingHook;
 import io.unskew.it.faults.Saboteur;
+import io.unskew.it.faults.SpyFileSystem;
+import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -265,5 +268,24 @@ class RerunsIT {
                 "hive.optimize.cte.materialize.full.aggregate.only=false"))
         .isEvenedOut()
         .says("c: a sample of");
+  }
+
+  @Test
+  void copiesNoRowsThatMayDifferWhereOneVersionCannotBeKept() {
+    Map<String, String> scratchOnAStore =
+        Map.of(
+            "fs.spy.impl",
+            SpyFileSystem.class.getName(),
+            "hive.exec.scratchdir",
+            "spy://" + SpyFileSystem.newFolder(hive));
+    String sql =
+        "EXPLAIN SELECT o.id, p.id FROM orders o JOIN (SELECT product, uuid() id FROM products) p ON o.product = p.product";
+
+    try (HiveSession session = hive.embedded().openSession("hive", scratchOnAStore)) {
+      assertThat(
+              Outcome.of(hive.embedded(), session, sql, Map.of("hive.explain.user", "false"))
+                  .text())
+          .contains(Refusal.COPIES_MAY_DIFFER.reason());
+    }
   }
 }

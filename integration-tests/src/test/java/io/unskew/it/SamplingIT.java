@@ -95,8 +95,7 @@ class SamplingIT {
         "CREATE TABLE long_group STORED AS PARQUET AS SELECT i AS id, IF(n >= 16000, 'best-seller', concat('p', i)) AS product"
             + " FROM numbers LATERAL VIEW posexplode(split(space(299), ' ')) t AS i, blank");
 
-    assertThat(hive.explain(joinOf("long_group")))
-        .containsPattern("hot keys: .*\\((19|20|21)%");
+    assertThat(hive.explain(joinOf("long_group"))).containsPattern("hot keys: .*\\((19|20|21)%");
   }
 
   @ParameterizedTest
@@ -111,7 +110,7 @@ class SamplingIT {
     hive.execute("INSERT INTO " + table + " VALUES (1, 'narrow')");
 
     assertThat(hive.explain(joinOf(table)))
-        .contains("no sample, because reading its key would take over 56 MB");
+        .contains("no sample, because " + Refusal.TOO_WIDE.reason());
   }
 
   @Test

@@ -1,27 +1,27 @@
 package io.unskew.it;
 
-import io.unskew.embedded.EmbeddedHive;
-import java.util.List;
-import java.util.regex.Pattern;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.unskew.embedded.EmbeddedHive;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** What Hive's log gains from the moment that this object is made. */
 public final class ServerLog {
   private static final Pattern AUDIT_LINE = Pattern.compile("io\\.unskew\\.audit: (\\{.*)");
 
-private final Path file;
+  private final Path file;
   private final long start;
 
-  public ServerLog(EmbeddedHive hive) { this.file = hive.log();
+  public ServerLog(EmbeddedHive hive) {
+    this.file = hive.log();
     this.start = file.toFile().length();
   }
 
@@ -33,7 +33,6 @@ private final Path file;
       throw new UncheckedIOException(e);
     }
   }
-
 
   public List<JsonNode> auditEntries() {
     return AUDIT_LINE.matcher(text()).results().map(line -> parse(line.group(1))).toList();

@@ -1,7 +1,5 @@
 package io.unskew.it;
 
-import java.util.stream.Collectors;
-
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
@@ -22,7 +20,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.exec.Registry;
@@ -62,8 +62,7 @@ public final class TestHive {
   private EmbeddedServer server;
 
   private TestHive(Map<String, String> extraSite) {
-    // Not named by the process id, which is the same in every PID namespace.
-    Path home = Path.of("hive-" + System.currentTimeMillis()).toAbsolutePath();
+    Path home = Path.of("hive-" + UUID.randomUUID()).toAbsolutePath();
     Map<String, String> site = new HashMap<>(SITE);
     site.putAll(extraSite);
     hive = EmbeddedHive.start(home, site);
@@ -149,7 +148,8 @@ public final class TestHive {
   /** The verdicts on a statement's shuffles, one to a line. It is compiled, but no job runs. */
   public String verdicts(String sql, String... settings) {
     return run("EXPLAIN " + sql, with(settings, "unskew.report.all=true")).audit().stream()
-        .map(entry -> entry.get("detail").asText()).collect(Collectors.joining("\n"));
+        .map(entry -> entry.get("detail").asText())
+        .collect(Collectors.joining("\n"));
   }
 
   /** Runs a query without the hook and with it. */

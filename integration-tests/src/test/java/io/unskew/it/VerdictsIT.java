@@ -1,18 +1,19 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Advice;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.unskew.verdict.Refusal;
-import java.util.stream.Stream;
-import io.unskew.embedded.TaskHistory;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.unskew.embedded.TaskHistory;
+import io.unskew.verdict.Advice;
+import io.unskew.verdict.Refusal;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Unskew says of a shuffle must be true, and must say how it is known. */
 class VerdictsIT {
@@ -21,8 +22,10 @@ class VerdictsIT {
   @Test
   void saysACureInOneShortLine() {
     assertThat(hive.run(Shop.JOIN, "unskew.remedy=salt").messages())
-        .singleElement().asString()
-        .matches("Unskew: Reducer 2, orders JOIN products on product: one key has 36% of the rows\\. Hot rows are spread over the reducers; fullest reducer 3\\.\\dx -> 1\\.0x \\(estimated\\)\\.");
+        .singleElement()
+        .asString()
+        .matches(
+            "Unskew: Reducer 2, orders JOIN products on product: one key has 36% of the rows\\. Hot rows are spread over the reducers; fullest reducer 3\\.\\dx -> 1\\.0x \\(estimated\\)\\.");
   }
 
   @ParameterizedTest
@@ -30,7 +33,9 @@ class VerdictsIT {
   void auditsTheMeasuredLoadBesideThePrediction(String mode) {
     Outcome join = hive.run(Shop.JOIN, "unskew.mode=" + mode);
 
-    assertThat(join.audit()).extracting(entry -> entry.get("event").asText()).containsExactly("decided", "measured");
+    assertThat(join.audit())
+        .extracting(entry -> entry.get("event").asText())
+        .containsExactly("decided", "measured");
     JsonNode entry = join.audit().get(1);
     List<Long> loads = join.loads("Reducer 2");
     assertThat(entry.at("/measured/fullest_rows").longValue()).isEqualTo(Collections.max(loads));
@@ -44,57 +49,91 @@ class VerdictsIT {
   void keepsTheAuditFieldsOfVersionOne() {
     JsonNode entry = hive.run(Shop.JOIN, "unskew.remedy=salt").audit().get(0);
 
-    assertThat(Stream.of("vertex", "tables", "remedy", "applied", "explain").map(field -> entry.get(field).asText()))
+    assertThat(
+            Stream.of("vertex", "tables", "remedy", "applied", "explain")
+                .map(field -> entry.get(field).asText()))
         .containsExactly("Reducer 2", "orders, products", "salt", "true", "false");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"= 1", "<= 2", "< 3"})
   void leavesAJoinThatARankFilterHasEvened(String filter) {
-    String sql = "SELECT o.id, p.weight FROM (SELECT product, id, row_number() OVER (PARTITION BY product ORDER BY id) n FROM orders) o"
-            + " JOIN products p ON o.product = p.product WHERE o.n " + filter;
+    String sql =
+        "SELECT o.id, p.weight FROM (SELECT product, id, row_number() OVER (PARTITION BY product ORDER BY id) n FROM orders) o"
+            + " JOIN products p ON o.product = p.product WHERE o.n "
+            + filter;
     assertThat(hive.query(sql)).isUntouched();
   }
 
   @Test
   void callsNoGuessACure() {
-    hive.once("lines", "CREATE TABLE lines STORED AS ORC AS SELECT concat('{\"what\":', product_no, '}') line FROM orders");
-    Comparison join = hive.query("SELECT p.weight FROM (SELECT what FROM lines LATERAL VIEW json_tuple(line, 'what') t AS what) l"
+    hive.once(
+        "lines",
+        "CREATE TABLE lines STORED AS ORC AS SELECT concat('{\"what\":', product_no, '}') line FROM orders");
+    Comparison join =
+        hive.query(
+            "SELECT p.weight FROM (SELECT what FROM lines LATERAL VIEW json_tuple(line, 'what') t AS what) l"
                 + " LEFT JOIN products p ON CAST(l.what AS INT) = p.product_no");
 
     assertThat(join).returnsTheSameRowsAsStockHive().says(Refusal.KEY_FROM_LATERAL_VIEW.reason());
-    assertThat(join.hooked().audit()).extracting(entry -> entry.get("outcome").asText()).containsOnly("unknown");
+    assertThat(join.hooked().audit())
+        .extracting(entry -> entry.get("outcome").asText())
+        .containsOnly("unknown");
   }
 
   @Test
   void callsNoThinSampleEven() {
-    hive.once("rare", "CREATE TABLE rare STORED AS ORC AS SELECT id, slot, id % 250 = 0 AS wanted FROM orders");
-    assertThat(hive.verdicts("SELECT r.id FROM rare r JOIN rare s ON r.slot = s.id WHERE r.wanted AND s.wanted", "unskew.sample.rows=1000"))
-        .contains("is unknown").doesNotContain("evenly loaded");
+    hive.once(
+        "rare",
+        "CREATE TABLE rare STORED AS ORC AS SELECT id, slot, id % 250 = 0 AS wanted FROM orders");
+    assertThat(
+            hive.verdicts(
+                "SELECT r.id FROM rare r JOIN rare s ON r.slot = s.id WHERE r.wanted AND s.wanted",
+                "unskew.sample.rows=1000"))
+        .contains("is unknown")
+        .doesNotContain("evenly loaded");
   }
 
   @Test
   void advisesToAnalyzeOnlyWhatIsNotAnalyzed() {
     hive.execute("CREATE TABLE advised STORED AS ORC AS SELECT * FROM products");
     String sql = Shop.JOIN.replace("JOIN products", "JOIN advised");
-    String[] tooLargeForAMapJoin = {"hive.auto.convert.join=true", "hive.auto.convert.join.noconditionaltask.size=10", "hive.optimize.dynamic.partition.hashjoin=false"};
+    String[] tooLargeForAMapJoin = {
+      "hive.auto.convert.join=true",
+      "hive.auto.convert.join.noconditionaltask.size=10",
+      "hive.optimize.dynamic.partition.hashjoin=false"
+    };
 
     assertThat(hive.verdicts(sql, tooLargeForAMapJoin)).contains(Advice.ANALYZE.step());
     hive.execute("ANALYZE TABLE advised COMPUTE STATISTICS FOR COLUMNS");
-    assertThat(hive.verdicts(sql, tooLargeForAMapJoin)).contains(Advice.RAISE_THE_MAP_JOIN_SIZE.step()).doesNotContain("analyze");
+    assertThat(hive.verdicts(sql, tooLargeForAMapJoin))
+        .contains(Advice.RAISE_THE_MAP_JOIN_SIZE.step())
+        .doesNotContain("analyze");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
+  @CsvSource(
+      delimiter = '|',
+      value = {
         "window      | product      | SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders",
         "aggregation | product      | SELECT product, count(DISTINCT id), count(DISTINCT slot) FROM orders GROUP BY product",
         "write       | product      | INSERT INTO by_product SELECT id, product FROM orders",
-        "window      | product, day | SELECT sum(id) OVER (PARTITION BY product, day) FROM orders"})
+        "window      | product, day | SELECT sum(id) OVER (PARTITION BY product, day) FROM orders"
+      })
   void judgesAShuffleThatHasNoRemedy(String step, String key, String sql) {
-    hive.once("by product", "CREATE TABLE by_product (id INT) PARTITIONED BY (product STRING) STORED AS ORC");
+    hive.once(
+        "by product",
+        "CREATE TABLE by_product (id INT) PARTITIONED BY (product STRING) STORED AS ORC");
 
     assertThat(hive.verdicts(sql, "hive.optimize.sort.dynamic.partition.threshold=1"))
-        .containsPattern("the " + step + " of orders on " + key + " in Reducer 2 is left alone, because " + Refusal.NO_REMEDY.reason() + "\\. Hot keys: ");
+        .containsPattern(
+            "the "
+                + step
+                + " of orders on "
+                + key
+                + " in Reducer 2 is left alone, because "
+                + Refusal.NO_REMEDY.reason()
+                + "\\. Hot keys: ");
   }
 
   @Test
@@ -103,6 +142,7 @@ class VerdictsIT {
 
     assertThat(window.messages()).isEmpty();
     assertThat(window.audit()).hasSize(2).noneMatch(entry -> entry.has("before"));
-    assertThat(window.audit().get(1).at("/measured/fullest_rows").longValue()).isEqualTo(Collections.max(window.loads("Reducer 2")));
+    assertThat(window.audit().get(1).at("/measured/fullest_rows").longValue())
+        .isEqualTo(Collections.max(window.loads("Reducer 2")));
   }
 }

@@ -1,9 +1,8 @@
 package io.unskew.it;
 
-import io.unskew.verdict.Refusal;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.verdict.Refusal;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +68,10 @@ class WrittenTablesIT {
             COLUMNS + Clicks.JOINED.replace("c.member", "c." + key),
             "unskew.remedy=bypass");
 
-    assertThat(both.rows()).salts().isBalancedWithin(1.1).says("no bypass, because " + Refusal.SMALL_FILES.reason());
+    assertThat(both.rows())
+        .salts()
+        .isBalancedWithin(1.1)
+        .says("no bypass, because " + Refusal.SMALL_FILES.reason());
     assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }

@@ -1,9 +1,10 @@
 package io.unskew.verdict;
 
+import static java.util.Collections.emptyList;
+import static java.util.Collections.emptyMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
@@ -20,14 +21,14 @@ class VerdictTest {
 
   private static Verdict treated(Load before, Load after) {
     return Verdict.treated(
-        new Subject("Reducer 2", Purpose.JOIN, List.of("a", "b"), List.of("k")),
-        new Diagnosis(List.of(), Optional.of(before), List.of()),
+        new Subject("Reducer 2", Purpose.JOIN, Arrays.asList("a", "b"), Arrays.asList("k")),
+        new Diagnosis(emptyList(), Optional.of(before), emptyList()),
         new Cure(
             new Remedy("salt", ""),
             true,
             after,
             0,
-            Map.of(),
+            emptyMap(),
             Optional.empty(),
             OptionalInt.empty()),
         Optional.empty());

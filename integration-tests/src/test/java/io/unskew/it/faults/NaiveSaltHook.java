@@ -1,21 +1,21 @@
 package io.unskew.it.faults;
 
-import io.unskew.evidence.Access;
 import io.unskew.balance.KeyIds;
 import io.unskew.balance.KeyProfile;
+import io.unskew.balance.Route;
+import io.unskew.evidence.Access;
 import io.unskew.evidence.Partitions;
-import io.unskew.sample.Sampling;
 import io.unskew.hive.Wiring;
-import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Stage;
-import io.unskew.sample.Deadline;
-import io.unskew.sample.FolderSizes;
-import io.unskew.balance.Route;
 import io.unskew.runtime.route.RoutingDesc;
 import io.unskew.runtime.route.RoutingOperator;
 import io.unskew.runtime.route.Salt;
+import io.unskew.sample.Deadline;
+import io.unskew.sample.FolderSizes;
+import io.unskew.sample.Sampling;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +49,8 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks)
       throws SemanticException {
     for (TezTask task : Utilities.getTezTasks(rootTasks)) {
-      for (Shuffle join : Shuffle.worthALook(Stage.of(task).orElseThrow(), Long.MAX_VALUE)) { try {
+      for (Shuffle join : Shuffle.worthALook(Stage.of(task).orElseThrow(), Long.MAX_VALUE)) {
+        try {
           salt(join, task.getWork(), (HiveConf) context.getConf());
         } catch (HiveException | IOException e) {
           throw new SemanticException(e);

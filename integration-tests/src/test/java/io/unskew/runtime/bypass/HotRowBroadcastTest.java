@@ -1,10 +1,9 @@
 package io.unskew.runtime.bypass;
 
-import io.unskew.runtime.join.DimensionRows;
-import io.unskew.runtime.KeyFormat;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.join.DimensionRows;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,11 +1,10 @@
 package io.unskew.it.servers;
 
-import io.unskew.it.ServerLog;
-
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.TaskHistory;
 import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
+import io.unskew.it.ServerLog;
 import io.unskew.it.TestHive;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -39,10 +38,11 @@ final class Client implements AutoCloseable {
   Outcome run(String sql) throws SQLException {
     TaskHistory history = hive.embedded().watchTasks();
     ServerLog serverLog = new ServerLog(hive.embedded());
-try (HiveStatement statement = (HiveStatement) connection.createStatement()) {
+    try (HiveStatement statement = (HiveStatement) connection.createStatement()) {
       List<String> rows = statement.execute(sql) ? rows(statement.getResultSet()) : List.of();
       String log = String.join("\n", statement.getQueryLog(false, 10_000));
-      return new Outcome(rows, log.replaceAll("(?m)^INFO +: ", ""), serverLog.auditEntries(), history.tasks());
+      return new Outcome(
+          rows, log.replaceAll("(?m)^INFO +: ", ""), serverLog.auditEntries(), history.tasks());
     }
   }
 

@@ -1,7 +1,5 @@
 package io.unskew.it.servers;
 
-import org.apache.hadoop.hive.ql.exec.UDF;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Shop;
@@ -11,6 +9,7 @@ import io.unskew.it.runtime.Prerequisites;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.Map;
+import org.apache.hadoop.hive.ql.exec.UDF;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -43,8 +42,9 @@ class LlapIT extends MainJob {
         .isLeftAloneBecause(Refusal.LLAP);
   }
 
-
-  private static final String[] WHERE_POSSIBLE = {"hive.llap.execution.mode=all", "hive.cbo.enable=false"};
+  private static final String[] WHERE_POSSIBLE = {
+    "hive.llap.execution.mode=all", "hive.cbo.enable=false"
+  };
 
   /** A temporary function keeps its vertex out of LLAP. */
   private static void createFunction() {
@@ -58,7 +58,9 @@ class LlapIT extends MainJob {
 
     String plan = hive.withSiteSetting(INSTALLED, "false", () -> hive.explain(sql, WHERE_POSSIBLE));
 
-    assertThat(plan).contains("Salted Reduce Sink").containsPattern("Execution mode: llap\\s+Reduce Operator Tree:\\s+Merge Join");
+    assertThat(plan)
+        .contains("Salted Reduce Sink")
+        .containsPattern("Execution mode: llap\\s+Reduce Operator Tree:\\s+Merge Join");
   }
 
   @Test

@@ -55,20 +55,21 @@ class RolloutIT {
   void advisesInOneLineAndChangesNothing() throws Exception {
     try (Client client = new Client(hive, "ann")) {
       long shuffles = Metric.count("shuffles_advised");
-long advised = Metric.count("joins_advised");
+      long advised = Metric.count("joins_advised");
       Comparison join = client.query(Shop.JOIN);
       assertThat(join).says("With unskew.mode=on: Hot rows").isUntouched();
       assertThat(join.hooked().messages()).hasSize(1);
       assertThat(Metric.count("joins_advised")).isEqualTo(advised + 1);
-assertThat(Metric.count("shuffles_advised")).isEqualTo(shuffles + 1);
+      assertThat(Metric.count("shuffles_advised")).isEqualTo(shuffles + 1);
     }
   }
 
   @Test
   void letsASessionOptInAndAuditsIt() throws Exception {
-    try (Client client = new Client(hive, "bob").set("unskew.mode=on", "unskew.remedy=salt")) { long cured = Metric.count("shuffles_cured");
-Comparison join = client.query(Shop.JOIN);
-assertThat(Metric.count("shuffles_cured")).isEqualTo(cured + 1);
+    try (Client client = new Client(hive, "bob").set("unskew.mode=on", "unskew.remedy=salt")) {
+      long cured = Metric.count("shuffles_cured");
+      Comparison join = client.query(Shop.JOIN);
+      assertThat(Metric.count("shuffles_cured")).isEqualTo(cured + 1);
       assertThat(join).isBalancedWithin(1.2);
       assertThat(join.hooked().messages()).hasSize(1);
 

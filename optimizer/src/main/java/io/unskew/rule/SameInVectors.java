@@ -1,18 +1,59 @@
 package io.unskew.rule;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.emptyList;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BOOLEAN;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BYTE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DATE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DECIMAL;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DOUBLE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.FLOAT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.INT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.LONG;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.SHORT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.STRING;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.TIMESTAMP;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.UNKNOWN;
 
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Expressions;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
-import org.apache.hadoop.hive.ql.plan.AggregationDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
+import org.apache.hadoop.hive.ql.udf.UDFToDouble;
+import org.apache.hadoop.hive.ql.udf.UDFToLong;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPAnd;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqual;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqualOrGreaterThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqualOrLessThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPGreaterThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPLessThan;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPMinus;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPMultiply;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNotEqual;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNotNull;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNull;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPOr;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPPlus;
+import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
  * Tells the operators that give the same results vectorized as row by row.
@@ -22,12 +63,33 @@ import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
  * copy that used them would give other values than stock Hive does.
  */
 final class SameInVectors {
-  private static final Pattern EXACT_TYPE = Pattern.compile("boolean|\\w*int|string|date");
-  private static final Pattern TEST =
-      Pattern.compile("GenericUDFOP(And|Or|Null|NotNull|(Not)?Equal|(EqualOr)?(Less|Greater)Than)");
-  private static final Pattern ARITHMETIC =
-      Pattern.compile("GenericUDFOP(Plus|Minus|Multiply)|UDFTo(Long|Double)");
-  private static final Pattern AGGREGATE = Pattern.compile("(?i)count|sum|\\$sum0|min|max");
+  private static final Set<PrimitiveCategory> INTEGERS = EnumSet.of(BYTE, SHORT, INT, LONG);
+  private static final Set<PrimitiveCategory> EXACT =
+      EnumSet.of(BOOLEAN, BYTE, SHORT, INT, LONG, STRING, DATE);
+
+  /** A CHAR or VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
+  private static final Set<PrimitiveCategory> CARRIED =
+      EnumSet.of(BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, STRING, DATE, TIMESTAMP);
+
+  private static final List<Class<?>> TESTS =
+      Arrays.asList(
+          GenericUDFOPAnd.class,
+          GenericUDFOPOr.class,
+          GenericUDFOPNull.class,
+          GenericUDFOPNotNull.class,
+          GenericUDFOPEqual.class,
+          GenericUDFOPNotEqual.class,
+          GenericUDFOPLessThan.class,
+          GenericUDFOPEqualOrLessThan.class,
+          GenericUDFOPGreaterThan.class,
+          GenericUDFOPEqualOrGreaterThan.class);
+  private static final List<Class<?>> ARITHMETIC =
+      Arrays.asList(
+          GenericUDFOPPlus.class,
+          GenericUDFOPMinus.class,
+          GenericUDFOPMultiply.class,
+          UDFToLong.class,
+          UDFToDouble.class);
 
   private SameInVectors() {}
 
@@ -43,9 +105,11 @@ final class SameInVectors {
                   !(key instanceof ExprNodeGenericFuncDesc)
                       && !Expressions.isFloating(key.getTypeInfo()));
     }
+    if (desc instanceof FilterDesc) {
+      return holdsForFilter(((FilterDesc) desc).getPredicate());
+    }
     return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
-        .flatMap(Expressions::nodes)
-        .allMatch(SameInVectors::holdsForNode);
+        .allMatch(SameInVectors::holdsForValue);
   }
 
   /**
@@ -60,54 +124,113 @@ final class SameInVectors {
         && !HiveCompat.partitionColumns(desc).isEmpty()
         && HiveCompat.keyColumns(desc).stream().allMatch(SameInVectors::isExact)
         && HiveCompat.valueColumns(desc).stream()
-            .allMatch(value -> isExact(value) || value.getTypeString().matches("double|decimal.*"));
+            .allMatch(
+                value -> isExact(value) || kindOf(value) == DOUBLE || kindOf(value) == DECIMAL);
   }
 
-  /** A CHAR or VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
+  /** A test that decides which rows pass has other vectorized code than one that gives a value. */
+  private static boolean holdsForFilter(ExprNodeDesc predicate) {
+    if (!(predicate instanceof ExprNodeGenericFuncDesc)) {
+      return holdsForValue(predicate);
+    }
+    boolean combinesFilters =
+        FunctionRegistry.isOpAnd(predicate) || FunctionRegistry.isOpOr(predicate);
+    return holdsForCall((ExprNodeGenericFuncDesc) predicate)
+        && predicate.getChildren().stream()
+            .allMatch(
+                combinesFilters ? SameInVectors::holdsForFilter : SameInVectors::holdsForValue);
+  }
+
+  private static boolean holdsForValue(ExprNodeDesc value) {
+    return Expressions.nodes(value).allMatch(SameInVectors::holdsForNode);
+  }
+
   private static boolean holdsForNode(ExprNodeDesc node) {
-    return node instanceof ExprNodeGenericFuncDesc
-        ? holdsForCall((ExprNodeGenericFuncDesc) node)
-        : !node.getTypeString().matches(".*(binary|char).*");
+    if (node instanceof ExprNodeGenericFuncDesc) {
+      return holdsForCall((ExprNodeGenericFuncDesc) node) && !comparesBigints(node);
+    }
+    return CARRIED.contains(kindOf(node))
+        && (!(node instanceof ExprNodeConstantDesc)
+            || holdsForConstant(((ExprNodeConstantDesc) node).getValue()));
+  }
+
+  /** To give a value, Hive 3 takes the sign of their difference, which can overflow. */
+  private static boolean comparesBigints(ExprNodeDesc call) {
+    List<ExprNodeDesc> arguments = call.getChildren();
+    return kindOf(call) == BOOLEAN && arguments.size() == 2 && kindOf(arguments.get(0)) == LONG;
+  }
+
+  /** Hive 3's vectorizer encodes a text in the default charset of the JVM that it runs in. */
+  private static boolean holdsForConstant(Object value) {
+    return !(value instanceof String)
+        || Arrays.equals(
+            ((String) value).getBytes(Charset.defaultCharset()), ((String) value).getBytes(UTF_8));
   }
 
   private static boolean holdsForAggregation(GroupByDesc groupBy) {
     return !groupBy.isGroupingSetsPresent()
-        && HiveCompat.keys(groupBy).stream()
-            .noneMatch(key -> Expressions.isFloating(key.getTypeInfo()))
-        && HiveCompat.aggregations(groupBy).stream().allMatch(SameInVectors::holdsFor);
+        && HiveCompat.keys(groupBy).stream().allMatch(SameInVectors::holdsForGroupKey)
+        && HiveCompat.aggregations(groupBy).stream()
+            .allMatch(
+                each -> holdsForAggregate(each.getGenericUDAFName(), HiveCompat.parameters(each)));
+  }
+
+  static boolean holdsForGroupKey(ExprNodeDesc key) {
+    return !Expressions.isFloating(key.getTypeInfo());
   }
 
   /** The vectorized minimum and maximum of floating-point numbers treat NaN differently. */
-  private static boolean holdsFor(AggregationDesc aggregation) {
-    String name = aggregation.getGenericUDAFName();
-    return AGGREGATE.matcher(name).matches()
-        && HiveCompat.parameters(aggregation).stream()
+  static boolean holdsForAggregate(String name, List<ExprNodeDesc> inputs) {
+    switch (name.toLowerCase(Locale.ROOT)) {
+      case "count":
+        return true;
+      case "sum":
+        return inputs.stream()
             .allMatch(
-                input ->
-                    name.equalsIgnoreCase("count")
-                        || input.getTypeString().matches("\\w*int|decimal.*")
-                        || (name.matches("(?i).*sum.*")
-                            ? input.getTypeString().equals("double")
-                            : isExact(input)));
+                input -> isInteger(input) || isNarrowDecimal(input) || kindOf(input) == DOUBLE);
+      case "min":
+      case "max":
+        return inputs.stream().allMatch(input -> isExact(input) || kindOf(input) == DECIMAL);
+      default:
+        return false;
+    }
   }
 
   private static boolean holdsForCall(ExprNodeGenericFuncDesc call) {
-    String name = Expressions.functionName(call);
+    Class<?> function = classOf(call.getGenericUDF());
     List<ExprNodeDesc> arguments = call.getChildren();
-    if (TEST.matcher(name).matches()) {
-      return arguments.stream()
-          .allMatch(a -> isExact(a) && a.getTypeInfo().equals(arguments.get(0).getTypeInfo()));
+    if (TESTS.contains(function)) {
+      return arguments.stream().allMatch(a -> isExact(a) && kindOf(a) == kindOf(arguments.get(0)));
     }
-    return ARITHMETIC.matcher(name).matches()
-        && call.getTypeString().matches("bigint|double")
-        && arguments.stream()
-            .allMatch(
-                a ->
-                    a.getTypeString().matches("\\w*int")
-                        || a.getTypeInfo().equals(call.getTypeInfo()));
+    return ARITHMETIC.contains(function)
+        && (kindOf(call) == LONG || kindOf(call) == DOUBLE)
+        && arguments.stream().allMatch(a -> isInteger(a) || kindOf(a) == kindOf(call));
+  }
+
+  private static Class<?> classOf(GenericUDF function) {
+    return function instanceof GenericUDFBridge
+        ? ((GenericUDFBridge) function).getUdfClass()
+        : function.getClass();
   }
 
   private static boolean isExact(ExprNodeDesc value) {
-    return EXACT_TYPE.matcher(value.getTypeString()).matches();
+    return EXACT.contains(kindOf(value));
+  }
+
+  private static boolean isInteger(ExprNodeDesc value) {
+    return INTEGERS.contains(kindOf(value));
+  }
+
+  /** Its sum has ten more digits. A sum that overflows goes wrong differently in each mode. */
+  private static boolean isNarrowDecimal(ExprNodeDesc value) {
+    return kindOf(value) == DECIMAL
+        && ((DecimalTypeInfo) value.getTypeInfo()).precision() + 10 <= HiveDecimal.MAX_PRECISION;
+  }
+
+  private static PrimitiveCategory kindOf(ExprNodeDesc value) {
+    TypeInfo type = value.getTypeInfo();
+    return type instanceof PrimitiveTypeInfo
+        ? ((PrimitiveTypeInfo) type).getPrimitiveCategory()
+        : UNKNOWN;
   }
 }

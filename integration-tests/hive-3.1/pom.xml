@@ -13,6 +13,7 @@
     <hive.version>3.1.3</hive.version>
     <hadoop.version>3.1.0</hadoop.version>
     <tez.version>0.9.1</tez.version>
+    <hive3.jvm.args>${hive.jvm.args} -Xshare:off -Djava.system.class.loader=io.unskew.it.Java8ClassLoader</hive3.jvm.args>
   </properties>
   <dependencies>
     <dependency>
@@ -50,13 +51,31 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>${hive.jvm.args} -Xshare:off -Djava.system.class.loader=io.unskew.it.Java8ClassLoader</argLine>
+          <argLine>${hive3.jvm.args}</argLine>
           <includes>
             <include>**/runtime/*IT.java</include>
             <include>**/MapReduceIT.java</include>
             <include>**/Hive3*IT.java</include>
+            <include>**/SweepIT.java</include>
           </includes>
         </configuration>
+        <executions>
+          <execution>
+            <id>ascii-and-daylight-saving</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <argLine>${hive3.jvm.args} -Dfile.encoding=US-ASCII -Duser.timezone=America/Los_Angeles</argLine>
+              <includes combine.self="override">
+                <include>**/SweepIT.java</include>
+              </includes>
+              <reportNameSuffix>ascii</reportNameSuffix>
+              <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-ascii.xml</summaryFile>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

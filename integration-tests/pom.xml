@@ -74,24 +74,42 @@
             <metastore.schema>${project.build.directory}/metastore/apache-hive-metastore-${hive.version}-bin/scripts/metastore/upgrade/derby/hive-schema-4.0.0.derby.sql</metastore.schema>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <id>ascii-and-daylight-saving</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <argLine>${hive.jvm.args} -Dfile.encoding=US-ASCII -Duser.timezone=America/Los_Angeles</argLine>
-              <includes combine.self="override">
-                <include>**/SweepIT.java</include>
-              </includes>
-              <reportNameSuffix>ascii</reportNameSuffix>
-              <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-ascii.xml</summaryFile>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
+  <profiles>
+    <profile>
+      <!-- With -Dit.test, this second run would repeat the named tests instead of the sweep. -->
+      <id>sweep-in-another-locale</id>
+      <activation>
+        <property>
+          <name>!it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>ascii-and-daylight-saving</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <argLine>${hive.jvm.args} -Dfile.encoding=US-ASCII -Duser.timezone=America/Los_Angeles</argLine>
+                  <includes combine.self="override">
+                    <include>**/SweepIT.java</include>
+                  </includes>
+                  <reportNameSuffix>ascii</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-ascii.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

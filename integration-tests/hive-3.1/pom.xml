@@ -59,24 +59,42 @@
             <include>**/SweepIT.java</include>
           </includes>
         </configuration>
-        <executions>
-          <execution>
-            <id>ascii-and-daylight-saving</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <argLine>${hive3.jvm.args} -Dfile.encoding=US-ASCII -Duser.timezone=America/Los_Angeles</argLine>
-              <includes combine.self="override">
-                <include>**/SweepIT.java</include>
-              </includes>
-              <reportNameSuffix>ascii</reportNameSuffix>
-              <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-ascii.xml</summaryFile>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
+  <profiles>
+    <profile>
+      <!-- With -Dit.test, this second run would repeat the named tests instead of the sweep. -->
+      <id>sweep-in-another-locale</id>
+      <activation>
+        <property>
+          <name>!it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>ascii-and-daylight-saving</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <argLine>${hive3.jvm.args} -Dfile.encoding=US-ASCII -Duser.timezone=America/Los_Angeles</argLine>
+                  <includes combine.self="override">
+                    <include>**/SweepIT.java</include>
+                  </includes>
+                  <reportNameSuffix>ascii</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-ascii.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

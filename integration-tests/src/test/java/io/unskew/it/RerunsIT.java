@@ -274,6 +274,8 @@ class RerunsIT {
   void copiesNoRowsThatMayDifferWhereOneVersionCannotBeKept() {
     Map<String, String> scratchOnAStore =
         Map.of(
+            "hive.execution.engine",
+            "mr",
             "fs.spy.impl",
             SpyFileSystem.class.getName(),
             "hive.exec.scratchdir",

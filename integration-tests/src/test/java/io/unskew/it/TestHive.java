@@ -73,7 +73,7 @@ public final class TestHive {
   }
 
   public static TestHive get() {
-    return get(Map.of());
+    return get(Map.of("fs.file.impl", QuickLocalFileSystem.class.getName()));
   }
 
   /** {@code extraSite} counts only in the JVM's first call. */

@@ -85,13 +85,11 @@ class VerdictsIT {
   void callsNoThinSampleEven() {
     hive.once(
         "rare",
-        "CREATE TABLE rare STORED AS ORC AS SELECT id, slot, id % 250 = 0 AS wanted FROM orders");
+        "CREATE TABLE rare STORED AS ORC AS SELECT n * 100 + i AS id, n % 1999 AS slot FROM numbers LATERAL VIEW posexplode(split(space(99), ' ')) t AS i, blank");
     assertThat(
             hive.verdicts(
-                "SELECT r.id FROM rare r JOIN rare s ON r.slot = s.id WHERE r.wanted AND s.wanted",
-                "unskew.sample.rows=1000"))
-        .contains("is unknown")
-        .doesNotContain("evenly loaded");
+                "SELECT r.id FROM rare r JOIN slots s ON r.slot = s.slot WHERE r.id % 9973 = 0"))
+        .contains("is unknown, because " + Refusal.THIN_SAMPLE.reason());
   }
 
   @Test

@@ -39,13 +39,15 @@ class Hive3PlansIT {
     Refusal refusal = Refusal.NULLS_HASHED_APART;
 
     assertThat(hive.query(sql, settings)).isLeftAloneBecause(refusal);
-    assertThat(hive.query(sql, TestHive.with(settings, refusal.advice().replace("set ", ""))))
+    assertThat(
+            hive.query(
+                sql, TestHive.with(settings, refusal.advice().orElseThrow().replace("set ", ""))))
         .isEvenedOut();
   }
 
   @Test
   void evensItOutOnceTheAdviceIsTaken() {
-    assertThat(hive.query(WINDOW, Refusal.FORWARDED.advice().replace("set ", "")))
+    assertThat(hive.query(WINDOW, Refusal.FORWARDED.advice().orElseThrow().replace("set ", "")))
         .isBalancedWithin(1.2);
   }
 }

@@ -14,12 +14,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Generated queries must return the same rows with the hook as without, whatever it believes of
  * their keys. {@code -Ddifferential.seed} and {@code -Ddifferential.queries} choose other runs.
  */
+@Tag("long")
 class DifferentialIT {
   private static final int QUERIES_PER_WORLD = 20;
   private static final String HOT_KEYS = "unskew.admin.max.hot.keys";

@@ -12,6 +12,7 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.exec.tez.TezTask;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizationOperator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
@@ -25,7 +26,8 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 
 /**
  * Makes a rerun of a reducer hand its rows to the salt in reverse. On a cluster that order depends
- * on which shuffle fetch ends first; in one JVM it would always be the same.
+ * on which shuffle fetch ends first; in one JVM it would always be the same. It leaves vectorized
+ * operators as they are.
  */
 public final class ReorderingHook extends AbstractSemanticAnalyzerHook {
   @Override
@@ -60,6 +62,7 @@ public final class ReorderingHook extends AbstractSemanticAnalyzerHook {
           .filter(RoutingOperator.class::isInstance)
           .<Operator<?>>map(
               salt -> Wiring.parentOf(salt) instanceof RowPacker ? Wiring.parentOf(salt) : salt)
+          .filter(tap -> !(Wiring.parentOf(tap) instanceof VectorizationOperator))
           .forEach(tap -> Wiring.insertAbove(tap, new Reverser(tap.getCompilationOpContext())));
       return 0;
     }

@@ -13,7 +13,10 @@ import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Skips a test class, and says why, where this machine cannot run its Hive. */
+/**
+ * Skips a test class, and says why, where this machine cannot run its Hive. With {@code
+ * -Druntimes.required} it fails the class instead.
+ */
 public class Prerequisites implements ExecutionCondition {
   /** Failsafe sends System.err to a file, where nobody would see the reason. */
   private static final PrintStream TERMINAL =
@@ -59,6 +62,9 @@ public class Prerequisites implements ExecutionCondition {
   }
 
   private static ConditionEvaluationResult skip(ExtensionContext context, String reason) {
+    if (Boolean.getBoolean("runtimes.required")) {
+      throw new IllegalStateException("Hive " + hiveVersion() + " cannot run here: " + reason);
+    }
     TERMINAL.printf(
         "Skipping %s on Hive %s: %s%n", context.getDisplayName(), hiveVersion(), reason);
     return ConditionEvaluationResult.disabled(reason);

@@ -1,7 +1,7 @@
 package io.unskew.it.sweep;
 
 import io.unskew.plan.Expressions;
-import io.unskew.remedy.Vectorizable;
+import io.unskew.rule.Vectorizable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -69,6 +69,7 @@ final class Registry {
       FunctionInfo function = FunctionRegistry.getFunctionInfo(name);
       if (function == null
           || !function.isBuiltIn()
+          || function.getFunctionClass().getName().startsWith("io.unskew.")
           || NEVER_IN_A_TAIL.contains(name)
           || ALWAYS_FAIL.contains(name)) {
         continue;

@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import io.unskew.it.TestHive;
 import io.unskew.it.runtime.Prerequisites;
 import io.unskew.plan.Expressions;
-import io.unskew.remedy.Vectorizable;
+import io.unskew.rule.Vectorizable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

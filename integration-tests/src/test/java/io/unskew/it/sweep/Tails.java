@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
 import io.unskew.it.TestHive;
-import io.unskew.task.HotKeyJoinDesc;
+import io.unskew.runtime.bypass.HotKeyJoinDesc;
 import java.util.List;
 import java.util.function.Function;
 import org.assertj.core.api.SoftAssertions;
@@ -31,8 +31,8 @@ final class Tails {
     SoftAssertions softly = new SoftAssertions();
     for (String remedy : List.of("salt", "bypass")) {
       Outcome hooked = runWith(remedy, sql);
-      assertThat(String.join("\n", hooked.messages()))
-          .contains("is evened out by " + remedy, "Reducers run a hash join");
+      assertThat(String.join("\n", hooked.statements()))
+          .contains(" by " + remedy + ";", "Reducers run a hash join");
       assertThat(hooked.counter(remedy.equals("salt") ? "ROWS_SPREAD" : "ROWS_BYPASSED"))
           .isPositive();
       softly

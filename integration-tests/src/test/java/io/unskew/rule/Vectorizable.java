@@ -1,4 +1,4 @@
-package io.unskew.remedy;
+package io.unskew.rule;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,27 @@
+package io.unskew.it;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem;
+
+/** Hadoop's own starts chmod for each file that it creates, which is much of a small job's time. */
+public final class QuickLocalFileSystem extends ProxyLocalFileSystem {
+  public QuickLocalFileSystem() {
+    fs =
+        new RawLocalFileSystem() {
+          @Override
+          public void setPermission(Path path, FsPermission permission) throws IOException {
+            String symbols =
+                permission.getUserAction().SYMBOL
+                    + permission.getGroupAction().SYMBOL
+                    + permission.getOtherAction().SYMBOL;
+            Files.setPosixFilePermissions(
+                pathToFile(path).toPath(), PosixFilePermissions.fromString(symbols));
+          }
+        };
+  }
+}

@@ -140,10 +140,10 @@ public final class Choice {
     return new Cure(
         chosen.remedy,
         applied,
-        proposal.loads.figures(proposal.loadsFollowFromKeys ? basis : Basis.GUESSED),
+        proposal.loads.figures(proposal.caveats.loadsDependOnTasks ? Basis.GUESSED : basis),
         (int) proposal.keys.stream().filter(key -> !at.skew.isHot(key)).count(),
         passedOver,
         chosen.noHashJoin,
-        proposal.partitionLimit);
+        proposal.caveats);
   }
 }

@@ -2,15 +2,14 @@ package io.unskew.hook;
 
 import org.apache.hadoop.hive.ql.DriverContext;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.exec.TaskFactory;
 import org.apache.hadoop.hive.ql.plan.api.StageType;
 
 /** A stage that Unskew adds to a statement. */
 public abstract class AddedTask extends Task<ProbeWork> {
   private static final long serialVersionUID = 1L;
 
-  AddedTask() {
-    setId("Stage-" + TaskFactory.getAndIncrementId());
+  AddedTask(String id) {
+    setId(id);
     setWork(new ProbeWork());
   }
 

@@ -45,7 +45,9 @@ public final class LoadReportTask extends AddedTask {
   private final transient Map<String, Path> foldersByVertex = new LinkedHashMap<>();
   private final transient Map<String, Verdict> verdictsByVertex = new HashMap<>();
 
-  private LoadReportTask(HiveConf queryConf, Report report, boolean printsLoads) {
+  private LoadReportTask(Task<?> dag, HiveConf queryConf, Report report, boolean printsLoads) {
+    // Hive's counter of stages belongs to the thread that compiled the query.
+    super(dag.getId() + "-Loads");
     this.queryConf = queryConf;
     this.report = report;
     this.printsLoads = printsLoads;
@@ -59,7 +61,7 @@ public final class LoadReportTask extends AddedTask {
     if (!stage.graph().isPresent() || settings.stopped) {
       return;
     }
-    LoadReportTask loads = new LoadReportTask(conf, report, settings.reportsLoads);
+    LoadReportTask loads = new LoadReportTask(dag, conf, report, settings.reportsLoads);
     verdicts.stream()
         .filter(
             verdict ->
@@ -119,14 +121,14 @@ public final class LoadReportTask extends AddedTask {
     }
   }
 
-  /** In task order, and once for a task that ran twice. */
+  /** In task order, and once for a task that ran twice: a failed attempt may have read less. */
   private Collection<TaskLoad> collect(Path folder) throws IOException {
     FileSystem files = folder.getFileSystem(queryConf);
     Map<Integer, TaskLoad> loads = new TreeMap<>();
     if (files.exists(folder)) {
       for (FileStatus note : files.listStatus(folder)) {
         TaskLoad load = TaskLoad.ofFileName(note.getPath().getName());
-        loads.put(load.task, load);
+        loads.merge(load.task, load, (one, other) -> one.rows >= other.rows ? one : other);
       }
       files.delete(folder, true);
     }

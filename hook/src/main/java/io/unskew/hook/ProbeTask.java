@@ -2,6 +2,7 @@ package io.unskew.hook;
 
 import io.unskew.hive.HiveCompat;
 import java.util.function.Supplier;
+import org.apache.hadoop.hive.ql.exec.TaskFactory;
 
 /**
  * The stage that runs a {@link Probe}: after authorization, just before the stage that it examines.
@@ -12,6 +13,7 @@ public final class ProbeTask extends AddedTask {
   private final transient Probe probe;
 
   ProbeTask(Probe probe) {
+    super("Stage-" + TaskFactory.getAndIncrementId());
     this.probe = probe;
   }
 

@@ -75,9 +75,13 @@ final class Wording {
           .map(Wording::describe)
           .orElse(refusal.reason());
     }
-    return verdict.cure.get().passedOver.entrySet().stream()
-        .map(other -> "no " + other.getKey() + ", because " + other.getValue().reason())
-        .collect(joining("; "));
+    Cure cure = verdict.cure.get();
+    StringJoiner reasons = new StringJoiner("; ");
+    cure.caveats.hotKeyStaysWhole.ifPresent(
+        why -> reasons.add("no key is divided, because " + why.reason()));
+    cure.passedOver.forEach(
+        (other, why) -> reasons.add("no " + other + ", because " + why.reason()));
+    return reasons.toString();
   }
 
   private Stream<Gap> gaps() {
@@ -195,11 +199,11 @@ final class Wording {
   Optional<String> note() {
     return verdict
         .cure
-        .filter(cure -> cure.partitionLimit.isPresent())
+        .filter(cure -> cure.caveats.partitionLimit.isPresent())
         .map(
             cure ->
                 "hive.exec.max.dynamic.partitions.pernode is raised to "
-                    + cure.partitionLimit.getAsInt()
+                    + cure.caveats.partitionLimit.getAsInt()
                     + " for this join, since a reducer also writes the partitions of the keys that it takes over");
   }
 
@@ -243,14 +247,18 @@ final class Wording {
         + skew()
         + ". "
         + (cure.applied ? "" : "With unskew.mode=on: ")
-        + cure.remedy.effect
+        + (cure.caveats.hotKeyStaysWhole.isPresent()
+            ? "Hot rows stay together, but other keys leave their reducer"
+            : cure.remedy.effect)
         + String.format(
             Locale.ROOT, "; fullest reducer %.1fx -> %.1fx", fairShares, after.imbalance())
         + (after.basis == Basis.MEASURED
             ? " (" + lowerCase(before.basis) + ", then measured)"
             : basis(after))
-        + (cure.partitionLimit.isPresent()
-            ? ", with up to " + cure.partitionLimit.getAsInt() + " partitions for each task."
+        + (cure.caveats.partitionLimit.isPresent()
+            ? ", with up to "
+                + cure.caveats.partitionLimit.getAsInt()
+                + " partitions for each task."
             : ".");
   }
 

@@ -3,12 +3,14 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.TaskRun;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Under the settings of a real cluster, a changed plan does no more work than Hive's own. */
+@Tag("long")
 class ClusterSettingsIT {
   private final TestHive hive = Clicks.open();
 

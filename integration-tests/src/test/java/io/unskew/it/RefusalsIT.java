@@ -36,10 +36,10 @@ class RefusalsIT {
               "CREATE TABLE by_day (id INT) PARTITIONED BY (day STRING) STORED AS ORC",
               "CREATE TABLE handled (id INT) STORED BY 'org.apache.hadoop.hive.ql.metadata.DefaultStorageHandler'",
               "CREATE TABLE few_ids (id INT) STORED AS ORC",
-              "CREATE TABLE left_buckets (id INT) CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS STORED AS ORC",
-              "INSERT INTO left_buckets SELECT n FROM numbers",
+              "CREATE TABLE left_buckets (id INT, name STRING) CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS STORED AS ORC",
+              "INSERT INTO left_buckets SELECT n, n FROM numbers",
               "CREATE TABLE right_buckets LIKE left_buckets",
-              "INSERT INTO right_buckets SELECT n FROM numbers",
+              "INSERT INTO right_buckets SELECT n, n FROM numbers",
               "CREATE TABLE no_files (product STRING) STORED AS ORC",
               "ALTER TABLE no_files UPDATE STATISTICS SET ('numRows'='50000', 'rawDataSize'='5000000')");
 
@@ -88,7 +88,10 @@ class RefusalsIT {
       case KEY_FROM_VIRTUAL_COLUMN -> keyedBy("SELECT INPUT__FILE__NAME k FROM orders");
       case KEY_UNTRACED ->
           keyedBy(
-              "SELECT CAST(GROUPING__ID AS STRING) k, product FROM orders GROUP BY product, id WITH ROLLUP");
+              "SELECT concat(l.name, r.name) k FROM left_buckets l JOIN right_buckets r ON l.id = r.id",
+              MAP_JOINS,
+              "hive.auto.convert.join.noconditionaltask.size=1",
+              "hive.auto.convert.sortmerge.join=true");
       case NO_FILES -> keyedBy("SELECT product k FROM no_files");
       case DEADLINE -> of(JOIN, "unskew.probe.timeout.ms=0");
       default -> ofTheSalt(refusal);
@@ -239,14 +242,10 @@ class RefusalsIT {
 
   private static Stream<String> otherTests() throws IOException {
     List<String> sources = new ArrayList<>();
-    for (String module :
-        List.of(
-            "optimizer",
-            "integration-tests",
-            "integration-tests/hive-3.1",
-            "integration-tests/servers")) {
+    for (String module : List.of("", "hive-3.1", "servers")) {
       try (Stream<Path> files =
-          Files.walk(Path.of(System.getProperty("root.dir"), module, "src/test"))) {
+          Files.walk(
+              Path.of(System.getProperty("root.dir"), "integration-tests", module, "src/test"))) {
         for (Path file : files.filter(path -> path.toString().matches(".*\\.java")).toList()) {
           sources.add(Files.readString(file));
         }

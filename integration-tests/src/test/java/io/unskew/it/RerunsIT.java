@@ -4,12 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.embedded.HiveSession;
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.ReorderingHook;
 import io.unskew.it.faults.Saboteur;
-import io.unskew.it.faults.SpyFileSystem;
+import io.unskew.runtime.route.FirstVersion;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,12 +19,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.mapjoin.MapJoinMemoryExhaustionError;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks and whole queries that run more than once. */
+@Tag("long")
 class RerunsIT {
   private static final String HOOKS =
       "hive.semantic.analyzer.hook=%s," + ReorderingHook.class.getName();
@@ -272,22 +273,14 @@ class RerunsIT {
 
   @Test
   void copiesNoRowsThatMayDifferWhereOneVersionCannotBeKept() {
-    Map<String, String> scratchOnAStore =
-        Map.of(
-            "hive.execution.engine",
-            "mr",
-            "fs.spy.impl",
-            SpyFileSystem.class.getName(),
-            "hive.exec.scratchdir",
-            "spy://" + SpyFileSystem.newFolder(hive));
     String sql =
-        "EXPLAIN SELECT o.id, p.id FROM orders o JOIN (SELECT product, uuid() id FROM products) p ON o.product = p.product";
+        "SELECT o.id, p.id FROM orders o JOIN (SELECT product, uuid() id FROM products) p ON o.product = p.product";
 
-    try (HiveSession session = hive.embedded().openSession("hive", scratchOnAStore)) {
-      assertThat(
-              Outcome.of(hive.embedded(), session, sql, Map.of("hive.explain.user", "false"))
-                  .text())
-          .contains(Refusal.COPIES_MAY_DIFFER.reason());
-    }
+    assertThat(hive.verdicts(sql, "hive.execution.engine=mr"))
+        .contains(Refusal.COPIES_MAY_DIFFER.reason());
+    assertThat(
+            FirstVersion.canBeKeptIn(
+                new org.apache.hadoop.fs.Path("s3a://bucket/scratch"), hive.session().conf()))
+        .isFalse();
   }
 }

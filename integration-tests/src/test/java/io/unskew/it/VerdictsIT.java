@@ -115,13 +115,13 @@ class VerdictsIT {
       value = {
         "window      | product      | SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders",
         "aggregation | product      | SELECT product, count(DISTINCT id), count(DISTINCT slot) FROM orders GROUP BY product",
-        "write       | product      | INSERT INTO by_product SELECT id, product FROM orders",
+        "write       | product      | INSERT INTO of_product SELECT id, product FROM orders",
         "window      | product, day | SELECT sum(id) OVER (PARTITION BY product, day) FROM orders"
       })
   void judgesAShuffleThatHasNoRemedy(String step, String key, String sql) {
     hive.once(
         "by product",
-        "CREATE TABLE by_product (id INT) PARTITIONED BY (product STRING) STORED AS ORC");
+        "CREATE TABLE of_product (id INT) PARTITIONED BY (product STRING) STORED AS ORC");
 
     assertThat(hive.verdicts(sql, "hive.optimize.sort.dynamic.partition.threshold=1"))
         .containsPattern(
@@ -142,5 +142,16 @@ class VerdictsIT {
     assertThat(window.audit()).hasSize(2).noneMatch(entry -> entry.has("before"));
     assertThat(window.audit().get(1).at("/measured/fullest_rows").longValue())
         .isEqualTo(Collections.max(window.loads("Reducer 2")));
+  }
+
+  @Test
+  void saysWhyAJoinIsOnlyHelped() {
+    assertThat(
+            hive.query("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product"))
+        .isEvenedOut()
+        .says("Hot rows stay together")
+        .says(
+            "is helped by salt; no key is divided, because "
+                + Refusal.HOT_SIDE_STAYS_TOGETHER.reason());
   }
 }

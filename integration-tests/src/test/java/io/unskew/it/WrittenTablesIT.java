@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table is no worse for having been written by a changed plan. */
+@Tag("long")
 class WrittenTablesIT {
   private static final String NO_FILE_IS_SMALL = "hive.merge.smallfiles.avgsize=0";
   private static final String CREATE =
@@ -106,7 +107,6 @@ class WrittenTablesIT {
     assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
   }
 
-  @Tag("long")
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void takesNoMoreRoomForColumnsThatChangeSlowly(boolean hashJoin) throws IOException {
@@ -165,5 +165,58 @@ class WrittenTablesIT {
             compare(" STORED AS ORC", COLUMNS + Clicks.JOINED, TestHive.with(few, NO_FILE_IS_SMALL))
                 .files())
         .hasSize(6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ORC", "PARQUET"})
+  void takesNoMoreRoomWhereAKeyHasSeveralMatches(String format) throws IOException {
+    Both both =
+        compare(
+            " STORED AS " + format,
+            COLUMNS
+                + " FROM (SELECT member DIV 4 AS member, name, city, score, joined, credit FROM members) m JOIN clicks c ON c.member = m.member",
+            "hive.cbo.enable=false");
+
+    assertThat(both.rows()).salts().says(Refusal.MATCHES_COMPRESS_WORSE.reason());
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+  }
+
+  @Test
+  void addsNoReducersWhereAFilterMayLeaveFewRows() throws IOException {
+    Both both =
+        compare(
+            " STORED AS ORC",
+            COLUMNS + Clicks.JOINED + " WHERE pmod(c.id + m.score, 101) = 0",
+            "mapreduce.job.reduces=-1",
+            "hive.merge.smallfiles.avgsize=16000");
+
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive();
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  @Test
+  void addsNoSmallFilesWhereOnlyTheHotKeyMatches() throws IOException {
+    Both both =
+        compare(
+            " STORED AS ORC",
+            COLUMNS
+                + Clicks.JOINED
+                + " WHERE m.score = "
+                + hive.run("SELECT score FROM members WHERE member = 0").text(),
+            "unskew.min.rows=20000");
+
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  @Test
+  void addsNoSmallFilesWhereAKeyHasManyPartitions() throws IOException {
+    Both both =
+        compare(
+            " PARTITIONED BY (k INT, d INT) STORED AS ORC",
+            COLUMNS + ", IF(m.member = 0, 0, 1), c.id % 11" + Clicks.JOINED,
+            "hive.optimize.sort.dynamic.partition.threshold=-1");
+
+    assertThat(both.rows()).isLeftAloneBecause(Refusal.SMALL_FILES);
   }
 }

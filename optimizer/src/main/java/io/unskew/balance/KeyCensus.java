@@ -27,6 +27,8 @@ public final class KeyCensus {
   /** A key counts as frequent if its estimate is so many standard errors above zero. */
   private static final double SIGNIFICANT = 2;
 
+  private static final double NEARLY_UNIQUE = 1.05;
+
   private final List<KeyProfile> inputs;
 
   public KeyCensus(List<KeyProfile> inputs) {
@@ -39,6 +41,11 @@ public final class KeyCensus {
 
   public double rows(int input) {
     return inputs.get(input).rows();
+  }
+
+  /** Whether an input is known to have about one row of each key. */
+  public boolean hasUniqueKeys(int input) {
+    return inputs.get(input).size() > 0 && inputs.get(input).rowsOfAKey() <= NEARLY_UNIQUE;
   }
 
   public int largestInput() {

@@ -255,4 +255,23 @@ public final class KeyProfile {
     both.putAll(first);
     return both;
   }
+
+  /**
+   * How many rows have an average row's key. A sample misses most such pairs, so each counts more.
+   */
+  double rowsOfAKey() {
+    long[] keys =
+        runs.stream()
+            .flatMapToLong(run -> Arrays.stream(run.keys))
+            .filter(KeyIds::canMatch)
+            .sorted()
+            .toArray();
+    double pairs = 0;
+    int equalBefore = 0;
+    for (int i = 1; i < keys.length; i++) {
+      equalBefore = keys[i] == keys[i - 1] ? equalBefore + 1 : 0;
+      pairs += equalBefore;
+    }
+    return pairs == 0 ? 1 : 1 + 2 * pairs / keys.length * rows() / size();
+  }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
+import org.apache.hadoop.hive.ql.plan.DemuxDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
@@ -42,6 +43,8 @@ public final class Guards {
     if (shuffle.isJoin()) {
       checkJoin(shuffle);
     } else {
+      // The correlation optimizer has several steps share this shuffle.
+      Refusal.UNKNOWN_SHAPE.unless(!(shuffle.node().desc() instanceof DemuxDesc));
       Refusal.AGGREGATED_FIRST.unless(
           !shuffle.sinks().stream().allMatch(Guards::sendsOneRowOfEachKey));
       Refusal.NO_KEYS.unless(shuffle.sinks().stream().allMatch(Guards::hasAKey));

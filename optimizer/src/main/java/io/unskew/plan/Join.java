@@ -2,6 +2,7 @@ package io.unskew.plan;
 
 import io.unskew.hive.JoinKind;
 import io.unskew.verdict.Purpose;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -53,5 +54,13 @@ public final class Join extends Consumer {
   @Override
   public boolean keepsUnmatchedRows(int input) {
     return JoinKind.seenFrom(desc, input).keepsUnmatchedRows();
+  }
+
+  /** Whether a row that has a match can still be dropped. */
+  boolean mayDropMatches() {
+    return (desc.isNoOuterJoin() && !Expressions.filtersOf(desc).isEmpty())
+        || IntStream.range(0, inputs())
+            .filter(this::maySpread)
+            .anyMatch(input -> inputs() == 2 && !JoinKind.seenFrom(desc, input).keepsMatchedRows());
   }
 }

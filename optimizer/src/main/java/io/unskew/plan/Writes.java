@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.mapred.SequenceFileInputFormat;
 import org.apache.hadoop.mapred.TextInputFormat;
@@ -41,7 +42,7 @@ public final class Writes {
   }
 
   /** Hive writes results and intermediate rows as nameless sequence files. */
-  static boolean lasts(FileSinkDesc sink) {
+  public static boolean lasts(FileSinkDesc sink) {
     return sink.getTableInfo().getTableName() != null
         || !hasFormat(sink, SequenceFileInputFormat.class);
   }
@@ -53,6 +54,13 @@ public final class Writes {
   /** Whether each reducer leaves files of its own. */
   public boolean leaveFilesForEachTask() {
     return !direct.isEmpty();
+  }
+
+  /** Whether conditions of which nothing is known can drop most rows on their way to the files. */
+  public boolean mayGetFewRows() {
+    return shuffle.consumer().tail().stream()
+            .anyMatch(operator -> operator.getConf() instanceof FilterDesc)
+        || (shuffle.isJoin() && Join.of(shuffle).mayDropMatches());
   }
 
   /** Those that the reducers write themselves. */

@@ -116,7 +116,9 @@ public final class BypassHotRows implements Rule {
     Refusal.NO_GAIN.unless(!keys.isEmpty());
     keys.removeIf(key -> key.canMatch() && !at.shuffle.consumer().maySpread(big));
     Refusal.HOT_SIDE_STAYS_TOGETHER.unless(!keys.isEmpty());
-    keys.removeIf(key -> key.canMatch() && !askedFor && key.rows(1 - big) > MOST_MATCHES);
+    // Several matches would take turns in the written rows, and compress worse.
+    int mostMatches = at.shuffle.writes().compressByOrder() ? 1 : MOST_MATCHES;
+    keys.removeIf(key -> key.canMatch() && !askedFor && key.rows(1 - big) > mostMatches);
     Refusal.TOO_MANY_MATCHES.unless(!keys.isEmpty());
     // The rows of two keys would be mixed, and compress worse.
     return at.shuffle.writes().compressByOrder() ? keys.subList(0, 1) : keys;

@@ -1,5 +1,6 @@
 package io.unskew.rule;
 
+import io.unskew.balance.Skew;
 import io.unskew.edit.Edit;
 import io.unskew.edit.ReplaceJoin;
 import io.unskew.edit.TapSink;
@@ -45,12 +46,26 @@ public final class JoinByHash {
     Refusal.SMALL_SIDE_KEPT.unless(join.consumer().maySpread(shape.big.position()));
     Refusal.ORDER_MATTERS.unless(
         join.consumer().tail().stream().map(Operator::getConf).allMatch(JoinByHash::ignoresOrder));
+    Refusal.MATCHES_COMPRESS_WORSE.unless(
+        !join.writes().compressByOrder()
+            || !shape.kind().emitsEachMatch()
+            || hasOneMatch(at.skew, shape.dimension.position()));
     boolean inKeyOrder =
         join.writes().compressByOrder()
-            || new PartialGroups(join, shape.big).needKeyOrder(remedy.loads.fullest());
+            || PartialGroups.needKeyOrder(join, shape.big.position(), remedy.loads.fullest());
     return remedy.followedBy(
         () -> edits(at, shape, remedy.loads.reducers(), inKeyOrder),
         inKeyOrder ? COST_OF_A_ROW_IN_KEY_ORDER : 1);
+  }
+
+  /**
+   * Hive's join can repeat one match for many rows, which compresses. This one goes through all
+   * matches for each row.
+   */
+  private static boolean hasOneMatch(Skew skew, int dimension) {
+    return skew.census().hasUniqueKeys(dimension)
+        && skew.keys().stream()
+            .noneMatch(key -> key.canMatch() && skew.isHot(key) && key.rows(dimension) > 1);
   }
 
   /** The rows come in the order of their fetching, which differs when a task reruns. */

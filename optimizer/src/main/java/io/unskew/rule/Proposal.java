@@ -3,10 +3,10 @@ package io.unskew.rule;
 import io.unskew.balance.HotKey;
 import io.unskew.balance.Loads;
 import io.unskew.edit.Edit;
+import io.unskew.verdict.Caveats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** What a rule would do to a shuffle. Its edits are made only if it is chosen. */
@@ -24,37 +24,32 @@ public final class Proposal {
 
   public final Loads loads;
 
-  /** False if the loads also depend on how the keys lie in the tasks, which nobody knows. */
-  public final boolean loadsFollowFromKeys;
-
-  public final OptionalInt partitionLimit;
+  public final Caveats caveats;
   public final Edits edits;
   private final double costOfARow;
   private final double otherCost;
 
   Proposal(List<HotKey> keys, Loads loads, double otherCost, Edits edits) {
-    this(keys, loads, true, OptionalInt.empty(), edits, COST_OF_A_SORTED_ROW, otherCost);
+    this(keys, loads, Caveats.NONE, edits, COST_OF_A_SORTED_ROW, otherCost);
   }
 
   private Proposal(
       List<HotKey> keys,
       Loads loads,
-      boolean loadsFollowFromKeys,
-      OptionalInt partitionLimit,
+      Caveats caveats,
       Edits edits,
       double costOfARow,
       double otherCost) {
     this.keys = keys;
     this.loads = loads;
-    this.loadsFollowFromKeys = loadsFollowFromKeys;
-    this.partitionLimit = partitionLimit;
+    this.caveats = caveats;
     this.edits = edits;
     this.costOfARow = costOfARow;
     this.otherCost = otherCost;
   }
 
-  Proposal withCaveats(boolean loadsFollow, OptionalInt raisedLimit) {
-    return new Proposal(keys, loads, loadsFollow, raisedLimit, edits, costOfARow, otherCost);
+  Proposal with(Caveats newCaveats) {
+    return new Proposal(keys, loads, newCaveats, edits, costOfARow, otherCost);
   }
 
   /** With further edits, after which a shuffled row costs so much. */
@@ -65,8 +60,7 @@ public final class Proposal {
           all.addAll(more.make());
           return all;
         };
-    return new Proposal(
-        keys, loads, loadsFollowFromKeys, partitionLimit, both, newCostOfARow, otherCost);
+    return new Proposal(keys, loads, caveats, both, newCostOfARow, otherCost);
   }
 
   /** The work of the whole shuffle, in units of a row that travels in a block to a hash join. */

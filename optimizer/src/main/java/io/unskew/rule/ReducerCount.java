@@ -5,6 +5,7 @@ import io.unskew.evidence.RowWidths;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Writes;
 import org.apache.hadoop.hive.conf.HiveConf;
 
@@ -38,7 +39,16 @@ public final class ReducerCount {
     }
     int largest = census.largestInput();
     double bytes = census.rows(largest) * writes.leastBytesOfARow(shuffle.inputs().get(largest));
-    return writes.dynamicPartitions().isEmpty()
+    for (ShuffleInput other : shuffle.inputs()) {
+      double scanned =
+          other.feeds().stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
+      // The rows that a dimension's filter drops are matches that are never written.
+      bytes *=
+          other.position() == largest
+              ? 1
+              : Math.min(1, census.rows(other.position()) / Math.max(1, scanned));
+    }
+    return writes.dynamicPartitions().isEmpty() && !writes.mayGetFewRows()
         ? bytes / Math.max(1, HiveSettings.smallFileBytes(conf))
         : 1;
   }

@@ -1,5 +1,7 @@
 package io.unskew.rule;
 
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.balance.Freedom;
 import io.unskew.balance.HotKey;
 import io.unskew.balance.Layout;
@@ -17,6 +19,7 @@ import io.unskew.runtime.route.FirstVersion;
 import io.unskew.runtime.route.RoutingDesc;
 import io.unskew.runtime.route.RoutingOperator;
 import io.unskew.runtime.route.Salt;
+import io.unskew.verdict.Caveats;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
@@ -27,6 +30,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.StringJoiner;
 import java.util.UUID;
@@ -44,8 +48,6 @@ import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
  * </pre>
  */
 public final class SaltJoin implements Rule {
-  /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
-  private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
 
   @Override
   public Remedy remedy() {
@@ -64,16 +66,21 @@ public final class SaltJoin implements Rule {
       throw new Refused(obstacle(at));
     }
     OptionalInt partitionLimit = partitionLimit(at, layout);
-    boolean byTask =
+    List<ShuffleInput> spread =
         at.shuffle.inputs().stream()
             .filter(
                 input ->
                     layout.routes(input.position()).stream().anyMatch(route -> route.choices() > 1))
+            .collect(toList());
+    boolean byTask =
+        spread.stream()
             .anyMatch(
                 input ->
                     input.sinks().stream().anyMatch(sink -> saltFor(at, input, sink) == Salt.TASK));
+    Optional<Refusal> staysWhole =
+        Optional.of(obstacle(at)).filter(cause -> spread.isEmpty() && cause != Refusal.NO_GAIN);
     return new Proposal(layout.keys(), layout.loads(), 0, () -> edits(at, layout, partitionLimit))
-        .withCaveats(!byTask, partitionLimit);
+        .with(new Caveats(byTask, staysWhole, partitionLimit));
   }
 
   private static Freedom freedomOf(Case at) {
@@ -81,22 +88,15 @@ public final class SaltJoin implements Rule {
     for (int input = 0; input < spreadable.length; input++) {
       spreadable[input] = at.shuffle.consumer().maySpread(input) && canCopyAllBut(input, at);
     }
-    double leastRows = leastRowsOfAPart(at);
+    double leastRows = PartSize.leastRows(at);
     return new Freedom(
         spreadable, !at.shuffle.hasFloatingKey() && leastRows == 0, at.limits.maxCopies, leastRows);
   }
 
   private static boolean canCopyAllBut(int spread, Case at) {
-    return FirstVersion.canBeKeptIn(at.scratch, at.conf)
+    return (at.shuffle.stage().graph().isPresent() && FirstVersion.canBeKeptIn(at.scratch, at.conf))
         || at.shuffle.inputs().stream()
             .allMatch(input -> input.position() == spread || input.repeatsRows());
-  }
-
-  /** A key may have partitions of its own, each of which gets a file from each part of the key. */
-  private static double leastRowsOfAPart(Case at) {
-    double rowsOfAFile =
-        at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE);
-    return at.shuffle.writes().dynamicPartitions().isEmpty() ? 0 : Math.max(1, rowsOfAFile);
   }
 
   /** What keeps the hottest key in one piece. */
@@ -119,7 +119,7 @@ public final class SaltJoin implements Rule {
     if (hottest.canMatch() && !canCopyAllBut(side, at)) {
       return Refusal.COPIES_MAY_DIFFER;
     }
-    if (hottest.rows() < 2 * leastRowsOfAPart(at)) {
+    if (hottest.rows() < 2 * PartSize.leastRows(at)) {
       return Refusal.SMALL_FILES;
     }
     return hottest.canMatch() && hottest.rows() - hottest.rows(side) > at.limits.maxCopies

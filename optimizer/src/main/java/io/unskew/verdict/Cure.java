@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 
 /** The remedy that was chosen for a shuffle. */
 public final class Cure {
@@ -22,8 +21,7 @@ public final class Cure {
   /** Why the reducers keep Hive's join; empty if they run a hash join. */
   public final Optional<Refusal> noHashJoin;
 
-  /** What the limit on the dynamic partitions of one task was raised to. */
-  public final OptionalInt partitionLimit;
+  public final Caveats caveats;
 
   public Cure(
       Remedy remedy,
@@ -32,13 +30,13 @@ public final class Cure {
       int warmKeys,
       Map<String, Refusal> passedOver,
       Optional<Refusal> noHashJoin,
-      OptionalInt partitionLimit) {
+      Caveats caveats) {
     this.remedy = remedy;
     this.applied = applied;
     this.load = load;
     this.warmKeys = warmKeys;
     this.passedOver = Collections.unmodifiableMap(new LinkedHashMap<>(passedOver));
     this.noHashJoin = noHashJoin;
-    this.partitionLimit = partitionLimit;
+    this.caveats = caveats;
   }
 }

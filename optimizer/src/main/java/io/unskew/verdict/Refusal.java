@@ -110,8 +110,8 @@ public enum Refusal {
       "spreading its hot key would take too many copies of the other side's rows",
       "filter or aggregate the hot key's rows before the join"),
   COPIES_MAY_DIFFER(
-      "its other side may differ when a task reruns, and the scratch folder's file system cannot keep one version",
-      "put hive.exec.scratchdir on HDFS"),
+      "its other side may differ when a task reruns, and keeping one version of it takes Tez and a scratch folder on HDFS",
+      "run it on Tez, with hive.exec.scratchdir on HDFS"),
   SMALL_FILES(
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),
@@ -155,6 +155,9 @@ public enum Refusal {
   HASH_JOIN_OFF("the hash join is switched off"),
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
+
+  MATCHES_COMPRESS_WORSE(
+      "a key may have several matches, which a hash join writes in an order that compresses worse"),
 
   // Another remedy was better.
   NOT_ASKED_FOR("unskew.remedy asks for another"),

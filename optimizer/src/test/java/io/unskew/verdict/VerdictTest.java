@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,13 +23,7 @@ class VerdictTest {
         new Subject("Reducer 2", Purpose.JOIN, Arrays.asList("a", "b"), Arrays.asList("k")),
         new Diagnosis(emptyList(), Optional.of(before), emptyList()),
         new Cure(
-            new Remedy("salt", ""),
-            true,
-            after,
-            0,
-            emptyMap(),
-            Optional.empty(),
-            OptionalInt.empty()),
+            new Remedy("salt", ""), true, after, 0, emptyMap(), Optional.empty(), Caveats.NONE),
         Optional.empty());
   }
 

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a task send the same copied rows in every attempt, though it may compute other ones.
  *
- * <p>Each attempt writes the rows of the copied keys to a folder of its own, and at its end renames
- * that to the task's. Only the first rename takes, and every attempt sends what it finds there.
+ * <p>Each attempt writes the rows of the copied keys to a folder of its own, and if it succeeds,
+ * renames that to the task's. Only the first rename takes, and every attempt sends what it finds
+ * there.
  */
 public final class FirstVersion implements OutputCollector<HiveKey, BytesWritable> {
   private static final String FILE = "rows";

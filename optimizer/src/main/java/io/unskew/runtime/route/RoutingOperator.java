@@ -1,9 +1,13 @@
 package io.unskew.runtime.route;
 
+import static java.util.Objects.requireNonNull;
+
+import io.unskew.runtime.InputEnd;
 import io.unskew.runtime.SinkTap;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
@@ -19,10 +23,18 @@ public final class RoutingOperator extends SinkTap<RoutingDesc> {
   private transient @Nullable Router router;
   private transient @Nullable FirstVersion firstVersion;
 
+  private transient @Nullable InputEnd inputEnd;
+
   RoutingOperator() {}
 
   public RoutingOperator(Operator<?> sink, RoutingDesc routing) {
     super(routing instanceof RoutingDesc.Salted ? "SALT" : "COPY", sink, routing);
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    inputEnd = conf.firstVersionFolder == null ? null : InputEnd.watch();
   }
 
   @Override
@@ -49,6 +61,9 @@ public final class RoutingOperator extends SinkTap<RoutingDesc> {
     try {
       if (held != null && abort) {
         held.abandon();
+      } else if (held != null && !requireNonNull(inputEnd).isReached()) {
+        held.abandon();
+        throw new HiveException("The task ended before its input did, so its rows are not kept");
       } else if (held != null) {
         held.sendAs(taskName());
       }
@@ -75,8 +90,6 @@ public final class RoutingOperator extends SinkTap<RoutingDesc> {
 
   /** An application master that starts afresh may cut the input into another number of tasks. */
   private String taskName() {
-    boolean onTez = "tez".equalsIgnoreCase(getConfiguration().get("hive.execution.engine"));
-    return taskIndex(getConfiguration())
-        + (onTez ? "-of-" + TezTaskIo.task().getVertexParallelism() : "");
+    return taskIndex(getConfiguration()) + "-of-" + TezTaskIo.task().getVertexParallelism();
   }
 }

@@ -1,0 +1,56 @@
+package io.unskew.rule;
+
+import io.unskew.balance.KeyCensus;
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.Join;
+import io.unskew.plan.Writes;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+
+/** How small the parts of a hot key may be, if they are not to become small files. */
+final class PartSize {
+  /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
+  private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
+
+  /** With fewer dimension rows for each reducer, some reducers would have written no file. */
+  private static final int FEW_MATCHES = 4;
+
+  private PartSize() {}
+
+  /** 0 where each reducer writes the same files, whether it gets a part or not. */
+  static double leastRows(Case at) {
+    double rowsOfAFile =
+        at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE);
+    int files =
+        at.shuffle.consumer().tail().stream()
+            .filter(operator -> operator.getConf() instanceof FileSinkDesc)
+            .filter(sink -> Writes.lasts((FileSinkDesc) sink.getConf()))
+            .mapToInt(sink -> filesOfAPart(at, sink))
+            .max()
+            .orElse(0);
+    return files == 0 ? 0 : Math.max(1, files * rowsOfAFile);
+  }
+
+  private static int filesOfAPart(Case at, Operator<?> sink) {
+    KeyCensus census = at.skew.census();
+    int big = census.largestInput();
+    DynamicPartitionCtx partitions = ((FileSinkDesc) sink.getConf()).getDynPartCtx();
+    if (partitions == null) {
+      boolean fewKeysMatch =
+          Join.of(at.shuffle).desc().isNoOuterJoin()
+              && census.rows() - census.rows(big) < FEW_MATCHES * at.skew.reducers();
+      return fewKeysMatch ? 1 : 0;
+    }
+    // A key may have a partition of its own, or as many as Hive lets one reducer write.
+    List<String> columns = Wiring.parentOf(sink).getSchema().getColumnNames();
+    Stream<String> partitioning =
+        columns.stream().skip(Math.max(0, columns.size() - partitions.getNumDPCols()));
+    return new Origins(at.shuffle, big).mixKeyAndRow(sink, partitioning)
+        ? partitions.getMaxPartitionsPerNode()
+        : 1;
+  }
+}

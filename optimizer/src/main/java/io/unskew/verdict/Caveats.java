@@ -1,0 +1,25 @@
+package io.unskew.verdict;
+
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What a user should know about a remedy, beside the loads that it is expected to leave. */
+public final class Caveats {
+  public static final Caveats NONE = new Caveats(false, Optional.empty(), OptionalInt.empty());
+
+  /** Whether the loads also depend on how the keys lie in the tasks, which nobody knows. */
+  public final boolean loadsDependOnTasks;
+
+  /** Why no key could be divided, if the remedy only moves other keys out of the hot one's way. */
+  public final Optional<Refusal> hotKeyStaysWhole;
+
+  /** What the limit on the dynamic partitions of one task is raised to. */
+  public final OptionalInt partitionLimit;
+
+  public Caveats(
+      boolean loadsDependOnTasks, Optional<Refusal> hotKeyStaysWhole, OptionalInt partitionLimit) {
+    this.loadsDependOnTasks = loadsDependOnTasks;
+    this.hotKeyStaysWhole = hotKeyStaysWhole;
+    this.partitionLimit = partitionLimit;
+  }
+}

@@ -107,7 +107,10 @@ final class Probe {
             ofStage.forEach(
                 verdict -> report.verdict(verdict, conf, query.runs, settings.reportsAll));
             verdicts.addAll(ofStage);
-            if (query.runs) {
+            // After a fault, nothing more is tried on the stage.
+            if (query.runs
+                && ofStage.stream()
+                    .noneMatch(verdict -> verdict.refusal.equals(Optional.of(Refusal.FAULT)))) {
               measure(task, ofStage);
             }
           });

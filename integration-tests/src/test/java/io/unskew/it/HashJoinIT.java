@@ -85,7 +85,7 @@ class HashJoinIT {
                 List.of(
                     "DROP TABLE IF EXISTS light",
                     "DROP TABLE IF EXISTS heavy",
-                    "CREATE TABLE light (id INT) STORED AS ORC",
+                    "CREATE TABLE light (id INT) STORED AS SEQUENCEFILE",
                     "CREATE TABLE heavy (id INT) STORED AS TEXTFILE"),
                 "FROM (SELECT o.id, p.weight"
                     + FROM

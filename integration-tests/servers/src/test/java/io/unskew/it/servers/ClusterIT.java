@@ -52,7 +52,7 @@ class ClusterIT extends MainJob {
     assertThat(join.changedVertices()).hasSize(1);
     assertThat(join.rows())
         .isNotEmpty()
-        .allMatch(jar -> jar.matches(".*/filecache/.*unskew-hook.*"));
+        .allMatch(jar -> jar.matches(".*/usercache/.*unskew-hook.*"));
   }
 
   /** A reducer dies while it joins, or a scan after it has salted or joined some of its rows. */

@@ -31,13 +31,13 @@ class KeysIT {
       })
   void findsAStoredKeyOfEachType(String value) {
     hive.execute(
-        "DROP TABLE IF EXISTS typed",
-        "CREATE TABLE typed STORED AS ORC AS SELECT id, "
+        "DROP TABLE IF EXISTS typed_keys",
+        "CREATE TABLE typed_keys STORED AS ORC AS SELECT id, "
             + value.formatted("product_no")
             + " AS k FROM orders");
     assertThat(
             hive.query(
-                "SELECT t.id, p.weight FROM typed t JOIN products p ON t.k = "
+                "SELECT t.id, p.weight FROM typed_keys t JOIN products p ON t.k = "
                     + value.formatted("p.product_no")))
         .isBalancedWithin(1.1);
   }

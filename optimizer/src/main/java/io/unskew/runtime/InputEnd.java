@@ -53,6 +53,12 @@ public final class InputEnd {
       public boolean pushRecord() throws HiveException {
         return push(index, this);
       }
+
+      /** A merge join on another branch may be initialized later. */
+      @Override
+      public void setFlushLastRecord(boolean flush) {
+        ((ReduceRecordSource) originals[index]).setFlushLastRecord(flush);
+      }
     };
   }
 

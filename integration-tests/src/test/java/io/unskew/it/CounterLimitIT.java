@@ -7,6 +7,7 @@ import io.unskew.it.faults.CounterHog;
 import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Tez fails a DAG that has over 120 counters, unless an admin has raised that. */
@@ -42,6 +43,7 @@ class CounterLimitIT {
   }
 
   @Test
+  @Tag("long")
   void aQueryWithNoCounterToSpareStillRuns() {
     String sql = queryWithNoCounterToSpare();
 

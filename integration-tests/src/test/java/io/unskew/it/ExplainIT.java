@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +78,7 @@ class ExplainIT {
   /** An average keeps the copied tail in row mode. */
   @ParameterizedTest
   @CsvSource({"salt, sum", "bypass, sum", "salt, avg", "bypass, avg"})
+  @Tag("long")
   void everyFormOfVectorizationWorksWhereStockHivesDoes(String remedy, String aggregate) {
     for (String format : List.of("", "FORMATTED", "EXTENDED")) {
       for (String only : List.of("", "ONLY")) {

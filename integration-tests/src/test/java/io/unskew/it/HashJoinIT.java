@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ class HashJoinIT {
         "SELECT o.id FROM orders o LEFT SEMI JOIN products p ON o.product = p.product",
         "SELECT id, customer FROM orders o WHERE NOT EXISTS (SELECT 1 FROM customers c WHERE c.customer = o.customer)"
       })
+  @Tag("long")
   void spillsWhatDoesNotFit(String sql) {
     Comparison tight =
         hive.withSiteSetting("unskew.admin.max.hash.table.bytes", "300", () -> hive.query(sql));

@@ -2,6 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +50,7 @@ class HintsIT {
         "(SELECT TRANSFORM(id, product) USING 'cat' AS id, item FROM sold_items)",
         "(SELECT id, witness(product) AS item FROM sold_items)"
       })
+  @Tag("long")
   void namesTheKeyOfASubqueryOrAView(String input) {
     assertCures(
         "s(item)(('best-seller'))",
@@ -68,6 +70,7 @@ class HintsIT {
         "g(top, product)((7, 'best-seller')) | SELECT id, category FROM (SELECT id, product, max(product_no) AS top FROM sold_items GROUP BY id, product) g"
             + " JOIN products p ON g.product = p.product AND g.top = p.product_no"
       })
+  @Tag("long")
   void convertsItsValuesToTheKeysType(String hint, String sql) {
     assertCures(hint, sql);
   }

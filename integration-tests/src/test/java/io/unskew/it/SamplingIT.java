@@ -52,6 +52,7 @@ class SamplingIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"ORC", "PARQUET", "TEXTFILE"})
+  @Tag("long")
   void findsAKeyThatLiesAtTheSamePlaceInEveryFile(String format) {
     String table = "sorted_alike_" + format;
     // The hot rows are the last 15% of each file.
@@ -67,6 +68,7 @@ class SamplingIT {
 
   @ParameterizedTest
   @CsvSource({"v1, SNAPPY", "v2, GZIP", "v2, UNCOMPRESSED"})
+  @Tag("long")
   void keepsAParquetRowsColumnsTogetherAcrossSkippedPages(String version, String codec) {
     String table = "paged_" + version + codec;
     hive.run(
@@ -229,6 +231,7 @@ class SamplingIT {
         "product | char(12) | varchar(20) | best-seller",
         "product_no | decimal(10,0) | decimal(20,2) | 7"
       })
+  @Tag("long")
   void followsAKeyThatHiveWidensWithoutACast(String key, String narrow, String wide, String hot) {
     hive.execute(
         "DROP TABLE IF EXISTS narrow",

@@ -25,10 +25,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -43,6 +45,7 @@ final class Probe {
   private final Hints hints;
   private final Report report;
   private final Deadline deadline = new Deadline();
+  private final Set<Shuffle> faulty = new HashSet<>();
 
   Probe(List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, Report report) {
     this.tasks = tasks;
@@ -120,7 +123,10 @@ final class Probe {
   private boolean wantsASample(Shuffle shuffle, ShuffleOptimizer optimizer) {
     try {
       return !settings.stopped && !optimizer.objection(shuffle).isPresent();
-    } catch (RuntimeException | LinkageError reportedWhenExamined) {
+    } catch (RuntimeException | LinkageError fault) {
+      // Only the first failure of a class names what it lacks.
+      report.fault("examining a shuffle", fault);
+      faulty.add(shuffle);
       return false;
     }
   }
@@ -142,6 +148,9 @@ final class Probe {
   }
 
   private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Query query) {
+    if (faulty.contains(shuffle)) {
+      return refuse(shuffle, Refusal.FAULT);
+    }
     try {
       return settings.stopped
           ? refuse(shuffle, Refusal.STOPPED)

@@ -28,6 +28,9 @@ final class AuditLog {
   }
 
   static void write(Verdict verdict, HiveConf conf, boolean runs) {
+    if (!isOn()) {
+      return;
+    }
     Wording words = new Wording(verdict);
     Map<String, Object> entry = new LinkedHashMap<>();
     entry.put("version", VERSION);

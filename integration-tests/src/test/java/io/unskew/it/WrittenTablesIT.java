@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.unskew.verdict.Refusal;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -168,16 +169,61 @@ class WrittenTablesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ORC", "PARQUET"})
-  void takesNoMoreRoomWhereAKeyHasSeveralMatches(String format) throws IOException {
+  @CsvSource({
+    "ORC, salt, true",
+    "PARQUET, salt, true",
+    "PARQUET, salt, false",
+    "PARQUET, bypass, true",
+    "ORC, bypass, false"
+  })
+  void takesNoMoreRoomWhereAKeyHasSeveralMatches(
+      String format, String remedy, boolean dimensionFirst) throws IOException {
+    String dimension =
+        "(SELECT member DIV 4 AS member, name, city, score, joined, credit FROM members) m";
     Both both =
         compare(
             " STORED AS " + format,
             COLUMNS
-                + " FROM (SELECT member DIV 4 AS member, name, city, score, joined, credit FROM members) m JOIN clicks c ON c.member = m.member",
-            "hive.cbo.enable=false");
+                + (dimensionFirst ? " FROM %s JOIN clicks c" : " FROM clicks c JOIN %s")
+                    .formatted(dimension)
+                + " ON c.member = m.member",
+            "hive.cbo.enable=false",
+            "unskew.remedy=" + remedy,
+            NO_FILE_IS_SMALL);
+    assertThat(both.rows()).isCuredBy(remedy).runsAHashJoin();
+    // A bypass was told that its eight further files may be of any size, and each has a header.
+    assertThat((double) both.bytes())
+        .isLessThanOrEqualTo(
+            1.1 * both.stockBytes() + (both.files().size() - both.stockFiles().size()) * 3000);
+  }
 
-    assertThat(both.rows()).salts().says(Refusal.MATCHES_COMPRESS_WORSE.reason());
+  @Test
+  void movesTheFrequentKeysThatABypassLeavesInTheShuffle() throws IOException {
+    Both both =
+        compare(
+            " STORED AS ORC",
+            COLUMNS + " FROM clicks c JOIN members m ON c.member % 40 * 8 = m.member",
+            "unskew.remedy=bypass",
+            NO_FILE_IS_SMALL,
+            "mapreduce.job.reduces=4");
+    assertThat(both.rows()).bypassesAtLeast(28_000).isBalancedWithin(1.1);
+  }
+
+  @Test
+  void keepsTheKeysOrderWhenItsRowsDoNotFitInMemory() throws IOException {
+    Both both =
+        hive.withSiteSetting(
+            "unskew.admin.max.hash.table.bytes",
+            "60000",
+            () -> {
+              try {
+                return compare(" STORED AS ORC", COLUMNS + Clicks.JOINED);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+    assertThat(both.rows()).salts().runsAHashJoin();
+    assertThat(both.rows().hooked().counter("ROWS_SPILLED")).isGreaterThanOrEqualTo(40_000);
     assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
   }
 
@@ -189,8 +235,7 @@ class WrittenTablesIT {
             COLUMNS + Clicks.JOINED + " WHERE pmod(c.id + m.score, 101) = 0",
             "mapreduce.job.reduces=-1",
             "hive.merge.smallfiles.avgsize=16000");
-
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive();
+    assertThat(both.rows()).isLeftAloneBecause(Refusal.EVEN);
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 

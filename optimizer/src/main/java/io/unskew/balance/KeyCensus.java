@@ -27,8 +27,6 @@ public final class KeyCensus {
   /** A key counts as frequent if its estimate is so many standard errors above zero. */
   private static final double SIGNIFICANT = 2;
 
-  private static final double NEARLY_UNIQUE = 1.05;
-
   private final List<KeyProfile> inputs;
 
   public KeyCensus(List<KeyProfile> inputs) {
@@ -43,9 +41,9 @@ public final class KeyCensus {
     return inputs.get(input).rows();
   }
 
-  /** Whether an input is known to have about one row of each key. */
-  public boolean hasUniqueKeys(int input) {
-    return inputs.get(input).size() > 0 && inputs.get(input).rowsOfAKey() <= NEARLY_UNIQUE;
+  KeyCensus without(Collection<HotKey> keys) {
+    Set<Long> ids = keys.stream().map(HotKey::id).collect(toSet());
+    return new KeyCensus(inputs.stream().map(input -> input.without(ids)).collect(toList()));
   }
 
   public int largestInput() {

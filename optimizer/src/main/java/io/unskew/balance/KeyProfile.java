@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongToIntFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -256,22 +257,9 @@ public final class KeyProfile {
     return both;
   }
 
-  /**
-   * How many rows have an average row's key. A sample misses most such pairs, so each counts more.
-   */
-  double rowsOfAKey() {
-    long[] keys =
-        runs.stream()
-            .flatMapToLong(run -> Arrays.stream(run.keys))
-            .filter(KeyIds::canMatch)
-            .sorted()
-            .toArray();
-    double pairs = 0;
-    int equalBefore = 0;
-    for (int i = 1; i < keys.length; i++) {
-      equalBefore = keys[i] == keys[i - 1] ? equalBefore + 1 : 0;
-      pairs += equalBefore;
-    }
-    return pairs == 0 ? 1 : 1 + 2 * pairs / keys.length * rows() / size();
+  /** As if these keys had no rows. */
+  KeyProfile without(Set<Long> keys) {
+    List<Run> rest = runs.stream().map(run -> run.without(keys)).collect(toList());
+    return new KeyProfile(rest, evenRows, unmatchableKeys, sources, trust);
   }
 }

@@ -116,6 +116,10 @@ public final class Layout {
     return routes;
   }
 
+  public boolean spreads(int input) {
+    return routes(input).stream().anyMatch(route -> route.choices() > 1);
+  }
+
   /** Whether an input has rows that are spread; where none has, whether it is the largest. */
   public boolean divides(int input) {
     boolean anyDivided = reducersOfCells.keySet().stream().anyMatch(grid -> grid.cells() > 1);

@@ -1,5 +1,8 @@
 package io.unskew.balance;
 
+import java.util.Arrays;
+import java.util.Set;
+
 /**
  * The keys of some neighbouring rows, each of which stands for {@code weight} rows of the input.
  */
@@ -31,5 +34,10 @@ public final class Run {
 
   Run scaled(double factor) {
     return new Run(keys, weight * factor, unseen);
+  }
+
+  Run without(Set<Long> gone) {
+    return new Run(
+        Arrays.stream(keys).filter(key -> !gone.contains(key)).toArray(), weight, unseen);
   }
 }

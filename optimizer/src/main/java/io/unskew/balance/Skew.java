@@ -40,6 +40,11 @@ public final class Skew {
             : planned;
   }
 
+  /** Of the rows that are left when these keys have gone, on the reducers of a changed join. */
+  public Skew without(List<HotKey> gone, Limits limits) {
+    return new Skew(census.without(gone), reducers, reducers, limits);
+  }
+
   public boolean isSkewed() {
     return census.isSkewed(reducers);
   }

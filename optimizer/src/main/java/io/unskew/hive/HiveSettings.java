@@ -19,6 +19,10 @@ public final class HiveSettings {
     return conf.getIntVar(variable("hive.exec.reducers.max"));
   }
 
+  public static int joinEmitInterval(HiveConf conf) {
+    return conf.getIntVar(variable("hive.join.emit.interval"));
+  }
+
   public static int maxDynamicPartitions(HiveConf conf) {
     return conf.getIntVar(variable("hive.exec.max.dynamic.partitions"));
   }

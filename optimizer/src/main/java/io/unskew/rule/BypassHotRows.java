@@ -2,7 +2,9 @@ package io.unskew.rule;
 
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.Freedom;
 import io.unskew.balance.HotKey;
+import io.unskew.balance.Layout;
 import io.unskew.balance.Loads;
 import io.unskew.balance.Skew;
 import io.unskew.edit.AddBroadcast;
@@ -97,9 +99,11 @@ public final class BypassHotRows implements Rule {
         !at.shuffle.writes().leaveFilesForEachTask()
             || leastFileBytes(at, shape, rowsOf(keys, big))
                 >= HiveSettings.smallFileBytes(at.conf));
+    Optional<Layout> rest = keys.size() == 1 ? layoutOfTheRest(at, keys) : Optional.empty();
     Loads loads =
-        skew.census()
-            .without(keys, skew.reducers(), IntUnaryOperator.identity())
+        rest.map(Layout::loads)
+            .orElseGet(
+                () -> skew.census().without(keys, skew.reducers(), IntUnaryOperator.identity()))
             .plus(keys, key -> key.rows(1 - big));
     Refusal.NO_GAIN.unless(skew.isRelievedBy(loads));
     int[] hashes = keys.stream().mapToInt(HotKey::hash).toArray();
@@ -107,7 +111,25 @@ public final class BypassHotRows implements Rule {
         keys,
         loads,
         COST_OF_A_HOT_ROW * rowsOf(keys, big) + COST_OF_THE_BRANCH,
-        () -> edits(at, shape, hashes));
+        () -> {
+          List<Edit> edits = edits(at, shape, hashes);
+          rest.ifPresent(layout -> edits.addAll(Routing.of(at, layout)));
+          return edits;
+        });
+  }
+
+  /**
+   * Where only the hottest key may be bypassed, the other frequent ones are moved whole to emptier
+   * reducers.
+   */
+  private static Optional<Layout> layoutOfTheRest(Case at, List<HotKey> bypassed) {
+    Skew rest = at.skew.without(bypassed, at.limits);
+    return Optional.of(rest)
+        .filter(Skew::isSkewed)
+        .map(
+            skew ->
+                Layout.plan(skew, new Freedom(new boolean[2], !at.shuffle.hasFloatingKey(), 0, 0)))
+        .filter(layout -> rest.isRelievedBy(layout.loads()));
   }
 
   private static List<HotKey> keysToBypass(Case at, int big, boolean askedFor) throws Refused {
@@ -116,9 +138,7 @@ public final class BypassHotRows implements Rule {
     Refusal.NO_GAIN.unless(!keys.isEmpty());
     keys.removeIf(key -> key.canMatch() && !at.shuffle.consumer().maySpread(big));
     Refusal.HOT_SIDE_STAYS_TOGETHER.unless(!keys.isEmpty());
-    // Several matches would take turns in the written rows, and compress worse.
-    int mostMatches = at.shuffle.writes().compressByOrder() ? 1 : MOST_MATCHES;
-    keys.removeIf(key -> key.canMatch() && !askedFor && key.rows(1 - big) > mostMatches);
+    keys.removeIf(key -> key.canMatch() && !askedFor && key.rows(1 - big) > MOST_MATCHES);
     Refusal.TOO_MANY_MATCHES.unless(!keys.isEmpty());
     // The rows of two keys would be mixed, and compress worse.
     return at.shuffle.writes().compressByOrder() ? keys.subList(0, 1) : keys;

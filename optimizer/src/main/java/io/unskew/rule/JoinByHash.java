@@ -1,6 +1,5 @@
 package io.unskew.rule;
 
-import io.unskew.balance.Skew;
 import io.unskew.edit.Edit;
 import io.unskew.edit.ReplaceJoin;
 import io.unskew.edit.TapSink;
@@ -32,7 +31,7 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
  * </pre>
  */
 public final class JoinByHash {
-  private static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.3;
+  private static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.15;
 
   private JoinByHash() {}
 
@@ -46,26 +45,13 @@ public final class JoinByHash {
     Refusal.SMALL_SIDE_KEPT.unless(join.consumer().maySpread(shape.big.position()));
     Refusal.ORDER_MATTERS.unless(
         join.consumer().tail().stream().map(Operator::getConf).allMatch(JoinByHash::ignoresOrder));
-    Refusal.MATCHES_COMPRESS_WORSE.unless(
-        !join.writes().compressByOrder()
-            || !shape.kind().emitsEachMatch()
-            || hasOneMatch(at.skew, shape.dimension.position()));
+
     boolean inKeyOrder =
         join.writes().compressByOrder()
             || PartialGroups.needKeyOrder(join, shape.big.position(), remedy.loads.fullest());
     return remedy.followedBy(
         () -> edits(at, shape, remedy.loads.reducers(), inKeyOrder),
         inKeyOrder ? COST_OF_A_ROW_IN_KEY_ORDER : 1);
-  }
-
-  /**
-   * Hive's join can repeat one match for many rows, which compresses. This one goes through all
-   * matches for each row.
-   */
-  private static boolean hasOneMatch(Skew skew, int dimension) {
-    return skew.census().hasUniqueKeys(dimension)
-        && skew.keys().stream()
-            .noneMatch(key -> key.canMatch() && skew.isHot(key) && key.rows(dimension) > 1);
   }
 
   /** The rows come in the order of their fetching, which differs when a task reruns. */
@@ -82,14 +68,20 @@ public final class JoinByHash {
             TezGraph.inputName(join.work(), shape.big.position()),
             TezGraph.inputName(join.work(), shape.dimension.position()));
     desc.maxBytes = at.limits.maxHashTableBytes;
-    desc.explain(shape.kind().word() + " join of " + desc.bigFrom + " with " + desc.dimensionFrom);
+    desc.inKeyOrder = inKeyOrder;
+    desc.explain(
+        shape.kind().word()
+            + " join of "
+            + desc.bigFrom
+            + " with "
+            + desc.dimensionFrom
+            + (inKeyOrder ? ", in the key's order" : ""));
     HashJoin hashJoin = new HashJoin(join.operator(), desc);
     new TailCopy(hashJoin, shape, at.conf).replaceTheOriginal();
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : at.shuffle.inputs()) {
       for (PlanNode sink : input.sinks()) {
-        RowPacker.Desc packing =
-            new RowPacker.Desc(reducers, inKeyOrder && input.equals(shape.big));
+        RowPacker.Desc packing = new RowPacker.Desc(reducers);
         edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
       }
     }

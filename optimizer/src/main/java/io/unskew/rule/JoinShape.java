@@ -3,6 +3,7 @@ package io.unskew.rule;
 import static java.util.Collections.emptyList;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveSettings;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Expressions;
@@ -16,6 +17,7 @@ import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
@@ -63,6 +65,20 @@ final class JoinShape {
 
   JoinKind kind() {
     return JoinKind.seenFrom(Join.of(join).desc(), big.position());
+  }
+
+  /**
+   * Hive's join loops over its left input first, and holds only so many rows of the side that it
+   * streams.
+   */
+  int rowsOfATurn(HiveConf conf) {
+    CommonMergeJoinDesc desc = (CommonMergeJoinDesc) Join.of(join).desc();
+    if (desc.getTagOrder()[0] == big.position()) {
+      return 1;
+    }
+    return desc.getBigTablePosition() == big.position()
+        ? Math.max(1, HiveSettings.joinEmitInterval(conf))
+        : Integer.MAX_VALUE;
   }
 
   private void checkJoin(boolean comparesKeys) throws Refused {

@@ -27,11 +27,13 @@ final class PartialGroups {
    * Groups that also tell a key's rows apart can be as many as those rows.
    */
   static boolean needKeyOrder(Shuffle join, int big, double rowsOfAReducer) {
+    if (rowsOfAReducer <= FEW_GROUPS) {
+      return false;
+    }
     Origins origins = new Origins(join, big);
-    return rowsOfAReducer > FEW_GROUPS
-        && join.consumer().tail().stream()
-            .filter(operator -> operator.getConf() instanceof GroupByDesc)
-            .anyMatch(groups -> origins.mixKeyAndRow(groups, tellingColumns(groups)));
+    return join.consumer().tail().stream()
+        .filter(operator -> operator.getConf() instanceof GroupByDesc)
+        .anyMatch(groups -> origins.mixKeyAndRow(groups, tellingColumns(groups)));
   }
 
   private static Stream<String> tellingColumns(Operator<?> groups) {

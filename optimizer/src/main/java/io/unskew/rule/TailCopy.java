@@ -68,6 +68,8 @@ final class TailCopy {
     desc.dimensionValueTypes =
         KeyFormat.typesOf(shape.dimensionSink().sinkDesc().getValueSerializeInfo());
     desc.usedColumns = outputColumns(shape);
+    desc.keepsOrderOfMatches = shape.join.writes().compressByOrder();
+    desc.rowsOfATurn = desc.keepsOrderOfMatches ? shape.rowsOfATurn(conf) : 1;
     ReduceWork scratch = new ReduceWork("Tail");
     scratch.setReducer(copyTail(desc));
     desc.vectorized = vectorize(scratch, desc.columnTypes(), conf);

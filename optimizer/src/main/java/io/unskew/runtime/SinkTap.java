@@ -56,6 +56,29 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
     sink.process(rows, 0);
   }
 
+  /** The taps below may send rows as they close, so this one's last rows leave after that. */
+  @Override
+  public final void close(boolean abort) throws HiveException {
+    super.close(abort);
+    boolean open = tapped;
+    tapped = false;
+    try {
+      if (open && !abort) {
+        sendTheRest();
+      }
+    } catch (IOException e) {
+      throw new HiveException(e);
+    } finally {
+      letGo();
+    }
+  }
+
+  /** Comes after the sink's last row. */
+  protected void sendTheRest() throws HiveException, IOException {}
+
+  /** A container keeps its operators for its next task. */
+  protected void letGo() {}
+
   @Override
   public final String getName() {
     return ReduceSinkOperator.getOperatorName();

@@ -30,6 +30,22 @@ public final class TezTaskIo {
     return context().getTezProcessorContext();
   }
 
+  /**
+   * For one table or sorter. Tez gives 70% of the heap to its buffers, and a partial aggregation
+   * may follow.
+   */
+  public static long spareHeap() {
+    return task().getTotalMemoryAvailableToTask() / 8;
+  }
+
+  public static LocalDisks disks() {
+    return new LocalDisks(task().getWorkDirs());
+  }
+
+  public static KeySorter newSorter(long maxBytes) {
+    return new KeySorter(Math.min(maxBytes, spareHeap()), disks(), task()::notifyProgress);
+  }
+
   /** Waits for the rows that a vertex sends to this task. */
   public static Reader rowsFrom(String vertex) throws IOException {
     LogicalInput input = context().getInput(vertex);

@@ -156,9 +156,6 @@ public enum Refusal {
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
 
-  MATCHES_COMPRESS_WORSE(
-      "a key may have several matches, which a hash join writes in an order that compresses worse"),
-
   // Another remedy was better.
   NOT_ASKED_FOR("unskew.remedy asks for another"),
   COSTS_MORE("it would cost more"),

@@ -3,7 +3,7 @@ package io.unskew.runtime.bypass;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.runtime.KeyFormat;
-import io.unskew.runtime.join.DimensionRows;
+import io.unskew.runtime.RowsByKey;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,7 +43,7 @@ class HotRowBroadcastTest {
         new HotRowBroadcast(
             sink,
             new HotRowBroadcast.Desc(
-                new int[] {42}, format, ROWS_THAT_FIT * DimensionRows.heapBytes(key, value)),
+                new int[] {42}, format, ROWS_THAT_FIT * RowsByKey.heapBytes(key, value)),
             output);
   }
 

@@ -1,10 +1,10 @@
 package io.unskew.runtime.bypass;
 
 import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.RowsByKey;
+import io.unskew.runtime.StoredRow;
 import io.unskew.runtime.TezTaskIo;
 import io.unskew.runtime.join.BatchJoin;
-import io.unskew.runtime.join.DimensionRow;
-import io.unskew.runtime.join.DimensionRows;
 import io.unskew.runtime.join.JoinedBatch;
 import io.unskew.runtime.join.Shortcut;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   private transient KeyFormat.MatchTest matchTest;
   private transient BytesWritable untagged;
   private transient boolean loaded;
-  private transient @Nullable DimensionRows dimension;
+  private transient @Nullable RowsByKey dimension;
   private transient @Nullable HottestKey hottest;
   private transient long rowsJoined;
   private transient long rowsDeclined;
@@ -95,10 +95,13 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
       return false; // It only shares its hash with a NULL key.
     }
     untagged.set(key.getBytes(), 0, key.getDistKeyLength());
-    if (hottest == null && conf.shortcut != null && key.hashCode() == conf.hottestHash) {
+    StoredRow match = dimension.find(untagged);
+    if (hottest == null
+        && conf.shortcut != null
+        && key.hashCode() == conf.hottestHash
+        && !(conf.keepsOrderOfMatches && match != null && match.hasNext())) {
       hottest = new HottestKey(dimension, new BytesWritable(untagged.copyBytes()), conf.shortcut);
     }
-    DimensionRow match = dimension.find(untagged);
     if (match == null) {
       unmatched(untagged, value);
     } else {
@@ -121,14 +124,13 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     }
   }
 
-  private Optional<DimensionRows> readBroadcast() throws IOException {
+  private Optional<RowsByKey> readBroadcast() throws IOException {
     if (conf.broadcastFrom == null) {
-      return Optional.of(new DimensionRows());
+      return Optional.of(new RowsByKey());
     }
     FetchWatch watch = FetchWatch.over(conf.broadcastFrom);
     try {
-      return DimensionRows.read(
-          (KeyValueReader) TezTaskIo.rowsFrom(conf.broadcastFrom), conf.maxBytes);
+      return RowsByKey.read((KeyValueReader) TezTaskIo.rowsFrom(conf.broadcastFrom), conf.maxBytes);
     } finally {
       watch.close();
     }
@@ -142,7 +144,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   }
 
   private final class HottestKey {
-    private final DimensionRows rows;
+    private final RowsByKey rows;
     private final BytesWritable serializedKey;
     private final Shortcut shortcut;
     private final JoinedBatch output;
@@ -150,8 +152,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     private final int[] hot = new int[VectorizedRowBatch.DEFAULT_SIZE];
     private final int[] cold = new int[VectorizedRowBatch.DEFAULT_SIZE];
 
-    HottestKey(DimensionRows rows, BytesWritable serializedKey, Shortcut shortcut)
-        throws IOException {
+    HottestKey(RowsByKey rows, BytesWritable serializedKey, Shortcut shortcut) throws IOException {
       this.rows = rows;
       this.serializedKey = serializedKey;
       this.shortcut = shortcut;
@@ -169,7 +170,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
         return;
       }
       int hotRows = shortcut.divide(batch, key, hot, cold);
-      DimensionRow match = rows.find(serializedKey);
+      StoredRow match = rows.find(serializedKey);
       if (hotRows > 0
           && (match == null ? conf.kind.keepsUnmatchedRows() : conf.kind.keepsMatchedRows())) {
         do {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.unskew.runtime.ExplainedDesc;
 import io.unskew.runtime.HashIndex;
 import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.RowsByKey;
 import io.unskew.runtime.SinkTap;
-import io.unskew.runtime.join.DimensionRows;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -50,7 +50,7 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
         untagged.set(key.getBytes(), 0, key.getDistKeyLength());
         broadcast.send(untagged, value);
         rows++;
-        bytes += DimensionRows.heapBytes(untagged, value);
+        bytes += RowsByKey.heapBytes(untagged, value);
       }
       shuffle.collect(key, value);
     };

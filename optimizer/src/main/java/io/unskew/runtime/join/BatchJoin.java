@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.runtime.AddedOperator;
+import io.unskew.runtime.RowsByKey;
+import io.unskew.runtime.StoredRow;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -35,6 +37,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   private static final long serialVersionUID = 1L;
 
   private transient JoinedBatch joined;
+  private transient MatchByMatch turns;
   private transient @Nullable VectorExtractRow rowExtractor;
 
   protected BatchJoin() {}
@@ -47,6 +50,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     joined = new JoinedBatch(conf);
+    turns = new MatchByMatch(conf.rowsOfATurn, this::add);
     List<TypeInfo> types = conf.columnTypes();
     List<String> names =
         IntStream.range(0, types.size()).mapToObj(BatchJoinDesc::columnName).collect(toList());
@@ -75,13 +79,19 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   }
 
   @Override
-  public final void matched(DimensionRow match, BytesWritable value) throws IOException {
-    if (conf.kind.keepsMatchedRows()) {
+  public final void matched(StoredRow match, BytesWritable value) throws IOException {
+    if (conf.rowsOfATurn > 1 && conf.kind.emitsEachMatch() && match.hasNext()) {
+      turns.add(match, value);
+    } else if (conf.kind.keepsMatchedRows()) {
       do {
-        joined.add(match, value);
-        emitIfFull();
+        add(match, value);
       } while (conf.kind.emitsEachMatch() && match.advance());
     }
+  }
+
+  private void add(StoredRow match, BytesWritable value) throws IOException {
+    joined.add(match, value);
+    emitIfFull();
   }
 
   @Override
@@ -161,7 +171,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   @Override
   protected final void processMadeUpRows() throws IOException {
     BytesWritable key = new BytesWritable(conf.key.allNull());
-    DimensionRows rows = new DimensionRows();
+    RowsByKey rows = new RowsByKey();
     rows.add(key, nullValue(conf.dimensionValueTypes));
     joined.add(requireNonNull(rows.find(key)), nullValue(conf.bigValueTypes));
     joined.finish();
@@ -176,6 +186,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   protected void closeOp(boolean abort) throws HiveException {
     try {
       if (!abort && joined != null) {
+        turns.flush();
         emit(joined);
       }
     } catch (IOException e) {

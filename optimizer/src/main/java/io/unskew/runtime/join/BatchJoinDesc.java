@@ -30,6 +30,14 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
   /** The heap that the dimension's rows may take. */
   public long maxBytes;
 
+  /**
+   * Where a key has several matches, so many of its rows meet one match before they meet the next.
+   */
+  public int rowsOfATurn = 1;
+
+  /** Whether the order of a key's joined rows decides how well a table compresses. */
+  public boolean keepsOrderOfMatches;
+
   public KeyFormat key;
   public TypeInfo[] bigValueTypes;
   public TypeInfo[] dimensionValueTypes;

@@ -1,6 +1,7 @@
 package io.unskew.runtime.join;
 
 import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.KeySorter;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.util.List;
@@ -11,7 +12,6 @@ import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
-import org.apache.tez.runtime.api.ProcessorContext;
 import org.apache.tez.runtime.library.api.KeyValuesReader;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final long serialVersionUID = 1L;
 
-  /** Tez gives 70% of the heap to its buffers, and a partial aggregation may follow the join. */
-  private static final int PARTS_OF_THE_HEAP = 8;
-
   private transient @Nullable HybridJoin hybrid;
+  private transient @Nullable KeySorter sorter;
   private transient RowBlock.@Nullable Unpacker bigRows;
 
   HashJoin() {}
@@ -42,6 +40,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
+    sorter = null;
     hybrid = null;
     bigRows = null;
   }
@@ -50,23 +49,20 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   public void process(Object keyAndBlock, int tag) throws HiveException {
     try {
       if (bigRows == null) {
-        hybrid = newJoin(TezTaskIo.task());
+        hybrid =
+            new HybridJoin(
+                Math.min(conf.maxBytes, TezTaskIo.spareHeap()),
+                conf.kind.emitsEachMatch(),
+                TezTaskIo.disks(),
+                this);
         readDimension(hybrid);
-        bigRows = new RowBlock.Unpacker(hybrid::join);
+        sorter = conf.inKeyOrder ? TezTaskIo.newSorter(conf.maxBytes) : null;
+        bigRows = new RowBlock.Unpacker(sorter != null ? sorter : hybrid::join);
       }
-      List<?> record = (List<?>) keyAndBlock;
-      bigRows.unpack((BytesWritable) record.get(0), (BytesWritable) record.get(1));
+      bigRows.unpack((BytesWritable) ((List<?>) keyAndBlock).get(1));
     } catch (IOException e) {
       throw new HiveException(e);
     }
-  }
-
-  private HybridJoin newJoin(ProcessorContext task) {
-    return new HybridJoin(
-        Math.min(conf.maxBytes, task.getTotalMemoryAvailableToTask() / PARTS_OF_THE_HEAP),
-        conf.kind.emitsEachMatch(),
-        new LocalDisks(task.getWorkDirs()),
-        this);
   }
 
   private void readDimension(HybridJoin join) throws IOException {
@@ -81,7 +77,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     KeyValuesReader groups = (KeyValuesReader) TezTaskIo.rowsFrom(conf.dimensionFrom);
     while (groups.next()) {
       for (Object block : groups.getCurrentValues()) {
-        rows.unpack((BytesWritable) groups.getCurrentKey(), (BytesWritable) block);
+        rows.unpack((BytesWritable) block);
       }
     }
     TezTaskIo.addToRowsReadFrom(conf.dimensionFrom, rows.rowsBeyondBlocks());
@@ -96,15 +92,20 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
   @Override
   protected void closeOp(boolean abort) throws HiveException {
-    try (HybridJoin join = hybrid) {
+    try (HybridJoin join = hybrid;
+        KeySorter sorted = sorter) {
       RowBlock.Unpacker rows = bigRows;
       // A container keeps its operators for its next task.
+      sorter = null;
       hybrid = null;
       bigRows = null;
       if (join != null && rows != null && !abort) {
         TezTaskIo.addToRowsReadFrom(conf.bigFrom, rows.rowsBeyondBlocks());
+        if (sorted != null) {
+          sorted.drainInto(join::join);
+        }
         join.joinSpilledRows();
-        count("ROWS_SPILLED", join.rowsSpilled());
+        count("ROWS_SPILLED", join.rowsSpilled() + (sorted == null ? 0 : sorted.rowsSpilled()));
       }
     } catch (IOException e) {
       throw new HiveException(e);
@@ -122,6 +123,9 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
     public final String bigFrom;
     public final String dimensionFrom;
+
+    /** Whether the rows are joined in the order of their keys, as a merge join would. */
+    public boolean inKeyOrder;
 
     public Desc(String bigFrom, String dimensionFrom) {
       this.bigFrom = bigFrom;

@@ -2,6 +2,10 @@ package io.unskew.runtime.join;
 
 import io.unskew.balance.Hashes;
 import io.unskew.runtime.KeyTable;
+import io.unskew.runtime.LocalDisks;
+import io.unskew.runtime.RowFile;
+import io.unskew.runtime.RowsByKey;
+import io.unskew.runtime.StoredRow;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -25,7 +29,7 @@ final class HybridJoin implements Closeable {
   private final boolean needsEachMatch;
   private final LocalDisks disks;
   private final Output output;
-  private final DimensionRows inMemory = new DimensionRows();
+  private final RowsByKey inMemory = new RowsByKey();
 
   /** Where this pass spills to. */
   private final @Nullable Partition[] partitions = new Partition[1 << PARTITION_BITS];
@@ -39,7 +43,7 @@ final class HybridJoin implements Closeable {
   /** A row meets each of its matches once, in one call or several, or else is unmatched once. */
   interface Output {
     /** Takes the key's first row, and may advance it through the others. */
-    void matched(DimensionRow match, BytesWritable value) throws IOException;
+    void matched(StoredRow match, BytesWritable value) throws IOException;
 
     void unmatched(BytesWritable key, BytesWritable value) throws IOException;
 
@@ -65,7 +69,7 @@ final class HybridJoin implements Closeable {
   /** Takes the first row whatever its size, and none after one that it has refused. */
   private boolean keepInMemory(BytesWritable key, BytesWritable value) {
     boolean first = dimensionBytes == 0;
-    dimensionBytes += DimensionRows.heapBytes(key, value);
+    dimensionBytes += RowsByKey.heapBytes(key, value);
     boolean fits = first || dimensionBytes <= maxBytes;
     if (fits) {
       inMemory.add(key, value);
@@ -100,7 +104,7 @@ final class HybridJoin implements Closeable {
 
   private void join(BytesWritable key, BytesWritable value, boolean matchedBefore)
       throws IOException {
-    DimensionRow match = inMemory.find(key);
+    StoredRow match = inMemory.find(key);
     Partition rest = spills ? partitions[partitionOf(key)] : null;
     if (match != null) {
       output.matched(match, value);

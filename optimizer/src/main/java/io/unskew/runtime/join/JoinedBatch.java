@@ -1,5 +1,6 @@
 package io.unskew.runtime.join;
 
+import io.unskew.runtime.StoredRow;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -31,7 +32,7 @@ public final class JoinedBatch {
   private final Columns bigValue;
   private final Columns dimensionKey;
   private final Columns dimensionValue;
-  private final DimensionRow firstMatch = new DimensionRow();
+  private final StoredRow firstMatch = new StoredRow();
   private int size;
   private long bytes;
   private boolean oneMatch = true;
@@ -50,7 +51,7 @@ public final class JoinedBatch {
     return new LazyBinaryDeserializeRead(types, true);
   }
 
-  void add(DimensionRow match, BytesWritable value) throws IOException {
+  void add(StoredRow match, BytesWritable value) throws IOException {
     if (size == 0) {
       firstMatch.moveTo(match);
       pointAt(match, 0);
@@ -73,7 +74,7 @@ public final class JoinedBatch {
   /** Fills this batch, which must be empty, with rows of one key that were never serialized. */
   public void addAll(
       BytesWritable key,
-      @Nullable DimensionRow match,
+      @Nullable StoredRow match,
       Shortcut shortcut,
       VectorizedRowBatch from,
       int[] rows,
@@ -95,7 +96,7 @@ public final class JoinedBatch {
     oneMatch = false;
   }
 
-  private void pointAt(DimensionRow match, int row) throws IOException {
+  private void pointAt(StoredRow match, int row) throws IOException {
     bigKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
     dimensionKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
     dimensionValue.pointAt(match.bytes(), match.valueStart(), match.valueLength(), row);

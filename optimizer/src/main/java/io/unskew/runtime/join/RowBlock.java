@@ -1,23 +1,18 @@
 package io.unskew.runtime.join;
 
+import io.unskew.runtime.RowTaker;
 import java.io.IOException;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
 import org.apache.hadoop.io.BytesWritable;
 
 /**
- * Serialized rows that cross the shuffle as one record: for each, two lengths, its key and value. A
- * row without a key has the record's.
+ * Serialized rows that cross the shuffle as one record: for each, two lengths, its key and value.
  */
 final class RowBlock {
   private static final int MOST_HEADER_BYTES = 10;
 
   private final int capacity;
   private BytesWritable bytes = new BytesWritable();
-
-  /** Takes rows whose buffers are used again for the next. */
-  interface RowReader {
-    void read(BytesWritable key, BytesWritable value) throws IOException;
-  }
 
   RowBlock(int capacity) {
     this.capacity = capacity;
@@ -73,28 +68,25 @@ final class RowBlock {
     private final BytesWritable value = new BytesWritable();
     private final LazyBinaryUtils.VInt keyLength = new LazyBinaryUtils.VInt();
     private final LazyBinaryUtils.VInt valueLength = new LazyBinaryUtils.VInt();
-    private final RowReader reader;
+    private final RowTaker reader;
     private long rowsBeyondBlocks;
 
-    Unpacker(RowReader reader) {
+    Unpacker(RowTaker reader) {
       this.reader = reader;
     }
 
-    void unpack(BytesWritable keyOfTheRecord, BytesWritable block) throws IOException {
+    void unpack(BytesWritable block) throws IOException {
       byte[] bytes = block.getBytes();
-      BytesWritable current = keyOfTheRecord;
+
       for (int next = 0; next < block.getLength(); next += valueLength.value) {
         LazyBinaryUtils.readVInt(bytes, next, keyLength);
         next += keyLength.length;
         LazyBinaryUtils.readVInt(bytes, next, valueLength);
         next += valueLength.length;
-        if (keyLength.value > 0) {
-          key.set(bytes, next, keyLength.value);
-          current = key;
-        }
+        key.set(bytes, next, keyLength.value);
         next += keyLength.value;
         value.set(bytes, next, valueLength.value);
-        reader.read(current, value);
+        reader.take(key, value);
         rowsBeyondBlocks++;
       }
       rowsBeyondBlocks--;

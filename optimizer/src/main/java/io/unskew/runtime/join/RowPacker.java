@@ -1,12 +1,13 @@
 package io.unskew.runtime.join;
 
+import static java.util.Objects.requireNonNull;
+
 import io.unskew.runtime.ExplainedDesc;
 import io.unskew.runtime.SinkTap;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
@@ -34,10 +35,7 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
   @Override
   protected OutputCollector<HiveKey, BytesWritable> wrap(
       OutputCollector<HiveKey, BytesWritable> shuffle) {
-    blocks =
-        conf.inKeyOrder
-            ? new Packing.InKeyOrder(conf.reducers, shuffle)
-            : new Packing.InAnyOrder(conf.reducers, shuffle);
+    blocks = new Packing(conf.partitions, taskIndex(getConfiguration()), shuffle);
     return blocks;
   }
 
@@ -46,22 +44,17 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
     return new int[] {0, -1};
   }
 
-  /** The taps below may send rows as they close, so the last blocks leave after that. */
   @Override
-  public void close(boolean abort) throws HiveException {
-    super.close(abort);
-    Packing open = blocks;
-    blocks = null;
-    try {
-      if (open != null && !abort) {
-        TezTaskIo.addToRowsSent(open.sendAll());
-      }
-    } catch (IOException e) {
-      throw new HiveException(e);
-    }
+  protected void sendTheRest() throws IOException {
+    TezTaskIo.addToRowsSent(requireNonNull(blocks).sendAll());
   }
 
-  /** How many reducers there are. The join's vertex must be pinned at that. */
+  @Override
+  protected void letGo() {
+    blocks = null;
+  }
+
+  /** How many partitions the shuffle has. The join's vertex must be pinned at that. */
   @Explain(
       displayName = "Row Packer",
       explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
@@ -69,13 +62,11 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 
-    private final int reducers;
-    private final boolean inKeyOrder;
+    private final int partitions;
 
-    public Desc(int reducers, boolean inKeyOrder) {
-      this.inKeyOrder = inKeyOrder;
-      this.reducers = reducers;
-      explain(inKeyOrder ? "salted keys in blocks, all in the key's order" : "in blocks, unsorted");
+    public Desc(int partitions) {
+      this.partitions = partitions;
+      explain("in blocks, unsorted");
     }
   }
 }

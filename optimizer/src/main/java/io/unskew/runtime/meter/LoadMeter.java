@@ -22,8 +22,9 @@ import org.slf4j.LoggerFactory;
  * Leaves a note of how many rows a reducer task got, and how long it took over them.
  *
  * <p>Hive opens and closes a vertex's dummy operators but sends them no row, so this one can
- * neither change nor slow the task: it reads Tez's own counters at the end. The note is a file, as
- * Hive's statistics are, because a counter for each task would pass Tez's limit and fail the query.
+ * neither change nor slow the task: it reads Tez's own counters at the end. The note is in the
+ * scratch folder, as Hive's statistics are, because a counter for each task would pass Tez's limit
+ * and fail the query.
  */
 public final class LoadMeter extends HashTableDummyOperator {
   private static final long serialVersionUID = 1L;
@@ -73,6 +74,6 @@ public final class LoadMeter extends HashTableDummyOperator {
             Arrays.stream(shuffleInputs).mapToLong(TezTaskIo::rowsReadFrom).sum(),
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
     Path note = new Path(folder, load.fileName());
-    note.getFileSystem(context.getJobConf()).create(note).close();
+    note.getFileSystem(context.getJobConf()).mkdirs(note);
   }
 }

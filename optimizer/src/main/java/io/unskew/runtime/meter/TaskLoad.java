@@ -1,7 +1,8 @@
 package io.unskew.runtime.meter;
 
 /**
- * A {@link LoadMeter}'s note. It is all in an empty file's name, so one listing reads a vertex's.
+ * A {@link LoadMeter}'s note. It is all in an empty folder's name, so one call writes it and one
+ * listing reads a vertex's.
  */
 public final class TaskLoad {
   public final int task;

@@ -2,6 +2,7 @@ package io.unskew.runtime.route;
 
 import io.unskew.balance.Hashes;
 import io.unskew.balance.Route;
+import io.unskew.runtime.ArrivalOrder;
 import io.unskew.runtime.HashIndex;
 import io.unskew.runtime.KeyTable;
 import java.io.IOException;

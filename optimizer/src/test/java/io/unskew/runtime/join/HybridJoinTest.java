@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.runtime.LocalDisks;
+import io.unskew.runtime.StoredRow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +38,7 @@ class HybridJoinTest implements HybridJoin.Output {
   }
 
   @Override
-  public void matched(DimensionRow match, BytesWritable value) {
+  public void matched(StoredRow match, BytesWritable value) {
     int matches = 0;
     do {
       String other = new String(match.bytes(), match.valueStart(), match.valueLength(), UTF_8);

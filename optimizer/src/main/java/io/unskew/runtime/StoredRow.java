@@ -1,4 +1,4 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
 
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -6,11 +6,11 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableComparator;
 
 /**
- * A movable view of a row in the pages of a {@link DimensionRows}. A row is the address of the next
- * one with its key, the lengths of its key and value, and their bytes.
+ * A movable view of a row in the pages of a {@link RowsByKey}. A row is the address of the next one
+ * with its key, the lengths of its key and value, and their bytes.
  */
 @SuppressWarnings("NullAway.Init") // It is moved to a row before it is read.
-public final class DimensionRow {
+public final class StoredRow {
   /** No row's address, since pages are numbered from 1. */
   static final long NONE = 0;
 
@@ -37,14 +37,14 @@ public final class DimensionRow {
     return address;
   }
 
-  void moveTo(List<ByteBuffer> pages, long address) {
+  public void moveTo(List<ByteBuffer> pages, long address) {
     this.pages = pages;
     this.address = address;
     this.page = pages.get((int) (address >>> Integer.SIZE) - 1);
     this.start = (int) address;
   }
 
-  void moveTo(DimensionRow other) {
+  public void moveTo(StoredRow other) {
     moveTo(other.pages, other.address);
   }
 
@@ -58,35 +58,52 @@ public final class DimensionRow {
   }
 
   @SuppressWarnings("ReferenceEquality") // Equal pages of two tables are still two pages.
-  boolean isAt(DimensionRow other) {
+  public boolean isAt(StoredRow other) {
     return page == other.page && start == other.start;
   }
 
+  public boolean hasNext() {
+    return page.getLong(start) != NONE;
+  }
+
+  /** Turns the key's rows round, from this one on, and moves to the one that is then first. */
+  void reverse() {
+    long previous = NONE;
+    for (long next = address; next != NONE; previous = address) {
+      moveTo(pages, next);
+      next = page.getLong(start);
+      page.putLong(start, previous);
+    }
+  }
+
   boolean hasKey(BytesWritable key) {
+    return compareKey(key.getBytes(), 0, key.getLength()) == 0;
+  }
+
+  int compareKey(byte[] other, int otherStart, int otherLength) {
     return WritableComparator.compareBytes(
-            bytes(), keyStart(), keyLength(), key.getBytes(), 0, key.getLength())
-        == 0;
+        bytes(), keyStart(), keyLength(), other, otherStart, otherLength);
   }
 
   /** A row's bytes never change, so a batch may point at them. */
   @SuppressWarnings("ByteBufferBackingArray") // A page is a whole array.
-  byte[] bytes() {
+  public byte[] bytes() {
     return page.array();
   }
 
-  int keyStart() {
+  public int keyStart() {
     return start + HEADER_BYTES;
   }
 
-  int keyLength() {
+  public int keyLength() {
     return page.getInt(start + KEY_LENGTH);
   }
 
-  int valueStart() {
+  public int valueStart() {
     return keyStart() + keyLength();
   }
 
-  int valueLength() {
+  public int valueLength() {
     return page.getInt(start + VALUE_LENGTH);
   }
 }

@@ -1,23 +1,23 @@
-package io.unskew.runtime.route;
+package io.unskew.runtime;
 
 import org.apache.hadoop.hive.ql.io.HiveKey;
 
 /**
- * Keeps a spread key's rows next to their neighbours through Tez's sort, which is not stable. It
- * appends the task and a running number to the key. A merge join reads no further than the key's
- * columns, so for it the rows are still one group.
+ * Keeps rows next to their neighbours through Tez's sort, which is not stable. It appends the task
+ * and a running number to the key. A merge join reads no further than the key's columns, so for it
+ * the rows are still one group.
  */
-final class ArrivalOrder {
+public final class ArrivalOrder {
 
   private final HiveKey numbered = new HiveKey();
   private long next;
 
-  ArrivalOrder(int taskIndex) {
+  public ArrivalOrder(int taskIndex) {
     next = (long) taskIndex << Integer.SIZE;
   }
 
   /** Valid until the next call. */
-  HiveKey number(HiveKey key) {
+  public HiveKey number(HiveKey key) {
     int length = key.getLength();
     numbered.setSize(length + Long.BYTES);
     numbered.setDistKeyLength(key.getDistKeyLength());

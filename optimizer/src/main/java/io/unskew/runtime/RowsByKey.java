@@ -1,22 +1,24 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
 
-import io.unskew.runtime.KeyTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.util.IndexedSortable;
+import org.apache.hadoop.util.QuickSort;
 import org.apache.tez.runtime.library.api.KeyValueReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows of the dimension by their key, serialized as its sink sent them.
+ * Rows by their key, serialized as their sink sent them.
  *
  * <p>A lookup's time goes in cache misses. So the rows are packed into pages, where finding one
  * takes under a third of the time that it takes in a {@code HashMap}.
  */
-public final class DimensionRows {
+public final class RowsByKey {
   /** A row's header, and its three cells and the old ones when the table has just grown. */
   private static final int OVERHEAD_BYTES = 72;
 
@@ -26,8 +28,8 @@ public final class DimensionRows {
   /** A wider row gets a page of its own, so that little of a shared one is left empty. */
   private static final int WIDEST_SHARING_ROW = PAGE_BYTES / 16;
 
-  private final List<ByteBuffer> pages = new ArrayList<>();
-  private final DimensionRow found = new DimensionRow();
+  private List<ByteBuffer> pages;
+  private final StoredRow found = new StoredRow();
   private int sharedPage;
 
   /** Open addressing; a cell holds a key's hash and the address of its first row. */
@@ -36,13 +38,13 @@ public final class DimensionRows {
   private long[] addresses;
   private int keys;
 
-  public DimensionRows() {
+  public RowsByKey() {
     clear();
   }
 
   /** Lets go of the pages but does not reuse them, since a batch may still point at their rows. */
-  void clear() {
-    pages.clear();
+  public void clear() {
+    pages = new ArrayList<>();
     pages.add(ByteBuffer.allocate(PAGE_BYTES));
     sharedPage = 0;
     hashes = new int[16];
@@ -58,9 +60,9 @@ public final class DimensionRows {
    * Empty if the rows exceed {@code maxBytes}. That depends on their total alone, not on their
    * order, so every attempt of a task decides alike.
    */
-  public static Optional<DimensionRows> read(KeyValueReader broadcast, long maxBytes)
+  public static Optional<RowsByKey> read(KeyValueReader broadcast, long maxBytes)
       throws IOException {
-    DimensionRows rows = new DimensionRows();
+    RowsByKey rows = new RowsByKey();
     long bytes = 0;
     while (broadcast.next()) {
       BytesWritable key = (BytesWritable) broadcast.getCurrentKey();
@@ -74,29 +76,29 @@ public final class DimensionRows {
     return Optional.of(rows);
   }
 
-  void add(BytesWritable key, BytesWritable value) {
+  public void add(BytesWritable key, BytesWritable value) {
     int hash = KeyTable.hashOf(key.getBytes(), key.getLength());
     int cell = cellOf(key, hash);
     long next = addresses[cell];
     hashes[cell] = hash;
     addresses[cell] =
-        DimensionRow.write(pages, pageWithRoom(DimensionRow.sizeOf(key, value)), key, value, next);
-    if (next == DimensionRow.NONE && ++keys > addresses.length / 3 * 2) {
+        StoredRow.write(pages, pageWithRoom(StoredRow.sizeOf(key, value)), key, value, next);
+    if (next == StoredRow.NONE && ++keys > addresses.length / 3 * 2) {
       grow();
     }
   }
 
   /** The key's first row, in a view that the next call moves. */
-  public @Nullable DimensionRow find(BytesWritable key) {
+  public @Nullable StoredRow find(BytesWritable key) {
     int cell = cellOf(key, KeyTable.hashOf(key.getBytes(), key.getLength()));
-    return addresses[cell] == DimensionRow.NONE ? null : found;
+    return addresses[cell] == StoredRow.NONE ? null : found;
   }
 
   /** The key's cell, with {@link #found} at its row, or else the empty one where it belongs. */
   private int cellOf(BytesWritable key, int hash) {
     int mask = addresses.length - 1;
     int cell = hash & mask;
-    for (; addresses[cell] != DimensionRow.NONE; cell = (cell + 1) & mask) {
+    for (; addresses[cell] != StoredRow.NONE; cell = (cell + 1) & mask) {
       if (hashes[cell] == hash) {
         found.moveTo(pages, addresses[cell]);
         if (found.hasKey(key)) {
@@ -126,14 +128,45 @@ public final class DimensionRows {
     addresses = new long[hashes.length];
     int mask = hashes.length - 1;
     for (int old = 0; old < oldHashes.length; old++) {
-      if (oldAddresses[old] != DimensionRow.NONE) {
+      if (oldAddresses[old] != StoredRow.NONE) {
         int cell = oldHashes[old] & mask;
-        while (addresses[cell] != DimensionRow.NONE) {
+        while (addresses[cell] != StoredRow.NONE) {
           cell = (cell + 1) & mask;
         }
         hashes[cell] = oldHashes[old];
         addresses[cell] = oldAddresses[old];
       }
     }
+  }
+
+  /** The addresses of the keys' first rows, in the order of the keys' bytes. */
+  long[] inKeyOrder() {
+    long[] firsts = Arrays.stream(addresses).filter(address -> address != StoredRow.NONE).toArray();
+    StoredRow other = new StoredRow();
+    IndexedSortable byKey =
+        new IndexedSortable() {
+          @Override
+          public int compare(int i, int j) {
+            other.moveTo(pages, firsts[j]);
+            return at(firsts[i]).compareKey(other.bytes(), other.keyStart(), other.keyLength());
+          }
+
+          @Override
+          public void swap(int i, int j) {
+            long first = firsts[i];
+            firsts[i] = firsts[j];
+            firsts[j] = first;
+          }
+        };
+    if (firsts.length > 1) {
+      new QuickSort().sort(byKey, 0, firsts.length);
+    }
+    return firsts;
+  }
+
+  /** In a view that the next call moves. */
+  StoredRow at(long address) {
+    found.moveTo(pages, address);
+    return found;
   }
 }

@@ -1,4 +1,4 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,13 +8,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocalDirAllocator;
 
 /** A task's folders on the node's disks, among which Hadoop picks one that works and has room. */
-final class LocalDisks {
+public final class LocalDisks {
   private static final String FOLDERS = "unskew.spill.folders";
 
   private final LocalDirAllocator allocator = new LocalDirAllocator(FOLDERS);
   private final Configuration conf = new Configuration();
 
-  LocalDisks(String... folders) {
+  public LocalDisks(String... folders) {
     conf.setStrings(FOLDERS, folders);
   }
 

@@ -1,9 +1,8 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.runtime.KeyTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,8 +13,8 @@ import org.apache.hadoop.io.BytesWritable;
 import org.junit.jupiter.api.Test;
 
 /** The packed table against a map. */
-class DimensionRowsTest {
-  private final DimensionRows rows = new DimensionRows();
+class RowsByKeyTest {
+  private final RowsByKey rows = new RowsByKey();
 
   private static BytesWritable bytes(String text) {
     return new BytesWritable(text.getBytes(UTF_8));
@@ -23,7 +22,7 @@ class DimensionRowsTest {
 
   private List<String> valuesOf(String key) {
     List<String> values = new ArrayList<>();
-    DimensionRow row = rows.find(bytes(key));
+    StoredRow row = rows.find(bytes(key));
     for (boolean more = row != null; more; more = row.advance()) {
       values.add(new String(row.bytes(), row.valueStart(), row.valueLength(), UTF_8));
     }

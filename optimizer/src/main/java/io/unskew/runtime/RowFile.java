@@ -1,4 +1,6 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
+
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -9,29 +11,32 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Serialized rows on the local disks, which are written, then read, and deleted on closing. */
-final class RowFile implements Closeable {
+public final class RowFile implements Closeable {
   /** Each piece goes to a disk that has room at that time. */
   private static final int PIECE_BYTES = 32 << 20;
 
   private final LocalDisks disks;
   private final List<Piece> pieces = new ArrayList<>();
   private @Nullable Piece last;
+  private @Nullable DataInputStream reading;
 
   /** Takes rows whose buffers are used again for the next. */
-  interface RowReader {
+  public interface RowReader {
     void read(BytesWritable key, BytesWritable value, boolean matched) throws IOException;
   }
 
-  RowFile(LocalDisks disks) {
+  public RowFile(LocalDisks disks) {
     this.disks = disks;
   }
 
-  void add(BytesWritable key, BytesWritable value, boolean matched) throws IOException {
+  public void add(BytesWritable key, BytesWritable value, boolean matched) throws IOException {
     Piece piece = last;
     if (piece == null || piece.out.size() > PIECE_BYTES) {
       finishWriting();
@@ -45,29 +50,51 @@ final class RowFile implements Closeable {
     piece.rows++;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return pieces.isEmpty();
   }
 
-  private void finishWriting() throws IOException {
+  void finishWriting() throws IOException {
     if (last != null) {
       last.out.close();
     }
   }
 
-  void readInto(RowReader reader) throws IOException {
-    finishWriting();
-    BytesWritable key = new BytesWritable();
-    BytesWritable value = new BytesWritable();
-    for (Piece piece : pieces) {
-      try (DataInputStream in =
-          new DataInputStream(new BufferedInputStream(Files.newInputStream(piece.path)))) {
-        for (long row = 0; row < piece.rows; row++) {
-          key.readFields(in);
-          value.readFields(in);
-          reader.read(key, value, in.readBoolean());
+  public void readInto(RowReader reader) throws IOException {
+    Cursor rows = new Cursor();
+    while (rows.next()) {
+      reader.read(rows.key, rows.value, rows.matched);
+    }
+  }
+
+  /** Reads the rows from the first. A file has one cursor at a time. */
+  final class Cursor {
+    final BytesWritable key = new BytesWritable();
+    final BytesWritable value = new BytesWritable();
+    private final Iterator<Piece> unread = pieces.iterator();
+    private boolean matched;
+    private long leftInPiece;
+
+    Cursor() throws IOException {
+      finishWriting();
+    }
+
+    boolean next() throws IOException {
+      if (leftInPiece == 0) {
+        IOUtils.closeStream(reading);
+        if (!unread.hasNext()) {
+          return false;
         }
+        Piece piece = unread.next();
+        reading = new DataInputStream(new BufferedInputStream(Files.newInputStream(piece.path)));
+        leftInPiece = piece.rows;
       }
+      DataInputStream in = requireNonNull(reading);
+      key.readFields(in);
+      value.readFields(in);
+      matched = in.readBoolean();
+      leftInPiece--;
+      return true;
     }
   }
 
@@ -76,6 +103,7 @@ final class RowFile implements Closeable {
     try {
       finishWriting();
     } finally {
+      IOUtils.closeStream(reading);
       for (Piece piece : pieces) {
         Files.deleteIfExists(piece.path);
       }

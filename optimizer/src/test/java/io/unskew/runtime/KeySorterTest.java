@@ -1,0 +1,41 @@
+package io.unskew.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.apache.hadoop.io.BytesWritable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KeySorterTest {
+  @ParameterizedTest
+  @ValueSource(longs = {0, 700, 20_000, Long.MAX_VALUE})
+  void sortsByKeyAndKeepsTheOrderOfEqualOnes(long maxBytes, @TempDir File disk) throws IOException {
+    SplittableRandom random = new SplittableRandom(maxBytes);
+    List<String> rows = new ArrayList<>();
+    List<String> sorted = new ArrayList<>();
+    try (KeySorter sorter = new KeySorter(maxBytes, new LocalDisks(disk.toString()), () -> {})) {
+      for (int row = 0; row < 400; row++) {
+        String key = Integer.toString(random.nextInt(1 + random.nextInt(150)));
+        rows.add(key + " " + row);
+        sorter.take(
+            new BytesWritable(key.getBytes(UTF_8)), new BytesWritable((" " + row).getBytes(UTF_8)));
+      }
+      sorter.drainInto(
+          (key, value) ->
+              sorted.add(
+                  new String(key.copyBytes(), UTF_8) + new String(value.copyBytes(), UTF_8)));
+      assertThat(sorter.rowsSpilled()).isEqualTo(maxBytes == Long.MAX_VALUE ? 0 : rows.size());
+    }
+    rows.sort(Comparator.comparing(row -> row.substring(0, row.indexOf(' '))));
+    assertThat(sorted).isEqualTo(rows);
+    assertThat(disk).isEmptyDirectory();
+  }
+}

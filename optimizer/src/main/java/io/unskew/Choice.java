@@ -8,11 +8,16 @@ import io.unskew.rule.Case;
 import io.unskew.rule.JoinByHash;
 import io.unskew.rule.Proposal;
 import io.unskew.rule.Rule;
+import io.unskew.rule.SplitAtRunTime;
+import io.unskew.verdict.Advice;
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Cure;
+import io.unskew.verdict.Precaution;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Subject;
+import io.unskew.verdict.Verdict;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,8 +49,14 @@ public final class Choice {
     final Remedy remedy;
     final Proposal proposal;
     final Optional<Refusal> noHashJoin;
+    final Optional<Refusal> notWatched;
 
-    Candidate(Remedy remedy, Proposal proposal, Optional<Refusal> noHashJoin) {
+    Candidate(
+        Remedy remedy,
+        Proposal proposal,
+        Optional<Refusal> noHashJoin,
+        Optional<Refusal> notWatched) {
+      this.notWatched = notWatched;
       this.remedy = remedy;
       this.proposal = proposal;
       this.noHashJoin = noHashJoin;
@@ -72,19 +83,36 @@ public final class Choice {
             .thenComparingDouble(candidate -> candidate.proposal.cost()));
   }
 
-  private void add(Remedy remedy, Proposal proposal) {
-    // Without a refusal the hash join is cheaper, so only a fault leads to the plain proposal.
-    Refusal noHashJoin = Refusal.FAULT;
+  private void add(Remedy remedy, Proposal alone) {
+    Proposal proposal = alone;
+    Optional<Refusal> notWatched = Optional.empty();
     try {
-      candidates.add(new Candidate(remedy, JoinByHash.after(proposal, at), Optional.empty()));
+      proposal = wantsWatching() ? SplitAtRunTime.after(alone, at) : alone;
     } catch (Refused refused) {
-      noHashJoin = refused.refusal;
+      notWatched = Optional.of(refused.refusal);
     }
-    candidates.add(new Candidate(remedy, proposal, Optional.of(noHashJoin)));
+    // Without a refusal the hash join is cheaper, so only a fault leads to the plain proposal.
+    Optional<Refusal> noHashJoin = Optional.of(Refusal.FAULT);
+    try {
+      if (at.shuffle.isJoin()) {
+        candidates.add(
+            new Candidate(remedy, JoinByHash.after(proposal, at), Optional.empty(), notWatched));
+      }
+    } catch (Refused refused) {
+      noHashJoin = Optional.of(refused.refusal);
+    }
+    candidates.add(new Candidate(remedy, proposal, noHashJoin, notWatched));
+    if (wantsWatching() && !notWatched.isPresent()) {
+      candidates.add(new Candidate(remedy, alone, noHashJoin, Optional.of(Refusal.FAULT)));
+    }
+  }
+
+  private boolean wantsWatching() {
+    return at.isDoubtful && at.shuffle.isJoin();
   }
 
   private boolean isAskedFor(Candidate candidate) {
-    return at.askedFor.equals(Optional.of(candidate.remedy.name));
+    return at.wishes.asksFor(candidate.remedy);
   }
 
   private boolean isUneven(Candidate candidate) {
@@ -94,10 +122,9 @@ public final class Choice {
             .anyMatch(other -> loads.fullest() > AS_EVEN * other.proposal.loads.fullest());
   }
 
-  /**
-   * {@code basis} is that of the loads before. If all candidates fail, it throws the first fault.
-   */
-  Cure applyTheBest(Basis basis, Gate gate) throws Refused, HiveException {
+  /** If all candidates fail, it throws the first fault. */
+  Verdict applyTheBest(Subject subject, Findings findings, Optional<Advice> advice, Gate gate)
+      throws Refused, HiveException {
     if (candidates.isEmpty()) {
       throw new Refused(passedOver.values().iterator().next());
     }
@@ -105,20 +132,28 @@ public final class Choice {
     for (Candidate candidate : candidates) {
       boolean applied;
       try {
-        applied = apply(candidate, gate);
+        applied = apply(at, candidate.proposal, gate);
       } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
         faults.add(fault);
         passedOver.put(candidate.remedy.name, Refusal.FAULT);
         continue;
       }
       faults.stream().findFirst().ifPresent(gate::fellBack);
-      return cure(candidate, applied, basis);
+      Verdict verdict =
+          Verdict.treated(
+              subject, findings.diagnosis(), cure(candidate, applied, findings.basis()), advice);
+      return wantsWatching()
+          ? verdict.with(
+              new Precaution(
+                  Remedy.SPLIT, applied && !candidate.notWatched.isPresent(), candidate.notWatched))
+          : verdict;
     }
     throw new HiveException(faults.get(0));
   }
 
-  private boolean apply(Candidate candidate, Gate gate) throws HiveException, IOException {
-    Change change = new Change(at.shuffle.stage(), candidate.proposal.edits.make());
+  /** Returns false if the gate stays shut. */
+  static boolean apply(Case at, Proposal proposal, Gate gate) throws HiveException, IOException {
+    Change change = new Change(at.shuffle.stage(), proposal.edits.make());
     change.rehearse();
     if (!gate.open()) {
       return false;

@@ -11,6 +11,7 @@ import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Stage;
 import io.unskew.rule.ReducerCount;
+import io.unskew.rule.Statement;
 import io.unskew.sample.NoSample;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -12,7 +12,6 @@ import io.unskew.verdict.Diagnosis;
 import io.unskew.verdict.Evidence;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Refusal;
-import io.unskew.verdict.Refused;
 import io.unskew.verdict.Verdict;
 import java.util.Comparator;
 import java.util.List;
@@ -27,13 +26,14 @@ final class Findings {
   private final Diagnosis diagnosis;
   private final boolean large;
   private final @Nullable Skew skew;
-  private final Refusal otherwise;
+  private final Optional<Refusal> refusal;
 
-  private Findings(Diagnosis diagnosis, boolean large, @Nullable Skew skew, Refusal otherwise) {
+  private Findings(
+      Diagnosis diagnosis, boolean large, @Nullable Skew skew, @Nullable Refusal refusal) {
     this.diagnosis = diagnosis;
     this.large = large;
     this.skew = skew;
-    this.otherwise = otherwise;
+    this.refusal = Optional.ofNullable(refusal);
   }
 
   static Findings none(boolean large, Refusal cause) {
@@ -49,12 +49,12 @@ final class Findings {
     boolean skewed = large && skew.isSkewed();
     if (skewed && load.fullest >= minRows) {
       return new Findings(
-          new Diagnosis(evidence, Optional.of(load), hotShares(skew)), true, skew, Refusal.NO_GAIN);
+          new Diagnosis(evidence, Optional.of(load), hotShares(skew)), true, skew, null);
     }
-    Optional<Refusal> doubt = doubt(weighty, skew.reducers());
+    Optional<Refusal> doubt = doubt(shuffle, weighty, skew.reducers());
     if (doubt.isPresent() && (large || shuffle.estimatedRows() >= minRows)) {
       return new Findings(
-          new Diagnosis(evidence, Optional.empty(), emptyList()), true, null, doubt.get());
+          new Diagnosis(evidence, Optional.empty(), emptyList()), true, skew, doubt.get());
     }
     // Loads that differ by more than a straggler's margin, but within the sample's noise.
     boolean unclear = !skewed && load.imbalance() > Verdict.EVEN;
@@ -66,7 +66,7 @@ final class Findings {
         new Diagnosis(
             evidence, Optional.of(load).filter(unused -> !doubt.isPresent()), emptyList()),
         large,
-        null,
+        skew,
         refusal);
   }
 
@@ -96,7 +96,7 @@ final class Findings {
   }
 
   /** Why the evidence cannot show that there is no hot key. */
-  private static Optional<Refusal> doubt(List<KeyProfile> weighty, int reducers) {
+  private static Optional<Refusal> doubt(Shuffle shuffle, List<KeyProfile> weighty, int reducers) {
     return weighty.stream()
         .filter(
             profile ->
@@ -104,15 +104,18 @@ final class Findings {
                     || (!profile.isWhole()
                         && profile.size() < FEWEST_KEYS_OF_A_REDUCER * (long) reducers))
         .max(Comparator.comparingDouble(KeyProfile::rows))
-        .map(Findings::cause);
+        .map(profile -> cause(profile, shuffle.isPrunedAtRunTime()));
   }
 
-  private static Refusal cause(KeyProfile profile) {
+  private static Refusal cause(KeyProfile profile, boolean pruned) {
     return profile.sources().stream()
         .filter(source -> source.gap.isPresent())
         .map(source -> source.gap.get().cause)
         .findFirst()
-        .orElse(profile.trust() == Trust.GUESS ? Refusal.PART_OF_THE_QUERY : Refusal.THIN_SAMPLE);
+        .orElse(
+            profile.trust() != Trust.GUESS
+                ? Refusal.THIN_SAMPLE
+                : pruned ? Refusal.PRUNED_LATER : Refusal.PART_OF_THE_QUERY);
   }
 
   private static List<Diagnosis.HotShare> hotShares(Skew skew) {
@@ -122,12 +125,19 @@ final class Findings {
         .collect(toList());
   }
 
-  /** Throws unless the shuffle is skewed and large. */
-  Skew skew() throws Refused {
-    if (skew == null) {
-      throw new Refused(otherwise);
-    }
-    return skew;
+  /** Empty if not even the number of reducers is known. */
+  Optional<Skew> skew() {
+    return Optional.ofNullable(skew);
+  }
+
+  /** Empty if the shuffle is skewed and large. */
+  Optional<Refusal> refusal() {
+    return refusal;
+  }
+
+  /** Whether the job may well load its reducers otherwise than the evidence says. */
+  boolean leaveDoubt() {
+    return large && refusal.map(Refusal::leavesTheLoadUnknown).orElse(basis() == Basis.GUESSED);
   }
 
   Diagnosis diagnosis() {

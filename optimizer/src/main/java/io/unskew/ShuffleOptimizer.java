@@ -3,21 +3,23 @@ package io.unskew;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyCensus;
-import io.unskew.balance.Skew;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.Shuffle;
 import io.unskew.rule.Case;
 import io.unskew.rule.Rule;
+import io.unskew.rule.Statement;
 import io.unskew.verdict.Advice;
-import io.unskew.verdict.Cure;
+import io.unskew.verdict.Precaution;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
+import io.unskew.verdict.Remedy;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Takes one shuffle from its plan to a verdict: guards, evidence, rules, the best proposal. */
@@ -28,10 +30,16 @@ public final class ShuffleOptimizer {
   private final Statement statement;
   private final Guards guards;
   private final Examiner examiner;
+  private final boolean samplesWithoutARemedy;
 
-  public ShuffleOptimizer(Statement statement, Guards guards, Examiner examiner) {
+  /**
+   * A sample takes time, so a shuffle that no rule serves gets one only if a user asks for
+   * verdicts.
+   */
+  public ShuffleOptimizer(Statement statement, Examiner examiner, boolean samplesWithoutARemedy) {
+    this.samplesWithoutARemedy = samplesWithoutARemedy;
     this.statement = statement;
-    this.guards = guards;
+    this.guards = new Guards(statement.conf, statement.query, statement.limits.jarIsOnLlap);
     this.examiner = examiner;
   }
 
@@ -39,17 +47,20 @@ public final class ShuffleOptimizer {
   public Optional<Refusal> objection(Shuffle shuffle) {
     try {
       guards.check(shuffle);
-      Refusal.NO_REMEDY.unless(statement.samplesWithoutARemedy || !rulesFor(shuffle).isEmpty());
+      Refusal.NO_REMEDY.unless(samplesWithoutARemedy || hasARemedy(shuffle));
       return Optional.empty();
     } catch (Refused refused) {
       return Optional.of(refused.refusal);
     }
   }
 
-  private static List<Rule> rulesFor(Shuffle shuffle) {
-    return Rule.all().stream()
-        .filter(rule -> rule.serves(shuffle.consumer().purpose()))
-        .collect(toList());
+  public static boolean hasARemedy(Shuffle shuffle) {
+    return !serving(shuffle, Rule.all()).isEmpty()
+        || !serving(shuffle, Rule.precautions()).isEmpty();
+  }
+
+  private static List<Rule> serving(Shuffle shuffle, List<Rule> rules) {
+    return rules.stream().filter(rule -> rule.serves(shuffle)).collect(toList());
   }
 
   /** If it throws, the plan is as it was. */
@@ -61,23 +72,49 @@ public final class ShuffleOptimizer {
           subject, examiner.looksLarge(shuffle), Optional.empty(), objection.get());
     }
     Findings findings = examiner.examine(shuffle);
+    Function<Refusal, Verdict> refused =
+        why -> Verdict.refused(subject, findings.isLarge(), Optional.of(findings.diagnosis()), why);
+    if (!findings.skew().isPresent()) {
+      return refused.apply(findings.refusal().get());
+    }
+    Case at = new Case(shuffle, findings.skew().get(), statement, findings.leaveDoubt());
+    List<Rule> rules = serving(shuffle, Rule.all());
+    Optional<Rule> precaution = serving(shuffle, Rule.precautions()).stream().findFirst();
+    boolean askedFor =
+        findings.isLarge()
+            && precaution
+                .filter(
+                    rule -> rule.remedy().equals(Remedy.SPLIT) && at.wishes.asksFor(Remedy.SPLIT))
+                .isPresent();
+    Refusal refusal =
+        findings
+            .refusal()
+            .orElse(precaution.isPresent() ? Refusal.DECIDED_LATER : Refusal.NO_REMEDY);
+    if (!findings.refusal().isPresent() && !rules.isEmpty() && !askedFor) {
+      try {
+        return new Choice(at, rules)
+            .applyTheBest(subject, findings, mapJoinAdvice(shuffle, at.skew.census()), gate);
+      } catch (Refused byAll) {
+        refusal = byAll.refusal;
+      }
+    }
+    if (!precaution.isPresent()
+        || !(at.isDoubtful || askedFor || refusal == Refusal.DECIDED_LATER)) {
+      return refused.apply(refusal);
+    }
+    Precaution taken = take(precaution.get(), at, gate);
+    return refusal == Refusal.DECIDED_LATER && taken.refusal.isPresent()
+        ? refused.apply(taken.refusal.get())
+        : refused.apply(refusal).with(taken);
+  }
+
+  private static Precaution take(Rule rule, Case at, Choice.Gate gate)
+      throws HiveException, IOException {
     try {
-      Skew skew = findings.skew();
-      Refusal.NO_REMEDY.unless(!rulesFor(shuffle).isEmpty());
-      Case at =
-          new Case(
-              shuffle,
-              skew,
-              statement.conf,
-              statement.limits,
-              statement.scratch,
-              statement.askedFor);
-      Cure cure = new Choice(at, rulesFor(shuffle)).applyTheBest(findings.basis(), gate);
-      return Verdict.treated(
-          subject, findings.diagnosis(), cure, mapJoinAdvice(shuffle, skew.census()));
+      return new Precaution(
+          rule.remedy(), Choice.apply(at, rule.propose(at), gate), Optional.empty());
     } catch (Refused refused) {
-      return Verdict.refused(
-          subject, findings.isLarge(), Optional.of(findings.diagnosis()), refused.refusal);
+      return new Precaution(rule.remedy(), false, Optional.of(refused.refusal));
     }
   }
 

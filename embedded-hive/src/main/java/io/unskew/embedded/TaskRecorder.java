@@ -1,7 +1,6 @@
 package io.unskew.embedded;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -26,6 +25,9 @@ import org.apache.tez.dag.history.recovery.RecoveryService;
 public final class TaskRecorder extends RecoveryService {
   static final String FILE_SETTING = "unskew.embedded.task.log";
 
+  /** Whether Tez's recovery log is written too. */
+  public static final String RECOVERS_SETTING = "unskew.embedded.recovers";
+
   private static final Pattern ATTEMPT = Pattern.compile("attempt_.+_\\d+_(\\d+)_\\d+");
   private static final Pattern VERTEX = Pattern.compile("vertexName=([^,]+),");
 
@@ -34,16 +36,17 @@ public final class TaskRecorder extends RecoveryService {
   }
 
   @Override
-  public synchronized void handle(DAGHistoryEvent event) {
+  public synchronized void handle(DAGHistoryEvent event) throws IOException {
+    if (getConfig().getBoolean(RECOVERS_SETTING, false)) {
+      super.handle(event);
+    }
     if (event.getHistoryEvent() instanceof TaskAttemptFinishedEvent finished
         && finished.getState() == TaskAttemptState.SUCCEEDED) {
       IdleTaskThreads.release();
-      try {
-        Path file = Path.of(getConfig().get(FILE_SETTING));
-        Files.writeString(file, describe(finished).toLine(), StandardOpenOption.APPEND);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      Files.writeString(
+          Path.of(getConfig().get(FILE_SETTING)),
+          describe(finished).toLine(),
+          StandardOpenOption.APPEND);
     }
   }
 

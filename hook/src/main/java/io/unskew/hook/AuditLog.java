@@ -44,6 +44,12 @@ final class AuditLog {
     entry.put("key", new JSONArray(verdict.subject.keyColumns));
     entry.put("outcome", Wording.lowerCase(verdict.outcome()));
     entry.put("applied", verdict.isApplied());
+
+    verdict
+        .precaution
+        .filter(taken -> taken.applied)
+        .ifPresent(taken -> entry.put("precaution", taken.remedy.name));
+    verdict.split.ifPresent(found -> entry.put("heavy_partitions", found.heavyPartitions));
     verdict.cure.ifPresent(cure -> entry.put("remedy", cure.remedy.name));
     verdict.refusal.ifPresent(refusal -> entry.put("refusal", refusal.name()));
     verdict

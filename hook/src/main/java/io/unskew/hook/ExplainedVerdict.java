@@ -63,8 +63,8 @@ public final class ExplainedVerdict {
   @Explain(
       displayName = "reason",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public String line07() {
-    return words.reason();
+  public @Nullable String line07() {
+    return words.reason().isEmpty() ? null : words.reason();
   }
 
   @Explain(
@@ -107,5 +107,12 @@ public final class ExplainedVerdict {
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
   public @Nullable String line13() {
     return words.advice().orElse(null);
+  }
+
+  @Explain(
+      displayName = "while the job runs",
+      explainLevels = {Level.DEFAULT, Level.EXTENDED})
+  public @Nullable String line14() {
+    return words.precaution().orElse(null);
   }
 }

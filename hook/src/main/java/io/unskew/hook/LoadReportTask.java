@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.edit.Change;
 import io.unskew.edit.Edit;
 import io.unskew.edit.MeterVertex;
+import io.unskew.hive.HiveCompat;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Stage;
 import io.unskew.runtime.meter.TaskLoad;
+import io.unskew.runtime.split.CutNote;
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Split;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -41,16 +44,18 @@ public final class LoadReportTask extends AddedTask {
 
   private final transient HiveConf queryConf;
   private final transient Report report;
-  private final transient boolean printsLoads;
+  private final transient String stage;
+  private final transient Settings settings;
   private final transient Map<String, Path> foldersByVertex = new LinkedHashMap<>();
   private final transient Map<String, Verdict> verdictsByVertex = new HashMap<>();
 
-  private LoadReportTask(Task<?> dag, HiveConf queryConf, Report report, boolean printsLoads) {
+  private LoadReportTask(Task<?> dag, HiveConf queryConf, Report report, Settings settings) {
     // Hive's counter of stages belongs to the thread that compiled the query.
     super(dag.getId() + "-Loads");
     this.queryConf = queryConf;
     this.report = report;
-    this.printsLoads = printsLoads;
+    this.stage = dag.getId();
+    this.settings = settings;
   }
 
   /** Meters the vertices of the large verdicts and, if their loads are to be printed, all joins. */
@@ -61,7 +66,7 @@ public final class LoadReportTask extends AddedTask {
     if (!stage.graph().isPresent() || settings.stopped) {
       return;
     }
-    LoadReportTask loads = new LoadReportTask(dag, conf, report, settings.reportsLoads);
+    LoadReportTask loads = new LoadReportTask(dag, conf, report, settings);
     verdicts.stream()
         .filter(
             verdict ->
@@ -74,7 +79,7 @@ public final class LoadReportTask extends AddedTask {
       boolean wanted =
           settings.reportsLoads
               ? hasVerdict || consumer.work() instanceof MergeJoinWork || consumer.isJoin()
-              : hasVerdict && AuditLog.isOn();
+              : hasVerdict && (AuditLog.isOn() || loads.isWatched(vertex));
       if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
         // Hive removes the session's folder even if this stage never runs.
         Path folder =
@@ -103,9 +108,13 @@ public final class LoadReportTask extends AddedTask {
     return 0;
   }
 
-  private void publish(String vertex, Collection<TaskLoad> loads) {
+  private boolean isWatched(String vertex) {
+    return Optional.ofNullable(verdictsByVertex.get(vertex)).filter(Verdict::isWatched).isPresent();
+  }
+
+  private void publish(String vertex, Collection<TaskLoad> loads) throws IOException {
     boolean complete = !loads.isEmpty() && loads.size() >= loads.iterator().next().tasksInVertex;
-    if (printsLoads) {
+    if (settings.reportsLoads) {
       SessionState.getConsole()
           .printInfo(
               "Unskew loads of "
@@ -116,9 +125,25 @@ public final class LoadReportTask extends AddedTask {
     Verdict verdict = verdictsByVertex.get(vertex);
     if (complete && verdict != null) {
       LongSummaryStatistics rows = loads.stream().mapToLong(load -> load.rows).summaryStatistics();
+      Load load = new Load(loads.size(), rows.getMax(), rows.getSum(), Basis.MEASURED);
       report.measured(
-          verdict, new Load(loads.size(), rows.getMax(), rows.getSum(), Basis.MEASURED), queryConf);
+          verdict,
+          verdict.isWatched()
+              ? verdict.withMeasured(load, splitOf(vertex, load))
+              : verdict.withMeasured(load),
+          queryConf,
+          settings.reportsAll);
     }
+  }
+
+  /** A manager that met a fault has left no note. */
+  private Split splitOf(String vertex, Load load) throws IOException {
+    Optional<Split> found =
+        new CutNote(CutNote.in(HiveCompat.scratchFolder(this), stage, vertex), queryConf).split();
+    if (!found.isPresent()) {
+      report.faultInTheMaster(vertex);
+    }
+    return found.orElse(new Split(load, 0, Optional.of(Refusal.FAULT)));
   }
 
   /** In task order, and once for a task that ran twice: a failed attempt may have read less. */

@@ -1,12 +1,13 @@
 package io.unskew.hook;
 
 import java.io.File;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -14,6 +15,8 @@ import org.apache.hadoop.hive.ql.session.SessionState;
 /** Gets the jar to the containers, which need its operators, however the admin installed it. */
 final class OwnJar {
   private static final String AUXILIARY_JARS = "hive.aux.jars.path";
+
+  private static byte[] content = {};
 
   private OwnJar() {}
 
@@ -36,10 +39,30 @@ final class OwnJar {
     if (listed || jar.isDirectory()) {
       return auxiliary;
     }
-    if (!jar.canRead()) {
-      throw new FileNotFoundException(jar.toString());
+    String copy = copyNamedByContent(jar, conf).toURI().toString();
+    return auxiliary.contains(copy)
+        ? auxiliary
+        : (auxiliary.isEmpty() ? "" : auxiliary + ",") + copy;
+  }
+
+  /**
+   * A pooled Tez session outlives an upgrade of the jar, and refuses other bytes under a name that
+   * it knows.
+   */
+  private static synchronized File copyNamedByContent(File jar, HiveConf conf) throws IOException {
+    if (content.length == 0) {
+      content = Files.readAllBytes(jar.toPath());
     }
-    return (auxiliary.isEmpty() ? "" : auxiliary + ",") + jar.toURI();
+    CRC32 checksum = new CRC32();
+    checksum.update(content, 0, content.length);
+    File copy =
+        new File(
+            SessionState.getLocalSessionPath(conf).toUri().getPath(),
+            "unskew-hook-" + Long.toHexString(checksum.getValue()) + ".jar");
+    if (copy.length() != content.length) {
+      Files.write(copy.toPath(), content);
+    }
+    return copy;
   }
 
   private static File location() throws IOException {

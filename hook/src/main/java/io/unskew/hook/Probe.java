@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.unskew.Choice;
 import io.unskew.Examiner;
 import io.unskew.ShuffleOptimizer;
-import io.unskew.Statement;
 import io.unskew.evidence.ColumnStatistics;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
@@ -13,9 +12,9 @@ import io.unskew.evidence.NullableKeys;
 import io.unskew.evidence.RowWidths;
 import io.unskew.evidence.SkewedBy;
 import io.unskew.plan.BucketJoin;
-import io.unskew.plan.Guards;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
+import io.unskew.rule.Statement;
 import io.unskew.sample.Deadline;
 import io.unskew.sample.FolderSizes;
 import io.unskew.sample.Sampling;
@@ -90,14 +89,14 @@ final class Probe {
     try (Sampling sampling =
         new Sampling(conf, query.partitions, query.access, deadline, inputSize)) {
       ShuffleOptimizer optimizer = optimizerFor(query, inputSize, sampling);
-      Map<Boolean, List<Shuffle>> byWhetherAJoin =
+      Map<Boolean, List<Shuffle>> byWhetherCurable =
           shuffles.values().stream()
               .flatMap(List::stream)
               .filter(shuffle -> wantsASample(shuffle, optimizer))
-              .collect(Collectors.partitioningBy(Shuffle::isJoin));
+              .collect(Collectors.partitioningBy(ShuffleOptimizer::hasARemedy));
       // A shuffle that has no remedy gets only the time that the others leave.
-      sampling.gather(requireNonNull(byWhetherAJoin.get(true)));
-      sampling.gather(requireNonNull(byWhetherAJoin.get(false)));
+      sampling.gather(requireNonNull(byWhetherCurable.get(true)));
+      sampling.gather(requireNonNull(byWhetherCurable.get(false)));
       shuffles.forEach(
           (task, ofTask) -> {
             List<Verdict> ofStage = new ArrayList<>();
@@ -110,10 +109,7 @@ final class Probe {
             ofStage.forEach(
                 verdict -> report.verdict(verdict, conf, query.runs, settings.reportsAll));
             verdicts.addAll(ofStage);
-            // After a fault, nothing more is tried on the stage.
-            if (query.runs
-                && ofStage.stream()
-                    .noneMatch(verdict -> verdict.refusal.equals(Optional.of(Refusal.FAULT)))) {
+            if (query.runs) {
               measure(task, ofStage);
             }
           });
@@ -134,7 +130,7 @@ final class Probe {
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
     boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
     Statement statement =
-        new Statement(conf, settings.limits, query.scratch, settings.forcedRemedy, asksForVerdicts);
+        new Statement(conf, query.properties, settings.limits, query.scratch, settings.wishes);
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),
@@ -143,8 +139,8 @@ final class Probe {
             sampling);
     return new ShuffleOptimizer(
         statement,
-        new Guards(conf, query.properties, settings.limits.jarIsOnLlap),
-        new Examiner(statement, inputSize, new RowWidths(query.partitions), cheapestFirst, hints));
+        new Examiner(statement, inputSize, new RowWidths(query.partitions), cheapestFirst, hints),
+        asksForVerdicts);
   }
 
   private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Query query) {
@@ -183,6 +179,10 @@ final class Probe {
   }
 
   private void measure(Task<?> task, List<Verdict> verdicts) {
+    if (verdicts.stream().anyMatch(verdict -> verdict.refusal.equals(Optional.of(Refusal.FAULT)))
+        && verdicts.stream().noneMatch(Verdict::isWatched)) {
+      return; // After a fault, nothing needless is tried on the stage.
+    }
     try {
       LoadReportTask.addAfter(task, verdicts, conf, settings, report);
     } catch (IOException | RuntimeException | LinkageError fault) {

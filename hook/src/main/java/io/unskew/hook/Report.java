@@ -1,6 +1,5 @@
 package io.unskew.hook;
 
-import io.unskew.verdict.Load;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Verdict;
 import java.time.Duration;
@@ -24,13 +23,16 @@ final class Report {
 
   void verdict(Verdict verdict, HiveConf conf, boolean runs, boolean evenIfUnchanged) {
     if (verdict.cure.isPresent() || evenIfUnchanged) {
-      record(() -> tell(new Wording(verdict).inShort()));
+      record(() -> tell(ConsoleLine.of(verdict)));
     }
     record(() -> AuditLog.write(verdict, conf, runs));
     if (runs && verdict.large) {
       // In advise mode nothing is cured.
       boolean advised = verdict.cure.isPresent() && !verdict.isApplied();
       count("shuffles_" + (advised ? "advised" : Wording.lowerCase(verdict.outcome())), 1);
+    }
+    if (runs && verdict.isWatched()) {
+      count("shuffles_watched", 1);
     }
     if (runs && verdict.subject.purpose == Purpose.JOIN) {
       count("joins_seen", 1);
@@ -43,13 +45,29 @@ final class Report {
     }
   }
 
-  /** The user hears of it only if the outcome is not the one that was expected. */
-  void measured(Verdict expected, Load load, HiveConf conf) {
-    Verdict verdict = expected.withMeasured(load);
-    if (verdict.outcome() != expected.outcome()) {
-      record(() -> tell(new Wording(verdict).inShort()));
+  /**
+   * The user hears of a remedy that did otherwise than expected, and of heavy partitions that
+   * showed only now.
+   */
+  void measured(Verdict expected, Verdict verdict, HiveConf conf, boolean evenIfUnchanged) {
+    boolean wasHeavy = verdict.split.filter(found -> found.heavyPartitions > 0).isPresent();
+    if (wasHeavy
+        || (verdict.outcome() != expected.outcome()
+            && (verdict.cure.isPresent() || evenIfUnchanged))) {
+      record(() -> tell(ConsoleLine.of(verdict)));
     }
     record(() -> AuditLog.write(verdict, conf, true));
+    if (verdict.wasSplit()) {
+      count("shuffles_split", 1);
+    }
+  }
+
+  void faultInTheMaster(String vertex) {
+    warn(
+        "fault while watching "
+            + vertex
+            + ", which the application master's log describes; Hive's own routing was used");
+    count("faults", 1);
   }
 
   void probeTook(Duration time) {

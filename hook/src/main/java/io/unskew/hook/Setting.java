@@ -1,6 +1,5 @@
 package io.unskew.hook;
 
-import io.unskew.rule.Rule;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,7 +7,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** One of Unskew's settings: its name, its default, and the values that it takes. */
@@ -18,10 +16,10 @@ public final class Setting<T> {
   public static final Setting<String> MODE = choice("unskew.mode", "on", "advise", "off");
   public static final Setting<Long> MIN_ROWS = number("unskew.min.rows", 1_000_000, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
-      choice(
-          "unskew.remedy",
-          Stream.concat(Stream.of("auto"), Rule.all().stream().map(rule -> rule.remedy().name))
-              .toArray(String[]::new));
+      choice("unskew.remedy", "auto", "salt", "bypass", "split");
+  public static final Setting<Boolean> SPLIT = flag("unskew.split", true);
+  public static final Setting<Boolean> SPLIT_DISTRIBUTE_BY =
+      flag("unskew.split.distribute.by", false);
   public static final Setting<Boolean> HASH_JOIN = flag("unskew.hash.join", true);
   public static final Setting<Long> PROBE_MILLIS =
       number("unskew.probe.timeout.ms", 2000, Long.MAX_VALUE);

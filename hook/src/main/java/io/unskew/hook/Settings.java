@@ -1,6 +1,7 @@
 package io.unskew.hook;
 
 import io.unskew.balance.Limits;
+import io.unskew.rule.Wishes;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -11,7 +12,7 @@ final class Settings {
   final boolean stopped;
   final boolean reportsAll;
   final boolean reportsLoads;
-  final Optional<String> forcedRemedy;
+  final Wishes wishes;
   final Duration probeLimit;
   final Limits limits;
 
@@ -21,7 +22,11 @@ final class Settings {
     stopped = !Setting.ENABLED.in(conf);
     reportsAll = Setting.REPORT_ALL.in(conf);
     reportsLoads = Setting.REPORT_LOADS.in(conf);
-    forcedRemedy = Optional.of(Setting.REMEDY.in(conf)).filter(remedy -> !remedy.equals("auto"));
+    wishes =
+        new Wishes(
+            Optional.of(Setting.REMEDY.in(conf)).filter(remedy -> !remedy.equals("auto")),
+            Setting.SPLIT.in(conf),
+            Setting.SPLIT_DISTRIBUTE_BY.in(conf));
     probeLimit =
         Duration.ofMillis(
             Math.min(Setting.PROBE_MILLIS.in(conf), Setting.MAX_PROBE_MILLIS.in(conf)));

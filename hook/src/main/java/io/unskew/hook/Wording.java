@@ -3,7 +3,6 @@ package io.unskew.hook;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.verdict.Basis;
 import io.unskew.verdict.Cure;
 import io.unskew.verdict.Diagnosis;
 import io.unskew.verdict.Evidence;
@@ -12,6 +11,7 @@ import io.unskew.verdict.Load;
 import io.unskew.verdict.Outcome;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Remedy;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import io.unskew.verdict.Words;
@@ -135,7 +135,7 @@ final class Wording {
     }
   }
 
-  private List<Diagnosis.HotShare> shares() {
+  List<Diagnosis.HotShare> shares() {
     return verdict.diagnosis.map(found -> found.hotKeys).orElse(emptyList());
   }
 
@@ -143,7 +143,10 @@ final class Wording {
     List<Diagnosis.HotShare> shares = shares();
     int warm = verdict.cure.map(cure -> cure.warmKeys).orElse(0);
     if (shares.isEmpty()) {
-      return verdict.cure.map(cure -> "0, and " + Words.count(warm, "warm key"));
+      return verdict
+          .cure
+          .filter(cure -> warm > 0)
+          .map(cure -> "0, and " + Words.count(warm, "warm key"));
     }
     return Optional.of(
         shares.stream()
@@ -184,16 +187,38 @@ final class Wording {
         + ")";
   }
 
-  private static String basis(Load load) {
+  static String basis(Load load) {
     return " (" + lowerCase(load.basis) + ")";
   }
 
   Optional<String> join() {
-    return verdict.cure.map(
-        cure ->
-            cure.noHashJoin
-                .map(why -> "Hive's join, because " + why.reason())
-                .orElse("a hash join"));
+    return verdict
+        .cure
+        .filter(cure -> subject.purpose == Purpose.JOIN && !verdict.wasSplit())
+        .map(
+            cure ->
+                cure.noHashJoin
+                    .map(why -> "Hive's join, because " + why.reason())
+                    .orElse("a hash join"));
+  }
+
+  /** What is done about skew that shows only while the job runs. */
+  Optional<String> precaution() {
+    return verdict.precaution.map(
+        taken -> {
+          boolean watches = taken.remedy.equals(Remedy.SPLIT);
+          return taken
+              .refusal
+              .map(
+                  why ->
+                      (watches ? "it is not watched" : "no " + taken.remedy.name)
+                          + ", because "
+                          + why.reason())
+              .orElse(
+                  (taken.applied ? "" : "with unskew.mode=on ")
+                      + (watches ? "it is watched: " : "")
+                      + taken.remedy.effect.toLowerCase(Locale.ROOT));
+        });
   }
 
   Optional<String> note() {
@@ -216,66 +241,6 @@ final class Wording {
                     + advice.step());
   }
 
-  /** Such as "Reducer 2, sales JOIN customers on customer". */
-  private String name() {
-    boolean joins =
-        subject.purpose == Purpose.JOIN || subject.purpose == Purpose.SORT_MERGE_BUCKET_JOIN;
-    return subject.vertex
-        + ", "
-        + (joins ? String.join(" JOIN ", subject.tables) : step() + " of " + tables())
-        + key().map(key -> (joins ? " on " : " by ") + key).orElse("");
-  }
-
-  /** The line for the console. */
-  String inShort() {
-    if (!verdict.cure.isPresent()) {
-      return name()
-          + ": "
-          + (shares().isEmpty() ? "" : skew() + "; ")
-          + outcome()
-          + ", because "
-          + reason()
-          + ".";
-    }
-    Cure cure = verdict.cure.get();
-    Load after = verdict.after().get();
-    Load before = verdict.before().get();
-    // On the reducers that it has now, which may be more than Hive planned.
-    double fairShares = before.imbalance() * after.reducers / before.reducers;
-    return name()
-        + ": "
-        + skew()
-        + ". "
-        + (cure.applied ? "" : "With unskew.mode=on: ")
-        + (cure.caveats.hotKeyStaysWhole.isPresent()
-            ? "Hot rows stay together, but other keys leave their reducer"
-            : cure.remedy.effect)
-        + String.format(
-            Locale.ROOT, "; fullest reducer %.1fx -> %.1fx", fairShares, after.imbalance())
-        + (after.basis == Basis.MEASURED
-            ? " (" + lowerCase(before.basis) + ", then measured)"
-            : basis(after))
-        + (cure.caveats.partitionLimit.isPresent()
-            ? ", with up to "
-                + cure.caveats.partitionLimit.getAsInt()
-                + " partitions for each task."
-            : ".");
-  }
-
-  private String skew() {
-    List<Diagnosis.HotShare> shares = shares();
-    if (shares.isEmpty()) {
-      return "many keys fall to one reducer";
-    }
-    if (verdict.before().get().basis == Basis.GUESSED) {
-      return (shares.size() == 1 ? "one key" : Words.count(shares.size(), "key")) + " may be hot";
-    }
-    double share = shares.stream().mapToDouble(key -> key.share).sum();
-    return (shares.size() == 1 ? "one key has " : Words.count(shares.size(), "key") + " have ")
-        + Words.percent(share)
-        + " of the rows";
-  }
-
   /** All of it on one line. */
   String inFull() {
     StringJoiner line = new StringJoiner(". ");
@@ -289,12 +254,13 @@ final class Wording {
             + subject.vertex
             + (verdict.cure.isPresent() && !verdict.isApplied() ? " " : " is ")
             + headline()
-            + (verdict.cure.isPresent() ? "; " : ", because ")
+            + (!verdict.cure.isPresent() ? ", because " : reason().isEmpty() ? "" : "; ")
             + reason());
     hotKeys().ifPresent(text -> line.add("Hot keys: " + text));
     expectedLoad().ifPresent(text -> line.add("Expected load: " + text));
     verdict.measured.ifPresent(load -> line.add("Measured load: " + describe(load)));
     join().ifPresent(text -> line.add("Reducers run " + text));
+    precaution().ifPresent(text -> line.add("While the job runs, " + text));
     note().ifPresent(text -> line.add("Note: " + text));
     evidence().ifPresent(text -> line.add("Evidence: " + text));
     advice().ifPresent(text -> line.add("Advice: " + text));

@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import io.unskew.it.faults.Same;
+
 /** 40,000 clicks in 8 files, 70% of them by member 0, and 2,000 members with many columns. */
 public final class Clicks {
   public static final String JOINED = " FROM clicks c JOIN members m ON c.member = m.member";
@@ -9,10 +11,18 @@ public final class Clicks {
 
   private Clicks() {}
 
+  /** Four reducers, so that there are twice as many scan tasks. */
+  public static final String[] ON_FOUR = TestHive.with(MANY_TASKS, "mapreduce.job.reduces=4");
+
   public static TestHive open() {
-    return Shop.open()
+    return open(TestHive.get());
+  }
+
+  public static TestHive open(TestHive hive) {
+    return Shop.open(hive)
         .once(
             "clicks",
+            "CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'",
             "CREATE TABLE clicks (id INT, member INT, second INT, channel STRING, paid DECIMAL(9,2)) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC",
             """
             INSERT INTO clicks

@@ -46,20 +46,21 @@ public final class ComparisonAssert {
    */
   public ComparisonAssert isBalancedWithin(double bound) {
     isEvenedOut();
-    for (String vertex : hooked.changedVertices()) {
-      assertThat(TaskHistory.imbalance(hooked.loads(vertex)))
-          .as(
-              "fullest/mean of %s in %s; the hook said %s",
-              hooked.loads(vertex), vertex, hooked.messages())
-          .isLessThanOrEqualTo(bound);
-      // Against the hook's mean, since stock Hive may have had fewer reducers.
-      double mean =
-          hooked.loads(vertex).stream().mapToLong(Long::longValue).average().orElseThrow();
-      assertThat(Collections.max(stock.loads(vertex)) / mean)
-          .as("stock Hive's fullest reducer of %s, over the mean", stock.loads(vertex))
-          .isGreaterThan(bound);
-    }
+    hooked.changedVertices().forEach(vertex -> wentWithin(bound, vertex));
     return this;
+  }
+
+  private void wentWithin(double bound, String vertex) {
+    assertThat(TaskHistory.imbalance(hooked.loads(vertex)))
+        .as(
+            "fullest/mean of %s in %s; the hook said %s",
+            hooked.loads(vertex), vertex, hooked.messages())
+        .isLessThanOrEqualTo(bound);
+    // Against the hook's mean, since stock Hive may have had fewer reducers.
+    double mean = hooked.loads(vertex).stream().mapToLong(Long::longValue).average().orElseThrow();
+    assertThat(Collections.max(stock.loads(vertex)) / mean)
+        .as("stock Hive's fullest reducer of %s, over the mean", stock.loads(vertex))
+        .isGreaterThan(bound);
   }
 
   public ComparisonAssert changesJoins(int count) {
@@ -107,6 +108,18 @@ public final class ComparisonAssert {
         .isGreaterThanOrEqualTo(rows);
     assertThat(hooked.reducersEmittedRows()).as("the reducers joined rows too").isTrue();
     return this;
+  }
+
+  /**
+   * The same rows, and a vertex was split while the job ran, from above {@code bound} to within it.
+   */
+  public ComparisonAssert isSplitWithin(double bound) {
+    assertThat(hooked.splitVertices())
+        .as("split vertices; the hook said %s", hooked.statements())
+        .isNotEmpty();
+    hooked.splitVertices().forEach(vertex -> wentWithin(bound, vertex));
+    assertThat(hooked.counterNames()).hasSizeLessThanOrEqualTo(stock.counterNames().size());
+    return returnsTheSameRowsAsStockHive();
   }
 
   public ComparisonAssert says(String text) {

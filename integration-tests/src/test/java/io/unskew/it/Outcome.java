@@ -55,6 +55,14 @@ public record Outcome(
     return CHANGED.matcher(console).results().map(match -> match.group(1)).toList();
   }
 
+  /** The vertices whose heavy partitions the hook says were split. */
+  public List<String> splitVertices() {
+    return audit.stream()
+        .filter(entry -> entry.path("remedy").asText().equals("split"))
+        .map(entry -> entry.get("vertex").asText())
+        .toList();
+  }
+
   /** Whether the first changed join's own tasks sent rows on, or wrote some. */
   public boolean reducersEmittedRows() {
     return tasks.stream()

@@ -8,7 +8,7 @@ import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.ReorderingHook;
 import io.unskew.it.faults.Saboteur;
-import io.unskew.runtime.route.FirstVersion;
+import io.unskew.runtime.Claim;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -279,8 +279,39 @@ class RerunsIT {
     assertThat(hive.verdicts(sql, "hive.execution.engine=mr"))
         .contains(Refusal.COPIES_MAY_DIFFER.reason());
     assertThat(
-            FirstVersion.canBeKeptIn(
+            Claim.worksIn(
                 new org.apache.hadoop.fs.Path("s3a://bucket/scratch"), hive.session().conf()))
         .isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Map 1", "Map 3"})
+  void aSplitJoinSurvivesTheLossOfEitherSide(String producer) {
+    Clicks.open();
+    String sql =
+        "SELECT sabotage(c.id, m.name) FROM clicks c JOIN members m ON same(c.member) = m.member";
+    Comparison rerun = losing(producer, SkewJoinHook.class, sql, Clicks.MANY_TASKS);
+    assertThat(rerun).returnsTheSameRowsAsStockHive();
+    assertThat(rerun.hooked().splitVertices()).hasSize(1);
+  }
+
+  @Test
+  void allPartsOfASplitJoinSeeOneVersionOfACopiedRow() {
+    Clicks.open();
+    String sql =
+        "SELECT DISTINCT sabotage(m.version, c.id), c.member FROM clicks c JOIN (SELECT member, version FROM (SELECT member, uuid() version, row_number() OVER (PARTITION BY member ORDER BY name) n FROM members) t WHERE n = 1) m ON same(c.member) = m.member";
+    Saboteur.arm(hive.embedded(), "Reducer 2");
+    Outcome rerun =
+        hive.run(
+            sql,
+            TestHive.with(
+                Clicks.MANY_TASKS,
+                ROW_MODE,
+                "hive.cbo.enable=false",
+                "tez.runtime.shuffle.fetch.failures.limit=1"));
+    assertThat(rerun.splitVertices()).hasSize(1);
+    assertThat(rerun.tasks())
+        .anyMatch(task -> task.vertex().equals("Reducer 2") && task.attempt().endsWith("_1"));
+    assertThat(rerun.rows()).filteredOn(row -> row.endsWith("\t0")).hasSize(1);
   }
 }

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A key that is frequent enough for its rows to be counted. */
 public final class HotKey {
+  private static final int USUAL_MATCHES = 16;
+
   private final long id;
   private final double[] rows;
   private final byte @Nullable [] unmatchableBytes;
@@ -59,6 +61,20 @@ public final class HotKey {
 
   public double rows() {
     return Arrays.stream(rows).sum();
+  }
+
+  /**
+   * The rows that come out of a many-to-many key, beyond the few for each input row that any key
+   * may give. Those few grow with the input, and so change no comparison of loads.
+   */
+  static double excessOutput(double[] rowsByInput) {
+    double product = 1;
+    double sum = 0;
+    for (double ofInput : rowsByInput) {
+      product *= Math.max(1, ofInput);
+      sum += ofInput;
+    }
+    return Math.max(0, product - USUAL_MATCHES * sum);
   }
 
   double outputRows() {

@@ -46,4 +46,12 @@ public final class Loads {
   public Load figures(Basis basis) {
     return new Load(reducers(), Math.round(fullest()), Math.round(total()), basis);
   }
+
+  /** How many neighbouring partitions Tez gives to each task, for about {@code wanted} tasks. */
+  public static int mergedByTez(int partitions, int fewestTasks, double wanted) {
+    return (int)
+        Math.floor(
+            partitions
+                / Math.min(partitions, Math.max(Math.max(1, fewestTasks), Math.ceil(wanted))));
+  }
 }

@@ -32,12 +32,16 @@ public final class Skew {
             Math.max(planned, Math.min(mostReducers, ENOUGH_REDUCERS)), limits.maxHotKeys);
     this.before = census.asPlanned(planned, keys);
     double hottest = keys.isEmpty() ? 0 : keys.get(0).rows();
-    boolean dominant = hottest >= Math.max((double) limits.minRows, DOMINANT_SHARE * census.rows());
-    double worthwhile = Math.ceil(census.rows() / Math.max(1, limits.minRows));
-    this.reducers =
-        dominant
-            ? Math.max(planned, (int) Math.min(worthwhile, Math.min(mostReducers, ENOUGH_REDUCERS)))
-            : planned;
+    this.reducers = reducersFor(hottest, census.rows(), planned, mostReducers, limits.minRows);
+  }
+
+  /** More than Hive has planned only if those are few, and one key dominates. */
+  static int reducersFor(double hottest, double total, int planned, int most, long minRows) {
+    boolean dominant = hottest >= Math.max((double) minRows, DOMINANT_SHARE * total);
+    double worthwhile = Math.ceil(total / Math.max(1, minRows));
+    return dominant
+        ? Math.max(planned, (int) Math.min(worthwhile, Math.min(most, ENOUGH_REDUCERS)))
+        : planned;
   }
 
   /** Of the rows that are left when these keys have gone, on the reducers of a changed join. */

@@ -1,5 +1,7 @@
 package io.unskew.edit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.unskew.hive.PlanSnapshot;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Stage;
@@ -10,11 +12,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.jspecify.annotations.Nullable;
 
 /** The edits that together change one shuffle. This is the only place where a plan is changed. */
 public final class Change {
   private final Stage stage;
   private final List<Edit> edits;
+  private @Nullable PlanSnapshot before;
 
   public Change(Stage stage, List<Edit> edits) {
     this.stage = stage;
@@ -31,7 +35,7 @@ public final class Change {
 
   /** Applies all edits and checks the plan that they leave. If it throws, the plan is as before. */
   public void apply() {
-    PlanSnapshot before = new PlanSnapshot(stage.vertices(), stage.graph());
+    before = new PlanSnapshot(stage.vertices(), stage.graph());
     Set<String> flawsOfHivesOwn = flaws();
     try {
       edits.forEach(Edit::apply);
@@ -41,9 +45,15 @@ public final class Change {
         throw new IllegalStateException("The changed plan would not run: " + added);
       }
     } catch (RuntimeException | Error fault) {
-      before.restore();
+      undo();
       throw fault;
     }
+  }
+
+  /** Puts back the plan as it was before {@link #apply}. */
+  public void undo() {
+    edits.forEach(Edit::undo);
+    requireNonNull(before).restore();
   }
 
   private Set<String> flaws() {

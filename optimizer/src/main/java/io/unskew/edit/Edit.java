@@ -14,4 +14,7 @@ public interface Edit {
 
   /** It may fail half-way; the change then puts the plan back. */
   void apply();
+
+  /** Takes back what it did outside the plan's vertices, edges and operators. */
+  default void undo() {}
 }

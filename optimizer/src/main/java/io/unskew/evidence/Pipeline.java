@@ -159,7 +159,7 @@ public final class Pipeline {
         .convert(text);
   }
 
-  private static List<ObjectInspector> inspectors(Feed feed, List<Integer> slots) {
+  static List<ObjectInspector> inspectors(Feed feed, List<Integer> slots) {
     return slots.stream().map(slot -> inspector(feed.slotTypes().get(slot))).collect(toList());
   }
 
@@ -179,6 +179,8 @@ public final class Pipeline {
       compute((Step.Compute) step);
     } else if (step instanceof Step.Filter) {
       filter((Step.Filter) step);
+    } else if (step instanceof Step.Explode) {
+      stages.add(new Exploder((Step.Explode) step, feed));
     } else if (step instanceof Step.Distinct) {
       distinct(step);
     } else {

@@ -79,15 +79,20 @@ final class ByName {
   }
 
   static void setField(Object target, String name, @Nullable Object value) {
-    Field field =
-        fieldsOf(target)
-            .filter(each -> each.getName().equals(name))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new LinkageError(
-                        "This Hive has no " + target.getClass().getName() + "." + name));
-    set(field, target, value);
+    set(field(target, name), target, value);
+  }
+
+  static Object getField(Object target, String name) {
+    return get(field(target, name), target)
+        .orElseThrow(() -> new LinkageError("This Hive has not set " + name));
+  }
+
+  private static Field field(Object target, String name) {
+    return fieldsOf(target)
+        .filter(each -> each.getName().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> new LinkageError("This Hive has no " + target.getClass().getName() + "." + name));
   }
 
   /** Returns a step that gives each field of {@code target} the value that it has now. */

@@ -42,6 +42,7 @@ import org.apache.hadoop.hive.ql.plan.ExplainWork;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.HiveOperation;
+import org.apache.hadoop.hive.ql.plan.LateralViewJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.PartitionDesc;
@@ -161,6 +162,10 @@ public final class HiveCompat {
 
   public static List<String> outputNames(GroupByDesc groupBy) {
     return call(groupBy, "getOutputColumnNames");
+  }
+
+  public static List<String> outputNames(LateralViewJoinDesc view) {
+    return call(view, "getOutputInternalColNames");
   }
 
   public static List<AggregationDesc> aggregations(GroupByDesc groupBy) {

@@ -2,6 +2,10 @@ package io.unskew.hive;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
 
@@ -9,6 +13,9 @@ import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
  * Hive's own settings, by their string keys: the {@code ConfVars} names differ between versions.
  */
 public final class HiveSettings {
+  private static final Pattern FILE_SYSTEM_SETTING =
+      Pattern.compile("(fs|dfs|ozone|hadoop\\.(security|rpc))\\.");
+
   private HiveSettings() {}
 
   public static long bytesPerReducer(HiveConf conf) {
@@ -80,5 +87,20 @@ public final class HiveSettings {
     HiveConf copy = new HiveConf(conf);
     copy.setBoolean("hive.vectorized.execution.reducesink.new.enabled", false);
     return copy;
+  }
+
+  /**
+   * What another process needs to reach the same file systems, without the secrets that Hive hides.
+   */
+  public static Map<String, String> ofFileSystems(HiveConf conf) {
+    Configuration copy = new Configuration(conf);
+    conf.stripHiddenConfigurations(copy);
+    Map<String, String> settings = new HashMap<>();
+    for (Map.Entry<String, String> setting : copy) {
+      if (FILE_SYSTEM_SETTING.matcher(setting.getKey()).lookingAt()) {
+        settings.put(setting.getKey(), setting.getValue());
+      }
+    }
+    return settings;
   }
 }

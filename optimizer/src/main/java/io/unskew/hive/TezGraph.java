@@ -170,6 +170,54 @@ public final class TezGraph {
         .collect(toList());
   }
 
+  /** Each member of a union counts. */
+  public int verticesThatShuffleTo(BaseWork reducer) {
+    return shuffleInputsOf(reducer).stream()
+        .mapToInt(input -> verticesOf(requireNonNull(dag.getWorkMap().get(input))).size())
+        .sum();
+  }
+
+  private List<BaseWork> verticesOf(BaseWork input) {
+    return input instanceof UnionWork
+        ? dag.getChildren(input).stream()
+            .filter(member -> contains(input, member))
+            .flatMap(member -> verticesOf(member).stream())
+            .collect(toList())
+        : singletonList(input);
+  }
+
+  /** Whether all that follow a vertex wait until its number of tasks is final, and can take any. */
+  public boolean mayChangeItsTasks(BaseWork vertex) {
+    return receivers(vertex).stream()
+        .allMatch(
+            next ->
+                dag.getParents(next).stream()
+                    .map(parent -> dag.getEdgeType(parent, next))
+                    .allMatch(
+                        type ->
+                            isShuffle(type)
+                                || type == EdgeType.BROADCAST_EDGE
+                                || type == EdgeType.CONTAINS));
+  }
+
+  /** Leaves a reducer to a manager of ours, which Hive would replace if an edge asked for Tez's. */
+  public void takeOver(BaseWork reducer, int partitions) {
+    for (String source : shuffleInputsOf(reducer)) {
+      TezEdgeProperty edge = dag.getEdgeProperty(dag.getWorkMap().get(source), reducer);
+      ByName.setField(edge, "isAutoReduce", false);
+      edge.setSlowStart(true);
+    }
+    fixTasks(reducer, partitions);
+  }
+
+  public static void fixTasks(BaseWork reducer, int tasks) {
+    ReduceWork work = (ReduceWork) mainWork(reducer);
+    work.setAutoReduceParallelism(false);
+    work.setNumReduceTasks(tasks);
+    // Hive puts a lone reducer into the application master, which has no room for more.
+    work.setUberMode(work.getUberMode() && tasks == 1);
+  }
+
   private String unusedUnionName() {
     Set<String> used = dag.getAllWork().stream().map(BaseWork::getName).collect(toSet());
     return IntStream.iterate(used.size() + 1, number -> number + 1)

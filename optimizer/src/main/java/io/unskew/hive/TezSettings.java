@@ -2,9 +2,12 @@ package io.unskew.hive;
 
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.Operator;
 
 /** Tez's own settings: the session's, or else those in tez-site.xml. */
 public final class TezSettings {
+  private static final String MANAGER = "tez.shuffle-vertex-manager.";
+
   private final HiveConf session;
   private final Configuration tezSite = new Configuration(false);
 
@@ -16,6 +19,35 @@ public final class TezSettings {
   /** The input that a scan task gets at least, if the table has so much. */
   public long leastSplitBytes() {
     return Long.parseLong(get("tez.grouping.min-size", Long.toString(50L << 20)));
+  }
+
+  /** The part of a shuffle's source tasks after which Tez has started all reducers. */
+  public float startsAllReducersAt() {
+    return Math.max(0, Math.min(1, Float.parseFloat(get(MANAGER + "max-src-fraction", "0.75"))));
+  }
+
+  /** Whether Tez merges the partitions of every vertex, also where Hive does not ask for it. */
+  public boolean mergesPartitions() {
+    return Boolean.parseBoolean(get(MANAGER + "enable.auto-parallel", ""));
+  }
+
+  public int fewestMergedTasks() {
+    return Integer.parseInt(get(MANAGER + "min-task-parallelism", "1"));
+  }
+
+  public long bytesOfAMergedTask() {
+    return Long.parseLong(get(MANAGER + "desired-task-input-size", Long.toString(100L << 20)));
+  }
+
+  /**
+   * A master in this JVM has only Hive's own class path, and one that Hive did not start gets no
+   * jar from it.
+   */
+  public boolean masterCanLoad(Class<?> type) {
+    return Boolean.parseBoolean(get("tez.local.mode", ""))
+        ? Operator.class.getClassLoader().getResource(type.getName().replace('.', '/') + ".class")
+            != null
+        : !Boolean.parseBoolean(get("hive.server2.tez.use.external.sessions", ""));
   }
 
   String get(String name, String otherwise) {

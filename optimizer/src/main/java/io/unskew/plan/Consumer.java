@@ -43,7 +43,8 @@ public class Consumer {
     return Purpose.SORT;
   }
 
-  private List<Operator<?>> operators() {
+  /** The first operator and its tail. */
+  public final List<Operator<?>> operators() {
     List<Operator<?>> all = new ArrayList<>(singletonList(root));
     all.addAll(tail());
     return all;

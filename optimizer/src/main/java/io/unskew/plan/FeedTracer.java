@@ -7,8 +7,10 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.Wiring;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,6 +97,12 @@ final class FeedTracer {
     if (node.desc() instanceof UnionDesc) {
       return traceUnion(node);
     }
+    if (node.desc() instanceof LateralViewJoinDesc) {
+      Optional<List<Feed>> followed = traceLateralView(node);
+      if (followed.isPresent()) {
+        return followed.get();
+      }
+    }
     List<Feed> feeds = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
     feeds.forEach(feed -> apply(node, feed));
     return feeds;
@@ -104,6 +112,50 @@ final class FeedTracer {
     return stage.sinksFeeding(consumer, position).stream()
         .flatMap(sink -> trace(sink).stream())
         .collect(toList());
+  }
+
+  /**
+   * Its two branches start from one row: one selects the row's own columns, the other the
+   * function's arguments.
+   */
+  private Optional<List<Feed>> traceLateralView(PlanNode view) {
+    PlanNode own = new PlanNode(view.work(), view.operator().getParentOperators().get(0));
+    Operator<?> fork = Wiring.parentOf(own.operator());
+    Operator<?> last = view.operator().getParentOperators().get(1);
+    Deque<PlanNode> branch = new ArrayDeque<>();
+    for (Operator<?> step = last;
+        !(step.getConf() instanceof LateralViewForwardDesc);
+        step = Wiring.parentOf(step)) {
+      branch.push(new PlanNode(view.work(), step));
+    }
+    if (!(own.desc() instanceof SelectDesc && fork.getConf() instanceof LateralViewForwardDesc)
+        || branch.stream().noneMatch(step -> Step.Explode.follows(step.desc()))) {
+      return Optional.empty();
+    }
+    List<Feed> feeds = trace(new PlanNode(view.work(), fork));
+    for (Feed feed : feeds) {
+      SelectDesc select = (SelectDesc) own.desc();
+      List<Integer> slots =
+          new ArrayList<>(
+              select.isSelStarNoCompute()
+                  ? feed.slotsOf(HiveCompat.columns(own.operator()))
+                  : feed.compute(select.getColList()));
+      branch.forEach(step -> apply(step, feed));
+      slots.addAll(feed.slotsOf(HiveCompat.columns(last)));
+      feed.project(HiveCompat.outputNames((LateralViewJoinDesc) view.desc()), slots);
+    }
+    return Optional.of(feeds);
+  }
+
+  private static List<Integer> explode(PlanNode function, Feed feed) {
+    List<Integer> arguments =
+        feed.slotsOf(HiveCompat.columns(Wiring.parentOf(function.operator())));
+    List<Integer> fills =
+        HiveCompat.columns(function.operator()).stream()
+            .map(column -> feed.newSlot(column.getType()))
+            .collect(toList());
+    feed.add(new Step.Explode((UDTFDesc) function.desc(), arguments, fills));
+    return fills;
   }
 
   /** On MapReduce a union is an operator, and matches its inputs' columns by position. */
@@ -147,6 +199,8 @@ final class FeedTracer {
           feed.slotsOf(HiveCompat.columns(Wiring.parentOf(node.operator()))));
       feed.addColumnsMadeBy(Opaque.LATERAL_VIEW);
       feed.markExtraRows();
+    } else if (Step.Explode.follows(desc)) {
+      feed.project(names(node.operator()), explode(node, feed));
     } else if (desc instanceof UDTFDesc || desc instanceof ScriptDesc) {
       feed.project(emptyList(), emptyList());
       feed.addColumnsMadeBy(desc instanceof UDTFDesc ? Opaque.TABLE_FUNCTION : Opaque.SCRIPT);

@@ -6,7 +6,6 @@ import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
@@ -48,7 +47,12 @@ public final class Guards {
       Refusal.AGGREGATED_FIRST.unless(
           !shuffle.sinks().stream().allMatch(Guards::sendsOneRowOfEachKey));
       Refusal.NO_KEYS.unless(shuffle.sinks().stream().allMatch(Guards::hasAKey));
+      Refusal.UNKNOWN_SHAPE.unless(
+          shuffle.sinks().stream()
+              .allMatch(sink -> sink.operator().getParentOperators().size() == 1));
     }
+    Refusal.LLAP.unless(
+        jarIsOnLlap || shuffle.sinks().stream().noneMatch(sink -> sink.work().getLlapMode()));
     Refusal.CUSTOM_PARTITIONER.unless(HiveSettings.usesDefaultPartitioner(conf));
   }
 
@@ -76,13 +80,8 @@ public final class Guards {
         join.sinks().stream().noneMatch(sink -> HiveCompat.keyColumns(sink.sinkDesc()).isEmpty()));
     join.stage().check(join);
     checkSinks(join);
-    Optional<Need> need = join.consumer().needOfTheTail();
-    if (need.isPresent()) {
-      throw new Refused(need.get().ifRowsMove);
-    }
+    Need.refuse(join.consumer().needOfTheTail());
     checkOrdering(join);
-    Refusal.LLAP.unless(
-        jarIsOnLlap || join.sinks().stream().noneMatch(sink -> sink.work().getLlapMode()));
   }
 
   /** Rerouting goes by the key's hash, on every sink: one that is missed or differs loses rows. */

@@ -63,4 +63,13 @@ public final class Join extends Consumer {
             .filter(this::maySpread)
             .anyMatch(input -> inputs() == 2 && !JoinKind.seenFrom(desc, input).keepsMatchedRows());
   }
+
+  /**
+   * Whether a key's rows come out once for each combination, as they do unless a side is only
+   * tested.
+   */
+  public boolean multiplies() {
+    return IntStream.range(0, inputs())
+        .allMatch(input -> JoinKind.seenFrom(desc, input).emitsEachMatch());
+  }
 }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.Utilities;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
@@ -26,12 +27,17 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /** One MapReduce job. */
 final class MapReduceStage implements Stage {
-  private final String id;
+  private final Task<?> task;
   private final MapredWork job;
 
-  MapReduceStage(String id, MapredWork job) {
-    this.id = id;
+  MapReduceStage(Task<?> task, MapredWork job) {
+    this.task = task;
     this.job = job;
+  }
+
+  @Override
+  public Task<?> task() {
+    return task;
   }
 
   @Override
@@ -54,7 +60,7 @@ final class MapReduceStage implements Stage {
 
   @Override
   public String nameOf(PlanNode node) {
-    return id;
+    return task.getId();
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.unskew.plan;
 
 import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
 import java.util.Optional;
-import java.util.Properties;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
@@ -21,7 +21,7 @@ enum Need {
   /** Only operators that are known to need nothing are trusted. */
   UNKNOWN(Refusal.UNKNOWN_SHAPE);
 
-  final Refusal ifRowsMove;
+  private final Refusal ifRowsMove;
 
   Need(Refusal ifRowsMove) {
     this.ifRowsMove = ifRowsMove;
@@ -48,11 +48,27 @@ enum Need {
   }
 
   private static boolean takesRowsInAnyOrder(FileSinkDesc sink) {
-    Properties table = sink.getTableInfo().getProperties();
-    return Integer.parseInt(table.getProperty("bucket_count", "0")) <= 0
-        && !sink.isMultiFileSpray()
-        && (sink.getDpSortState() == null || sink.getDpSortState() == FileSinkDesc.DPSortState.NONE)
-        && sink.getWriteType() != AcidUtils.Operation.UPDATE
-        && sink.getWriteType() != AcidUtils.Operation.DELETE;
+    return !writesBuckets(sink)
+        && !deletes(sink)
+        && (sink.getDpSortState() == null
+            || sink.getDpSortState() == FileSinkDesc.DPSortState.NONE);
+  }
+
+  static boolean writesBuckets(FileSinkDesc sink) {
+    return Integer.parseInt(sink.getTableInfo().getProperties().getProperty("bucket_count", "0"))
+            > 0
+        || sink.isMultiFileSpray();
+  }
+
+  static boolean deletes(FileSinkDesc sink) {
+    return sink.getWriteType() == AcidUtils.Operation.UPDATE
+        || sink.getWriteType() == AcidUtils.Operation.DELETE;
+  }
+
+  /** For a shuffle whose rows are to move. */
+  static void refuse(Optional<Need> need) throws Refused {
+    if (need.isPresent()) {
+      throw new Refused(need.get().ifRowsMove);
+    }
   }
 }

@@ -14,7 +14,7 @@ public final class Reducers {
     this.fixedByUser = fixedByUser;
   }
 
-  static boolean isFixedIn(HiveConf conf) {
+  public static boolean isFixedIn(HiveConf conf) {
     return conf.getInt("mapreduce.job.reduces", -1) > 0;
   }
 

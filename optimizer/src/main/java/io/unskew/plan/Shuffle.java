@@ -75,6 +75,13 @@ public final class Shuffle {
     return inputs.stream().mapToDouble(ShuffleInput::estimatedRows).sum();
   }
 
+  /** Whether Tez decides as the job runs which partitions of one of its tables are read. */
+  public boolean isPrunedAtRunTime() {
+    return inputs.stream()
+        .flatMap(input -> input.feeds().stream())
+        .anyMatch(feed -> feed.scan().isPrunedAtRunTime());
+  }
+
   public Writes writes() {
     return new Writes(this);
   }

@@ -66,6 +66,14 @@ public final class ShuffleInput {
         : feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
   }
 
+  /** The rows of all tables that it reads, which no filter, aggregate or lookup can make more. */
+  public double scannedRows() {
+    return feeds.stream()
+        .flatMap(feed -> feed.withLookups().stream())
+        .mapToDouble(feed -> feed.scan().estimatedRows())
+        .sum();
+  }
+
   /** The tables that drive this input, for the report. */
   public String tableNames() {
     String names =

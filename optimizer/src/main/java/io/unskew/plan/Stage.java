@@ -21,12 +21,14 @@ public interface Stage {
   static Optional<Stage> of(Task<?> task) {
     Object work = task.getWork();
     if (work instanceof TezWork) {
-      return Optional.of(new TezStage((TezWork) work));
+      return Optional.of(new TezStage(task, (TezWork) work));
     }
     return work instanceof MapredWork
-        ? Optional.of(new MapReduceStage(task.getId(), (MapredWork) work))
+        ? Optional.of(new MapReduceStage(task, (MapredWork) work))
         : Optional.empty();
   }
+
+  Task<?> task();
 
   /** Tez's vertices, or the phases of a MapReduce job. */
   List<BaseWork> vertices();

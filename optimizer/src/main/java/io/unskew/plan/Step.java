@@ -4,11 +4,18 @@ import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 
 import io.unskew.hive.JoinKind;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.UDTFDesc;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFExplode;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFJSONTuple;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFPosExplode;
 
 /** One instruction of a {@link Feed}. Its text identifies it, for the sample cache. */
 public abstract class Step {
@@ -111,6 +118,32 @@ public abstract class Step {
     @Override
     public String toString() {
       return kind + " join on " + reads() + " fills " + fills() + " from " + sources.values();
+    }
+  }
+
+  /** Gives a row for each that one of Hive's table functions makes of it. */
+  public static final class Explode extends Step {
+    public final Class<? extends GenericUDTF> function;
+
+    /** Whether a row of which it makes none is kept, with NULLs. */
+    public final boolean outer;
+
+    Explode(UDTFDesc desc, List<Integer> arguments, List<Integer> fills) {
+      super(arguments, fills);
+      this.function = desc.getGenericUDTF().getClass();
+      this.outer = desc.isOuterLV();
+    }
+
+    static boolean follows(OperatorDesc desc) {
+      return desc instanceof UDTFDesc
+          && Arrays.asList(
+                  GenericUDTFExplode.class, GenericUDTFPosExplode.class, GenericUDTFJSONTuple.class)
+              .contains(((UDTFDesc) desc).getGenericUDTF().getClass());
+    }
+
+    @Override
+    public String toString() {
+      return fills() + " = " + (outer ? "outer " : "") + function.getSimpleName() + reads();
     }
   }
 }

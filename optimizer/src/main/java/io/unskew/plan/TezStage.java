@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
@@ -32,10 +33,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A Tez DAG. */
 public final class TezStage implements Stage {
+  private final Task<?> task;
   private final TezWork dag;
 
-  TezStage(TezWork dag) {
+  TezStage(Task<?> task, TezWork dag) {
+    this.task = task;
     this.dag = dag;
+  }
+
+  @Override
+  public Task<?> task() {
+    return task;
   }
 
   @Override
@@ -204,10 +212,6 @@ public final class TezStage implements Stage {
         edge.setSlowStart(false);
       }
     }
-    ReduceWork work = (ReduceWork) consumer.mainWork();
-    work.setAutoReduceParallelism(false);
-    work.setNumReduceTasks(reducers);
-    // Hive puts a lone reducer into the application master, which has no room for more.
-    work.setUberMode(work.getUberMode() && reducers == 1);
+    TezGraph.fixTasks(consumer.work(), reducers);
   }
 }

@@ -29,7 +29,7 @@ public final class Writes {
 
   Writes(Shuffle shuffle) {
     this.shuffle = shuffle;
-    this.direct = lasting(shuffle.consumer().tail().stream());
+    this.direct = lasting(shuffle.consumer().operators().stream());
   }
 
   private static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
@@ -49,6 +49,11 @@ public final class Writes {
 
   private static boolean hasFormat(FileSinkDesc sink, Class<?> format) {
     return format.equals(sink.getTableInfo().getInputFileFormatClass());
+  }
+
+  /** Those that the reducers write themselves. */
+  public List<FileSinkDesc> sinks() {
+    return direct;
   }
 
   /** Whether each reducer leaves files of its own. */

@@ -18,6 +18,7 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezSettings;
 import io.unskew.plan.Feed;
+import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.runtime.bypass.BroadcastOutput;
 import io.unskew.runtime.bypass.HotKeyJoin;
@@ -25,7 +26,6 @@ import io.unskew.runtime.bypass.HotKeyJoinDesc;
 import io.unskew.runtime.bypass.HotRowBroadcast;
 import io.unskew.runtime.bypass.HotRowBypass;
 import io.unskew.runtime.join.Shortcut;
-import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
@@ -78,8 +78,8 @@ public final class BypassHotRows implements Rule {
   }
 
   @Override
-  public boolean serves(Purpose purpose) {
-    return purpose == Purpose.JOIN;
+  public boolean serves(Shuffle shuffle) {
+    return shuffle.isJoin();
   }
 
   @Override
@@ -87,7 +87,7 @@ public final class BypassHotRows implements Rule {
     Refusal.MANY_INPUTS.unless(at.shuffle.inputs().size() == 2);
     Skew skew = at.skew;
     int big = rowsOf(skew.keys(), 0) >= rowsOf(skew.keys(), 1) ? 0 : 1;
-    boolean askedFor = at.askedFor.equals(Optional.of(remedy().name));
+    boolean askedFor = at.wishes.asksFor(remedy());
     List<HotKey> keys = keysToBypass(at, big, askedFor);
     List<HotKey> broadcast = keys.stream().filter(HotKey::canMatch).collect(toList());
     Refusal.BROADCAST_TOO_LARGE.unless(
@@ -205,7 +205,10 @@ public final class BypassHotRows implements Rule {
     boolean writesFiles =
         at.shuffle.consumer().tail().stream()
             .anyMatch(operator -> operator.getConf() instanceof FileSinkDesc);
-    desc.taskIndexOffset = writesFiles ? at.skew.reducers() : 0;
+    desc.taskIndexOffset =
+        !writesFiles
+            ? 0
+            : at.isDoubtful ? SplitAtRunTime.mostTasks(at, at.skew.reducers()) : at.skew.reducers();
     desc.explain(shape.sides.kind().word() + " join of the hot keys, with no shuffle");
     HotKeyJoin hotJoin = new HotKeyJoin(at.shuffle.node().operator(), desc);
     new TailCopy(hotJoin, shape.sides, at.conf).runBesideTheOriginal(at.conf);

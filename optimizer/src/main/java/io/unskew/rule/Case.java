@@ -2,36 +2,50 @@ package io.unskew.rule;
 
 import io.unskew.balance.Limits;
 import io.unskew.balance.Skew;
+import io.unskew.hive.TezGraph;
 import io.unskew.plan.Shuffle;
-import java.util.Optional;
+import io.unskew.runtime.Claim;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.QueryProperties;
 
-/** A skewed shuffle, and what a rule may use to cure it. */
+/** A shuffle that is or may be skewed, and what a rule may use to cure it. */
 public final class Case {
   public final Shuffle shuffle;
   public final Skew skew;
   public final HiveConf conf;
+  public final QueryProperties query;
   public final Limits limits;
 
   /** A folder that the statement's tasks share. */
   public final Path scratch;
 
-  /** The remedy that {@code unskew.remedy} names. */
-  public final Optional<String> askedFor;
+  public final Wishes wishes;
 
-  public Case(
-      Shuffle shuffle,
-      Skew skew,
-      HiveConf conf,
-      Limits limits,
-      Path scratch,
-      Optional<String> askedFor) {
+  /** Whether the evidence may be far off, so that a remedy should be watched too. */
+  public final boolean isDoubtful;
+
+  public Case(Shuffle shuffle, Skew skew, Statement statement, boolean isDoubtful) {
     this.shuffle = shuffle;
     this.skew = skew;
-    this.conf = conf;
-    this.limits = limits;
-    this.scratch = scratch;
-    this.askedFor = askedFor;
+    this.conf = statement.conf;
+    this.query = statement.query;
+    this.limits = statement.limits;
+    this.scratch = statement.scratch;
+    this.wishes = statement.wishes;
+    this.isDoubtful = isDoubtful;
+  }
+
+  /**
+   * Whether the attempts of its tasks can settle on one version of something, by a {@link Claim}.
+   */
+  boolean tasksCanAgree() {
+    return shuffle.stage().graph().isPresent() && Claim.worksIn(scratch, conf);
+  }
+
+  TezGraph graph() throws Refused {
+    return shuffle.stage().graph().orElseThrow(() -> new Refused(Refusal.NOT_ON_TEZ));
   }
 }

@@ -50,7 +50,7 @@ public final class JoinByHash {
         join.writes().compressByOrder()
             || PartialGroups.needKeyOrder(join, shape.big.position(), remedy.loads.fullest());
     return remedy.followedBy(
-        () -> edits(at, shape, remedy.loads.reducers(), inKeyOrder),
+        () -> edits(at, shape, remedy.partitions, inKeyOrder),
         inKeyOrder ? COST_OF_A_ROW_IN_KEY_ORDER : 1);
   }
 
@@ -60,7 +60,7 @@ public final class JoinByHash {
         && Expressions.decidingFor(desc).stream().noneMatch(Expressions::hasState);
   }
 
-  private static List<Edit> edits(Case at, JoinShape shape, int reducers, boolean inKeyOrder)
+  private static List<Edit> edits(Case at, JoinShape shape, int partitions, boolean inKeyOrder)
       throws HiveException, IOException {
     PlanNode join = at.shuffle.node();
     HashJoin.Desc desc =
@@ -81,7 +81,7 @@ public final class JoinByHash {
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : at.shuffle.inputs()) {
       for (PlanNode sink : input.sinks()) {
-        RowPacker.Desc packing = new RowPacker.Desc(reducers);
+        RowPacker.Desc packing = new RowPacker.Desc(partitions);
         edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
       }
     }

@@ -21,10 +21,17 @@ final class PartSize {
 
   private PartSize() {}
 
+  static double rowsOfAFile(Case at) {
+    return Math.max(
+        1, at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE));
+  }
+
   /** 0 where each reducer writes the same files, whether it gets a part or not. */
   static double leastRows(Case at) {
-    double rowsOfAFile =
-        at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE);
+    if (!at.shuffle.isJoin()) {
+      // Its other reducers may have had no rows at all.
+      return at.shuffle.writes().leaveFilesForEachTask() ? rowsOfAFile(at) : 0;
+    }
     int files =
         at.shuffle.consumer().tail().stream()
             .filter(operator -> operator.getConf() instanceof FileSinkDesc)
@@ -32,7 +39,7 @@ final class PartSize {
             .mapToInt(sink -> filesOfAPart(at, sink))
             .max()
             .orElse(0);
-    return files == 0 ? 0 : Math.max(1, files * rowsOfAFile);
+    return files * rowsOfAFile(at);
   }
 
   private static int filesOfAPart(Case at, Operator<?> sink) {

@@ -26,11 +26,18 @@ public final class Proposal {
 
   public final Caveats caveats;
   public final Edits edits;
+
+  /**
+   * How many partitions its sinks write; more than there are reducers if it divides them into
+   * lanes.
+   */
+  final int partitions;
+
   private final double costOfARow;
   private final double otherCost;
 
   Proposal(List<HotKey> keys, Loads loads, double otherCost, Edits edits) {
-    this(keys, loads, Caveats.NONE, edits, COST_OF_A_SORTED_ROW, otherCost);
+    this(keys, loads, Caveats.NONE, edits, loads.reducers(), COST_OF_A_SORTED_ROW, otherCost);
   }
 
   private Proposal(
@@ -38,29 +45,38 @@ public final class Proposal {
       Loads loads,
       Caveats caveats,
       Edits edits,
+      int partitions,
       double costOfARow,
       double otherCost) {
     this.keys = keys;
     this.loads = loads;
     this.caveats = caveats;
     this.edits = edits;
+    this.partitions = partitions;
     this.costOfARow = costOfARow;
     this.otherCost = otherCost;
   }
 
   Proposal with(Caveats newCaveats) {
-    return new Proposal(keys, loads, newCaveats, edits, costOfARow, otherCost);
+    return new Proposal(keys, loads, newCaveats, edits, partitions, costOfARow, otherCost);
+  }
+
+  /** With further edits, which divide the partitions into lanes. */
+  Proposal inLanes(Edits more, int lanes) {
+    return new Proposal(keys, loads, caveats, andThen(more), lanes, costOfARow, otherCost);
   }
 
   /** With further edits, after which a shuffled row costs so much. */
   Proposal followedBy(Edits more, double newCostOfARow) {
-    Edits both =
-        () -> {
-          List<Edit> all = new ArrayList<>(edits.make());
-          all.addAll(more.make());
-          return all;
-        };
-    return new Proposal(keys, loads, caveats, both, newCostOfARow, otherCost);
+    return new Proposal(keys, loads, caveats, andThen(more), partitions, newCostOfARow, otherCost);
+  }
+
+  private Edits andThen(Edits more) {
+    return () -> {
+      List<Edit> all = new ArrayList<>(edits.make());
+      all.addAll(more.make());
+      return all;
+    };
   }
 
   /** The work of the whole shuffle, in units of a row that travels in a block to a hash join. */

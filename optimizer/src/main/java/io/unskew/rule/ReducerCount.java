@@ -1,6 +1,7 @@
 package io.unskew.rule;
 
 import io.unskew.balance.KeyCensus;
+import io.unskew.balance.Loads;
 import io.unskew.evidence.RowWidths;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Reducers;
@@ -55,8 +56,10 @@ public final class ReducerCount {
 
   /** Tez merges equal numbers of neighbouring partitions, until each has about the wanted size. */
   static int afterMerging(Reducers reducers, double wanted) {
-    double atLeast = Math.min(reducers.most(), Math.max(reducers.fewest(), Math.ceil(wanted)));
-    return (int) Math.ceil(reducers.most() / Math.floor(reducers.most() / atLeast));
+    return (int)
+        Math.ceil(
+            (double) reducers.most()
+                / Loads.mergedByTez(reducers.most(), reducers.fewest(), wanted));
   }
 
   public int planned() {

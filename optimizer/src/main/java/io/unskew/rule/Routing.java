@@ -8,6 +8,7 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Repeatability;
 import io.unskew.plan.ShuffleInput;
+import io.unskew.runtime.FirstVersion;
 import io.unskew.runtime.route.RoutingDesc;
 import io.unskew.runtime.route.RoutingOperator;
 import io.unskew.runtime.route.Salt;
@@ -16,8 +17,6 @@ import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.UUID;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 
 /** Turns a {@link Layout} into the taps that send each row where it says. */
@@ -28,7 +27,18 @@ final class Routing {
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : at.shuffle.inputs()) {
       if (layout.rehashes() || !layout.routes(input.position()).isEmpty()) {
+        int[] copied =
+            layout.routes(input.position()).stream()
+                .filter(route -> route.copies() > 1)
+                .mapToInt(route -> route.hash)
+                .toArray();
         for (PlanNode sink : input.sinks()) {
+          if (!input.repeatsRows() && copied.length > 0) {
+            edits.add(
+                new TapSink(
+                    sink.operator(),
+                    new FirstVersion(sink.operator(), new FirstVersion.Desc(at.scratch, copied))));
+          }
           edits.add(
               new TapSink(
                   sink.operator(),
@@ -59,10 +69,7 @@ final class Routing {
             ? new RoutingDesc.Salted(routes, salt, layout.rehashes())
             : new RoutingDesc.Replicated(routes, salt, layout.rehashes());
     desc.explain(describe(routes, salt, layout.rehashes()));
-    if (!input.repeatsRows() && routes.stream().anyMatch(route -> route.copies() > 1)) {
-      desc.keepFirstVersionIn(new Path(at.scratch, "unskew-copies-" + UUID.randomUUID()));
-      desc.explain(desc.getSummary() + "; a rerun sends the first attempt's copies");
-    }
+
     if (at.shuffle.writes().compressByOrder()
         && at.shuffle.node().desc() instanceof CommonMergeJoinDesc) {
       desc.keepArrivalOrder();

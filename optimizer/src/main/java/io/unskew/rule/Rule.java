@@ -1,6 +1,6 @@
 package io.unskew.rule;
 
-import io.unskew.verdict.Purpose;
+import io.unskew.plan.Shuffle;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
 import java.util.Arrays;
@@ -13,9 +13,18 @@ public interface Rule {
     return Arrays.asList(new SaltJoin(), new BypassHotRows());
   }
 
+  /**
+   * The rules that need no evidence, for a shuffle on which it leaves doubt. The first that serves
+   * one counts.
+   */
+  static List<Rule> precautions() {
+    return Arrays.asList(new SplitAtRunTime());
+  }
+
   Remedy remedy();
 
-  boolean serves(Purpose purpose);
+  /** Whether the shuffle is of its kind, and so worth a sample. It looks only at the plan. */
+  boolean serves(Shuffle shuffle);
 
   /** Works out what it would do, and changes nothing. */
   Proposal propose(Case at) throws Refused;

@@ -7,9 +7,8 @@ import io.unskew.edit.Edit;
 import io.unskew.edit.PinReducers;
 import io.unskew.edit.RaisePartitionLimit;
 import io.unskew.hive.HiveSettings;
-import io.unskew.runtime.route.FirstVersion;
+import io.unskew.plan.Shuffle;
 import io.unskew.verdict.Caveats;
-import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
@@ -38,8 +37,8 @@ public final class SaltJoin implements Rule {
   }
 
   @Override
-  public boolean serves(Purpose purpose) {
-    return purpose == Purpose.JOIN;
+  public boolean serves(Shuffle shuffle) {
+    return shuffle.isJoin();
   }
 
   @Override
@@ -54,7 +53,7 @@ public final class SaltJoin implements Rule {
             ? Optional.empty()
             : Optional.of(obstacle(at)).filter(cause -> cause != Refusal.NO_GAIN);
     return new Proposal(layout.keys(), layout.loads(), 0, () -> edits(at, layout, partitionLimit))
-        .with(new Caveats(Routing.dependsOnTasks(at, layout), staysWhole, partitionLimit));
+        .with(new Caveats(Routing.dependsOnTasks(at, layout), staysWhole, partitionLimit, false));
   }
 
   private static Freedom freedomOf(Case at) {
@@ -68,7 +67,7 @@ public final class SaltJoin implements Rule {
   }
 
   private static boolean canCopyAllBut(int spread, Case at) {
-    return (at.shuffle.stage().graph().isPresent() && FirstVersion.canBeKeptIn(at.scratch, at.conf))
+    return at.tasksCanAgree()
         || at.shuffle.inputs().stream()
             .allMatch(input -> input.position() == spread || input.repeatsRows());
   }

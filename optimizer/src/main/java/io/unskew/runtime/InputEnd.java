@@ -35,8 +35,11 @@ public final class InputEnd {
     return end;
   }
 
-  public boolean isReached() {
-    return reached;
+  /** For a task that is about to leave something behind for others. */
+  public void check() throws HiveException {
+    if (!reached) {
+      throw new HiveException("The task ended before its input did, so its rows are not kept");
+    }
   }
 
   private RecordSource standIn(int index) {

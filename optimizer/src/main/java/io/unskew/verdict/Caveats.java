@@ -5,7 +5,8 @@ import java.util.OptionalInt;
 
 /** What a user should know about a remedy, beside the loads that it is expected to leave. */
 public final class Caveats {
-  public static final Caveats NONE = new Caveats(false, Optional.empty(), OptionalInt.empty());
+  public static final Caveats NONE =
+      new Caveats(false, Optional.empty(), OptionalInt.empty(), false);
 
   /** Whether the loads also depend on how the keys lie in the tasks, which nobody knows. */
   public final boolean loadsDependOnTasks;
@@ -16,8 +17,15 @@ public final class Caveats {
   /** What the limit on the dynamic partitions of one task is raised to. */
   public final OptionalInt partitionLimit;
 
+  /** Whether its reducers count on each other, so that their number must stay as planned. */
+  public final boolean reducersCooperate;
+
   public Caveats(
-      boolean loadsDependOnTasks, Optional<Refusal> hotKeyStaysWhole, OptionalInt partitionLimit) {
+      boolean loadsDependOnTasks,
+      Optional<Refusal> hotKeyStaysWhole,
+      OptionalInt partitionLimit,
+      boolean reducersCooperate) {
+    this.reducersCooperate = reducersCooperate;
     this.loadsDependOnTasks = loadsDependOnTasks;
     this.hotKeyStaysWhole = hotKeyStaysWhole;
     this.partitionLimit = partitionLimit;

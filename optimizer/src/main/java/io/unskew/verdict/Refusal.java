@@ -20,6 +20,8 @@ public enum Refusal {
 
   // The evidence does not tell.
   THIN_SAMPLE("its sample is too small to tell", "name the hot keys in a SKEWJOIN comment"),
+  PRUNED_LATER("its sample includes partitions that Tez may skip as the job runs"),
+  DECIDED_LATER("what can be split shows only while the job runs"),
   PART_OF_THE_QUERY(
       "its sample had to leave out a filter, a join or a lateral view of the query",
       "name the hot keys in a SKEWJOIN comment"),
@@ -156,6 +158,27 @@ public enum Refusal {
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
 
+  // It cannot be split while the job runs.
+  SPLIT_OFF("splitting is switched off", "set unskew.split=true"),
+  NO_JAR_IN_THE_MASTER(
+      "this Tez session cannot load the Unskew jar", "an admin installs the jar in auxlib"),
+  NEXT_VERTEX_CANNOT_WAIT(
+      "it feeds a bucket map join or a cross product, which must know its reducer count from the start"),
+  ONE_REDUCER("it has one reducer, and may not get more", "let Hive choose the reducer count"),
+  BUCKETED_WRITE(
+      "it writes buckets, each of which must come from one task",
+      "unskew doctor shows why a table's buckets are uneven"),
+  DELETE_EVENTS("it writes the rows that are deleted, which must stay sorted and together"),
+  USERS_DISTRIBUTION(
+      "the query distributes or orders its rows itself",
+      "set unskew.split.distribute.by=true, if one value may have several files"),
+  ONE_SOURCE_TASK(
+      "its heavy partition comes from a single task, whose output cannot be cut",
+      "lower tez.grouping.max-size"),
+  LOOKED_EVEN(
+      "it looked even when most of its source tasks had ended, so its reducers were started",
+      "raise tez.shuffle-vertex-manager.max-src-fraction"),
+
   // Another remedy was better.
   NOT_ASKED_FOR("unskew.remedy asks for another"),
   COSTS_MORE("it would cost more"),
@@ -183,7 +206,7 @@ public enum Refusal {
     return Optional.of(advice).filter(text -> !text.isEmpty());
   }
 
-  boolean leavesTheLoadUnknown() {
+  public boolean leavesTheLoadUnknown() {
     return EnumSet.range(THIN_SAMPLE, SERVER_OUT_OF_HEAP).contains(this);
   }
 

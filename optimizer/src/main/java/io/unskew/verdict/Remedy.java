@@ -3,6 +3,9 @@ package io.unskew.verdict;
 /** How a rule is known to users. */
 public final class Remedy {
 
+  public static final Remedy SPLIT =
+      new Remedy("split", "Heavy partitions are split while the job runs");
+
   /** In EXPLAIN, the audit log and {@code unskew.remedy}. */
   public final String name;
 

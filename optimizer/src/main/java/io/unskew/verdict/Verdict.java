@@ -1,5 +1,8 @@
 package io.unskew.verdict;
 
+import static java.util.Collections.emptyList;
+import static java.util.Collections.emptyMap;
+
 import java.util.Optional;
 
 /** What became of one shuffle, and why. It is immutable, and holds no key value. */
@@ -24,52 +27,112 @@ public final class Verdict {
   public final Optional<Cure> cure;
   public final Optional<Advice> advice;
 
+  /** Present if one was considered. */
+  public final Optional<Precaution> precaution;
+
   /** Present after the job. */
   public final Optional<Load> measured;
 
-  private Verdict(
-      Subject subject,
-      boolean large,
-      Optional<Diagnosis> diagnosis,
-      Optional<Refusal> refusal,
-      Optional<Cure> cure,
-      Optional<Advice> advice,
-      Optional<Load> measured) {
-    this.subject = subject;
-    this.large = large;
-    this.diagnosis = diagnosis;
-    this.refusal = refusal;
-    this.cure = cure;
-    this.advice = advice;
-    this.measured = measured;
+  /** Present after the job, if the shuffle was watched. */
+  public final Optional<Split> split;
+
+  private static final class Parts {
+    final Subject subject;
+    boolean large = true;
+    Optional<Diagnosis> diagnosis = Optional.empty();
+    Optional<Refusal> refusal = Optional.empty();
+    Optional<Cure> cure = Optional.empty();
+    Optional<Advice> advice = Optional.empty();
+    Optional<Precaution> precaution = Optional.empty();
+    Optional<Load> measured = Optional.empty();
+    Optional<Split> split = Optional.empty();
+
+    Parts(Subject subject) {
+      this.subject = subject;
+    }
+  }
+
+  private Verdict(Parts parts) {
+    subject = parts.subject;
+    large = parts.large;
+    diagnosis = parts.diagnosis;
+    refusal = parts.refusal;
+    cure = parts.cure;
+    advice = parts.advice;
+    precaution = parts.precaution;
+    measured = parts.measured;
+    split = parts.split;
+  }
+
+  private Parts parts() {
+    Parts parts = new Parts(subject);
+    parts.large = large;
+    parts.diagnosis = diagnosis;
+    parts.refusal = refusal;
+    parts.cure = cure;
+    parts.advice = advice;
+    parts.precaution = precaution;
+    parts.measured = measured;
+    parts.split = split;
+    return parts;
   }
 
   public static Verdict refused(
       Subject subject, boolean large, Optional<Diagnosis> diagnosis, Refusal refusal) {
-    return new Verdict(
-        subject,
-        large,
-        diagnosis,
-        Optional.of(refusal),
-        Optional.empty(),
-        Optional.empty(),
-        Optional.empty());
+    Parts parts = new Parts(subject);
+    parts.large = large;
+    parts.diagnosis = diagnosis;
+    parts.refusal = Optional.of(refusal);
+    return new Verdict(parts);
   }
 
   public static Verdict treated(
       Subject subject, Diagnosis diagnosis, Cure cure, Optional<Advice> advice) {
-    return new Verdict(
-        subject,
-        true,
-        Optional.of(diagnosis),
-        Optional.empty(),
-        Optional.of(cure),
-        advice,
-        Optional.empty());
+    Parts parts = new Parts(subject);
+    parts.diagnosis = Optional.of(diagnosis);
+    parts.cure = Optional.of(cure);
+    parts.advice = advice;
+    return new Verdict(parts);
+  }
+
+  public Verdict with(Precaution taken) {
+    Parts parts = parts();
+    parts.precaution = Optional.of(taken);
+    return new Verdict(parts);
   }
 
   public Verdict withMeasured(Load load) {
-    return new Verdict(subject, large, diagnosis, refusal, cure, advice, Optional.of(load));
+    Parts parts = parts();
+    parts.measured = Optional.of(load);
+    return new Verdict(parts);
+  }
+
+  /** What the application master did takes the place of what could not be known before the job. */
+  public Verdict withMeasured(Load load, Split found) {
+    Parts parts = withMeasured(load).parts();
+    parts.split = Optional.of(found);
+    if (!found.refusal.isPresent()) {
+      parts.refusal = Optional.empty();
+      parts.cure =
+          Optional.of(
+              new Cure(Remedy.SPLIT, true, load, 0, emptyMap(), Optional.empty(), Caveats.NONE));
+      parts.diagnosis =
+          Optional.of(
+              new Diagnosis(
+                  diagnosis.map(known -> known.evidence).orElse(emptyList()),
+                  Optional.of(found.before),
+                  emptyList()));
+    } else if (!cure.isPresent()) {
+      boolean misled = found.refusal.get() == Refusal.EVEN && load.imbalance() > EVEN;
+      parts.refusal = misled ? Optional.of(Refusal.LOOKED_EVEN) : found.refusal;
+    }
+    return new Verdict(parts);
+  }
+
+  public boolean isWatched() {
+    return precaution
+        .filter(taken -> taken.applied && taken.remedy.equals(Remedy.SPLIT))
+        .isPresent();
   }
 
   public boolean isApplied() {
@@ -101,5 +164,9 @@ public final class Verdict {
       return Outcome.CURED;
     }
     return after.fullest <= WORTHWHILE * before.fullest ? Outcome.HELPED : Outcome.UNKNOWN;
+  }
+
+  public boolean wasSplit() {
+    return split.filter(found -> !found.refusal.isPresent()).isPresent();
   }
 }

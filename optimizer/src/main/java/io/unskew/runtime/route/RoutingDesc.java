@@ -3,11 +3,9 @@ package io.unskew.runtime.route;
 import io.unskew.balance.Route;
 import io.unskew.runtime.ExplainedDesc;
 import java.util.List;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
-import org.jspecify.annotations.Nullable;
 
 /** The routes of one sink. The subclasses differ only in the name that EXPLAIN shows. */
 public abstract class RoutingDesc extends ExplainedDesc {
@@ -20,16 +18,10 @@ public abstract class RoutingDesc extends ExplainedDesc {
   final boolean rehashes;
 
   boolean keepsArrivalOrder;
-  @Nullable String firstVersionFolder;
 
   /** Only for a merge join on Tez; see {@link ArrivalOrder}. */
   public final void keepArrivalOrder() {
     keepsArrivalOrder = true;
-  }
-
-  /** For a sink whose rows may differ when its task reruns; see {@link FirstVersion}. */
-  public final void keepFirstVersionIn(Path folder) {
-    firstVersionFolder = folder.toString();
   }
 
   private RoutingDesc(List<Route> routes, Salt salt, boolean rehashes) {

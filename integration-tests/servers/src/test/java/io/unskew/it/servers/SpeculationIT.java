@@ -1,7 +1,9 @@
 package io.unskew.it.servers;
 
+import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.it.Clicks;
 import io.unskew.it.Comparison;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
@@ -13,6 +15,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,5 +62,22 @@ class SpeculationIT {
     assertThat(stalled).exists();
 
     assertThat(join).isChangedBy(remedy).isEvenedOut();
+  }
+
+  @Timeout(120)
+  @Test
+  void aSplitJoinTakesTheSecondAttemptsRows(@TempDir Path folder) throws IOException {
+    Clicks.open(hive);
+    String sql =
+        "SELECT c.id, m.name FROM clicks c JOIN members m ON CAST(stall('%s', c.member) AS INT) = m.member";
+    Path stalled = folder.resolve("hooked");
+    assertThat(
+            new Comparison(
+                hive.run(
+                    sql.formatted(Files.createFile(folder.resolve("stock"))),
+                    with(Clicks.ON_FOUR, "unskew.mode=off")),
+                hive.run(sql.formatted(stalled), Clicks.ON_FOUR)))
+        .isSplitWithin(1.3);
+    assertThat(stalled).exists();
   }
 }

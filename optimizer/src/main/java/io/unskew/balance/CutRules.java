@@ -1,0 +1,55 @@
+package io.unskew.balance;
+
+import io.unskew.verdict.Refusal;
+import java.io.Serializable;
+import java.util.HashMap;
+
+/**
+ * What may be done to one shuffle while its job runs. A bean, which travels to the application
+ * master.
+ */
+@SuppressWarnings("serial") // With no fixed id, another build of Unskew refuses to read it.
+public final class CutRules implements Serializable {
+  public static final int ANY_NUMBER = Integer.MAX_VALUE;
+
+  /** The partitions of Hive's plan. */
+  public int partitions = 1;
+
+  /** Each is sent as so many lanes, so that a hot key can be cut without its neighbours. */
+  public int lanes = 1;
+
+  /**
+   * Less than {@link #partitions} where Tez would merge them, until each task has {@link
+   * #bytesOfATask}.
+   */
+  public int fewestTasks = 1;
+
+  public long bytesOfATask = 1;
+
+  /** The inputs that may not be cut, each with the reason. */
+  public final HashMap<Integer, Refusal> wholeInputs = new HashMap<>();
+
+  /** Whether a key's rows come out once for each combination. */
+  public boolean multiplies;
+
+  public long minRows;
+  public long maxCopies = Long.MAX_VALUE;
+  public int mostTasks = ANY_NUMBER;
+
+  /** Whether a dominant key may make the fair share smaller than that of Hive's tasks. */
+  public boolean mayAddReducers;
+
+  /** Above 0 where each part becomes files of its own. */
+  public double leastPartRows;
+
+  /**
+   * Above 0 where each task writes a file: tasks are added only while they average so many rows.
+   */
+  public double rowsOfAFile;
+
+  /** Where each key has its own files, a lane that holds two is not cut, since one may be small. */
+  public boolean cutsOnlySingleKeys;
+
+  /** How many keys a task may get from several of Hive's tasks; 0 forbids any such merging. */
+  public int mostMergedKeys = ANY_NUMBER;
+}

@@ -1,0 +1,250 @@
+package io.unskew.rule;
+
+import static java.util.Collections.emptyList;
+
+import io.unskew.balance.CutRules;
+import io.unskew.balance.HotKey;
+import io.unskew.edit.Edit;
+import io.unskew.edit.ManageVertex;
+import io.unskew.edit.TapSink;
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.TezGraph;
+import io.unskew.hive.TezSettings;
+import io.unskew.plan.Join;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Reducers;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.plan.WriteGuards;
+import io.unskew.plan.Writes;
+import io.unskew.runtime.FirstVersion;
+import io.unskew.runtime.split.CutNote;
+import io.unskew.runtime.split.Lanes;
+import io.unskew.runtime.split.Orders;
+import io.unskew.runtime.split.PartitionCounter;
+import io.unskew.runtime.split.SplitManager;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import io.unskew.verdict.Remedy;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
+
+/**
+ * Watches a shuffle whose keys no sample has seen, or that feeds a write. If a partition turns out
+ * heavy, several tasks read it, each from some of the source tasks. A join's other side is then
+ * read whole by each of them.
+ *
+ * <pre>
+ *   source tasks   1 2 3 4 5 6              1 2   3 4   5 6       with the dimension's
+ *                   \ \ | / / /      =&gt;      \ /   \ /   \ /       partition read three times
+ *   reducers          heavy                 part  part  part
+ * </pre>
+ */
+public final class SplitAtRunTime implements Rule {
+  /**
+   * So that one table partition seldom shares a lane with another, whose file a cut would break up.
+   */
+  private static final int LANES_OF_A_WRITE = 2048;
+
+  /**
+   * So that few keys are cut along with the hot one, and repeat their dimension's columns in each
+   * part's file.
+   */
+  private static final int LANES_OF_A_WRITTEN_JOIN = 256;
+
+  /** A transactional table's bucket id holds the task's number, in twelve bits. */
+  private static final int MOST_TASKS = 4096;
+
+  /**
+   * An input that may differ in a rerun is kept whole in the scratch folder, which pays only if it
+   * is much the smaller one.
+   */
+  private static final double MOST_KEPT_PART = 0.25;
+
+  @Override
+  public Remedy remedy() {
+    return Remedy.SPLIT;
+  }
+
+  @Override
+  public boolean serves(Shuffle shuffle) {
+    return shuffle.isJoin() || shuffle.consumer().purpose() == Purpose.WRITE;
+  }
+
+  @Override
+  public Proposal propose(Case at) throws Refused {
+    CutRules rules = rulesFor(at);
+    ReduceWork work = (ReduceWork) at.shuffle.node().mainWork();
+    TezSettings tez = new TezSettings(at.conf);
+    boolean hiveMerges = work.isAutoReduceParallelism();
+    rules.partitions = hiveMerges ? work.getMaxReduceTasks() : work.getNumReduceTasks();
+    rules.fewestTasks =
+        hiveMerges
+            ? work.getMinReduceTasks()
+            : tez.mergesPartitions() ? tez.fewestMergedTasks() : rules.partitions;
+    rules.bytesOfATask =
+        hiveMerges ? HiveSettings.bytesPerReducer(at.conf) : tez.bytesOfAMergedTask();
+    rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
+    Refusal.ONE_REDUCER.unless(
+        rules.partitions > 1 || (rules.partitions == 1 && rules.mayAddReducers));
+    return watch(at, rules, new Proposal(emptyList(), at.skew.before(), 0, ArrayList::new));
+  }
+
+  /** The remedy pins its reducers, and they are never merged: two copies of a row could meet. */
+  public static Proposal after(Proposal remedy, Case at) throws Refused {
+    Refusal.UNKNOWN_SHAPE.unless(!remedy.caveats.reducersCooperate);
+    CutRules rules = rulesFor(at);
+    rules.partitions = remedy.loads.reducers();
+    rules.fewestTasks = rules.partitions;
+    rules.mostMergedKeys = 0;
+    return watch(at, rules, remedy);
+  }
+
+  static int mostTasks(Case at, int partitions) {
+    return Math.max(partitions, Math.min(MOST_TASKS, HiveSettings.maxReducers(at.conf)));
+  }
+
+  private static CutRules rulesFor(Case at) throws Refused {
+    Refusal.SPLIT_OFF.unless(at.wishes.splits);
+    Refusal.NEXT_VERTEX_CANNOT_WAIT.unless(at.graph().mayChangeItsTasks(at.shuffle.node().work()));
+    Refusal.NO_JAR_IN_THE_MASTER.unless(new TezSettings(at.conf).masterCanLoad(SplitManager.class));
+    CutRules rules = new CutRules();
+    rules.minRows = at.limits.minRows;
+    rules.maxCopies = at.limits.maxCopies;
+    rules.leastPartRows = PartSize.leastRows(at);
+    if (at.shuffle.isJoin()) {
+      describeJoin(at, rules);
+    } else {
+      describeWrite(at, rules);
+    }
+    return rules;
+  }
+
+  private static void describeJoin(Case at, CutRules rules) throws Refused {
+    Shuffle join = at.shuffle;
+    for (ShuffleInput input : join.inputs()) {
+      if (!join.consumer().maySpread(input.position())) {
+        rules.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);
+      } else if (!join.inputs().stream()
+          .allMatch(other -> other.equals(input) || other.repeatsRows() || canBeKept(other, at))) {
+        rules.wholeInputs.put(input.position(), Refusal.COPIES_MAY_DIFFER);
+      }
+    }
+    if (rules.wholeInputs.size() == join.inputs().size()) {
+      throw new Refused(Collections.max(rules.wholeInputs.values()));
+    }
+    rules.multiplies = Join.of(join).multiplies();
+    Writes writes = join.writes();
+    // Such keys may be equal in different partitions, so they can have no lanes, and no new
+    // neighbours.
+    Refusal.KEYS_EQUAL_BY_VALUE.unless(!join.hasFloatingKey() || !writes.compressByOrder());
+    rules.mostMergedKeys =
+        join.hasFloatingKey() || !writes.dynamicPartitions().isEmpty() ? 0 : CutRules.ANY_NUMBER;
+    if (writes.leaveFilesForEachTask()
+        && (writes.mayGetFewRows() || writes.dynamicPartitions().isEmpty())) {
+      rules.rowsOfAFile = writes.mayGetFewRows() ? Double.MAX_VALUE : PartSize.rowsOfAFile(at);
+    }
+  }
+
+  private static boolean canBeKept(ShuffleInput input, Case at) {
+    double all = at.shuffle.inputs().stream().mapToDouble(ShuffleInput::scannedRows).sum();
+    return at.tasksCanAgree()
+        && input.scannedRows() > 0
+        && input.scannedRows() <= MOST_KEPT_PART * all;
+  }
+
+  private static void describeWrite(Case at, CutRules rules) throws Refused {
+    Shuffle write = at.shuffle;
+    WriteGuards.check(write);
+    boolean hivesOwn = WriteGuards.isHivesOwn(write, at.query);
+    Refusal.USERS_DISTRIBUTION.unless(hivesOwn || at.wishes.splitsDistributeBy);
+    Refusal.SMALL_FILES.unless(!write.writes().mayGetFewRows());
+    rules.cutsOnlySingleKeys = !write.writes().dynamicPartitions().isEmpty();
+    // Half of Hive's limit for a task, since two partitions that share a hash count as one key.
+    rules.mostMergedKeys =
+        write.writes().dynamicPartitions().stream()
+            .mapToInt(partitions -> hivesOwn ? partitions.getMaxPartitionsPerNode() / 2 : 0)
+            .min()
+            .orElse(CutRules.ANY_NUMBER);
+  }
+
+  private static Proposal watch(Case at, CutRules rules, Proposal first) throws Refused {
+    Lanes lanes = lanesFor(at, rules);
+    rules.lanes = lanes.ofAPartition;
+    rules.mostTasks = mostTasks(at, rules.partitions);
+    TezGraph graph = at.graph();
+    return first.inLanes(() -> edits(at, graph, rules, lanes), lanes.count());
+  }
+
+  private static Lanes lanesFor(Case at, CutRules rules) {
+    if (rules.cutsOnlySingleKeys) {
+      int[] hot =
+          at.skew.keys().stream()
+              .filter(key -> at.skew.isHot(key) && key.rows() >= rules.leastPartRows)
+              .mapToInt(HotKey::hash)
+              .distinct()
+              .toArray();
+      return new Lanes(rules.partitions, Math.max(2, LANES_OF_A_WRITE / rules.partitions), hot);
+    }
+    return new Lanes(
+        rules.partitions,
+        at.shuffle.writes().compressByOrder() ? LANES_OF_A_WRITTEN_JOIN / rules.partitions : 1,
+        new int[0]);
+  }
+
+  private static List<Edit> edits(Case at, TezGraph graph, CutRules rules, Lanes lanes)
+      throws IOException {
+    Shuffle shuffle = at.shuffle;
+    List<Edit> edits = new ArrayList<>();
+    for (ShuffleInput input : shuffle.inputs()) {
+      boolean mayBeCopied =
+          shuffle.inputs().stream()
+              .anyMatch(
+                  other ->
+                      !other.equals(input) && !rules.wholeInputs.containsKey(other.position()));
+      for (PlanNode node : input.sinks()) {
+        Operator<?> sink = node.operator();
+        if (mayBeCopied && !input.repeatsRows()) {
+          edits.add(
+              new TapSink(sink, new FirstVersion(sink, new FirstVersion.Desc(at.scratch, null))));
+        }
+        edits.add(
+            new TapSink(
+                sink,
+                new PartitionCounter(
+                    sink,
+                    new PartitionCounter.Desc(
+                        lanes, shuffle.isJoin() ? shuffle.keyFormat() : null))));
+      }
+    }
+    String[][] sources =
+        shuffle.inputs().stream()
+            .map(
+                input ->
+                    input.sinks().stream()
+                        .map(sink -> sink.work().getName())
+                        .toArray(String[]::new))
+            .toArray(String[][]::new);
+    if (Arrays.stream(sources).mapToInt(input -> input.length).sum()
+        != graph.verticesThatShuffleTo(shuffle.node().work())) {
+      throw new IllegalStateException(
+          "An edge of " + shuffle.node().work().getName() + " has no sink, or two");
+    }
+    Orders orders =
+        new Orders(
+            rules,
+            sources,
+            new TezSettings(at.conf).startsAllReducersAt(),
+            CutNote.in(
+                at.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node())),
+            HiveSettings.ofFileSystems(at.conf));
+    edits.add(new ManageVertex(shuffle, lanes.count(), orders.manager()));
+    return edits;
+  }
+}

@@ -1,0 +1,62 @@
+package io.unskew.runtime.split;
+
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.balance.TaskCount;
+import io.unskew.runtime.KeyFormat;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+
+/**
+ * Finds a task's frequent keys by a majority vote in each of many buckets. A key's count is too low
+ * by at most the other rows in its bucket, and exact if it has the bucket to itself.
+ */
+final class FrequentKeys {
+  /**
+   * A key is looked at once it has so many votes; one with fewer multiplies too little to matter.
+   */
+  private static final int VOTES_FOR_A_LOOK = 2;
+
+  private final int[] hashes;
+  private final int[] lanes;
+  private final long[] votes;
+  private final BitSet cannotMatch = new BitSet();
+  private final KeyFormat.MatchTest matchTest;
+
+  FrequentKeys(int buckets, KeyFormat.MatchTest matchTest) {
+    this.hashes = new int[buckets];
+    this.lanes = new int[buckets];
+    this.votes = new long[buckets];
+    this.matchTest = matchTest;
+  }
+
+  void vote(int bucket, int lane, HiveKey key) throws IOException {
+    if (hashes[bucket] == key.hashCode() && votes[bucket] > 0) {
+      if (++votes[bucket] == VOTES_FOR_A_LOOK && !matchTest.canMatch(key)) {
+        cannotMatch.set(bucket);
+      }
+    } else if (votes[bucket] > 0) {
+      votes[bucket]--;
+    } else {
+      hashes[bucket] = key.hashCode();
+      lanes[bucket] = lane;
+      votes[bucket] = 1;
+      cannotMatch.clear(bucket);
+    }
+  }
+
+  /** The most frequent of those that can match. */
+  List<TaskCount.Key> top(int most) {
+    return IntStream.range(0, votes.length)
+        .filter(bucket -> votes[bucket] > 0 && !cannotMatch.get(bucket))
+        .boxed()
+        .sorted(Comparator.comparingLong(bucket -> -votes[bucket]))
+        .limit(most)
+        .map(bucket -> new TaskCount.Key(hashes[bucket], lanes[bucket], votes[bucket]))
+        .collect(toList());
+  }
+}

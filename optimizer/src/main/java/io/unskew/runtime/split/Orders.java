@@ -1,0 +1,66 @@
+package io.unskew.runtime.split;
+
+import io.unskew.balance.CutRules;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.tez.dag.api.UserPayload;
+import org.apache.tez.dag.api.VertexManagerPluginDescriptor;
+
+/** All that the server tells a {@link SplitManager}. */
+@SuppressWarnings("serial") // With no fixed id, another build of Unskew refuses to read it.
+public final class Orders implements Serializable {
+  final CutRules rules;
+
+  /** For each input, its vertex, or the members of its union. */
+  final String[][] sources;
+
+  /** The part of each source's tasks after which reducers start, if the load looks even. */
+  final float startAt;
+
+  private final String note;
+  private final HashMap<String, String> fileSystemSettings;
+
+  public Orders(
+      CutRules rules,
+      String[][] sources,
+      float startAt,
+      Path note,
+      Map<String, String> fileSystemSettings) {
+    this.rules = rules;
+    this.sources = sources;
+    this.startAt = startAt;
+    this.note = note.toString();
+    this.fileSystemSettings = new HashMap<>(fileSystemSettings);
+  }
+
+  public VertexManagerPluginDescriptor manager() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(this);
+    }
+    return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
+        .setUserPayload(UserPayload.create(ByteBuffer.wrap(bytes.toByteArray())));
+  }
+
+  static Orders in(UserPayload payload) throws IOException, ClassNotFoundException {
+    try (ObjectInputStream in =
+        new ObjectInputStream(new ByteArrayInputStream(payload.deepCopyAsArray()))) {
+      return (Orders) in.readObject();
+    }
+  }
+
+  CutNote note() throws IOException {
+    Configuration conf = new Configuration();
+    fileSystemSettings.forEach(conf::set);
+    return new CutNote(new Path(note), conf);
+  }
+}

@@ -1,0 +1,240 @@
+package io.unskew.runtime.split;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.balance.Cuts;
+import io.unskew.balance.Share;
+import io.unskew.balance.Tally;
+import io.unskew.balance.TaskCount;
+import io.unskew.verdict.Refusal;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.stream.IntStream;
+import org.apache.tez.dag.api.EdgeProperty;
+import org.apache.tez.dag.api.InputDescriptor;
+import org.apache.tez.dag.api.VertexManagerPlugin;
+import org.apache.tez.dag.api.VertexManagerPluginContext;
+import org.apache.tez.dag.api.VertexManagerPluginContext.ScheduleTaskRequest;
+import org.apache.tez.dag.api.event.VertexState;
+import org.apache.tez.dag.api.event.VertexStateUpdate;
+import org.apache.tez.runtime.api.Event;
+import org.apache.tez.runtime.api.TaskAttemptIdentifier;
+import org.apache.tez.runtime.api.events.VertexManagerEvent;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs in the application master, in the place of Tez's own manager of a reducer vertex. It starts
+ * the reducers early if the source tasks' counts look even. Otherwise it waits for all counts, and
+ * gives the vertex the tasks that {@link Cuts} decides on.
+ *
+ * <p>An exception here would fail the query. So whatever goes wrong, it starts the tasks of Hive's
+ * own plan.
+ */
+public final class SplitManager extends VertexManagerPlugin {
+  private static final Logger LOG = LoggerFactory.getLogger(SplitManager.class);
+
+  private static final long MILLIS_FOR_A_LATE_COUNT = 1000;
+
+  private final Sources sources;
+  private @Nullable Orders orders;
+  private boolean started;
+  private boolean waitsForAll;
+  private @Nullable Timer patience;
+  private boolean waitedEnough;
+  private boolean released;
+
+  public SplitManager(VertexManagerPluginContext context) {
+    super(context);
+    sources = new Sources(context);
+  }
+
+  @Override
+  public synchronized void initialize() {
+    try {
+      orders = Orders.in(getContext().getUserPayload());
+    } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError fault) {
+      warn(fault);
+    }
+    getContext().vertexReconfigurationPlanned();
+  }
+
+  @Override
+  public synchronized void onVertexStarted(@Nullable List<TaskAttemptIdentifier> ended) {
+    for (String source : getContext().getInputVertexEdgeProperties().keySet()) {
+      getContext().registerForVertexStateUpdates(source, EnumSet.of(VertexState.CONFIGURED));
+    }
+    if (ended != null) {
+      ended.forEach(sources::ended);
+    }
+    started = true;
+    releaseIfReady();
+  }
+
+  @Override
+  public synchronized void onVertexStateUpdated(VertexStateUpdate update) {
+    sources.configured(update.getVertexName());
+    releaseIfReady();
+  }
+
+  @Override
+  public synchronized void onSourceTaskCompleted(TaskAttemptIdentifier attempt) {
+    sources.ended(attempt);
+    releaseIfReady();
+  }
+
+  @Override
+  public synchronized void onVertexManagerEventReceived(VertexManagerEvent event) {
+    if (!released && event.getProducerAttemptIdentifier() != null) {
+      Optional.ofNullable(event.getUserPayload())
+          .flatMap(TaskCount::in)
+          .ifPresent(count -> sources.counted(event.getProducerAttemptIdentifier(), count));
+      releaseIfReady();
+    }
+  }
+
+  @Override
+  public void onRootVertexInitialized(
+      String input, InputDescriptor descriptor, List<Event> events) {}
+
+  private void releaseIfReady() {
+    Orders given = orders;
+    if (!started
+        || released
+        || sources.progress() < (given == null ? 1 : given.startAt)
+        || (waitsForAll && !hasHeardAll())) {
+      return;
+    }
+    if (given != null) {
+      Optional<List<Share>> shares = decide(given);
+      if (!shares.isPresent()) {
+        waitsForAll = true;
+        return;
+      }
+      reroute(given, shares.get());
+    }
+    released = true;
+    sources.forgetCounts();
+    getContext().doneReconfiguringVertex();
+    getContext()
+        .scheduleTasks(
+            IntStream.range(0, ownTasks())
+                .mapToObj(task -> ScheduleTaskRequest.create(task, null))
+                .collect(toList()));
+  }
+
+  /** A task's count can come after the news of its end. But no count is worth a job that hangs. */
+  private boolean hasHeardAll() {
+    if (sources.progress() < 1) {
+      return false;
+    }
+    if (patience == null && !sources.allCounted()) {
+      patience = new Timer("Unskew", true);
+      patience.schedule(
+          new TimerTask() {
+            @Override
+            public void run() {
+              stopWaiting();
+            }
+          },
+          MILLIS_FOR_A_LATE_COUNT);
+    }
+    return waitedEnough || sources.allCounted();
+  }
+
+  private synchronized void stopWaiting() {
+    requireNonNull(patience).cancel();
+    waitedEnough = true;
+    releaseIfReady();
+  }
+
+  private int ownTasks() {
+    return getContext().getVertexNumTasks(getContext().getVertexName());
+  }
+
+  /** Empty while it looks skewed and some counts are still to come. */
+  private Optional<List<Share>> decide(Orders given) {
+    int[] sourceTasks =
+        Arrays.stream(given.sources)
+            .mapToInt(input -> Arrays.stream(input).mapToInt(sources::tasks).sum())
+            .toArray();
+    try {
+      CutNote note = given.note();
+      Optional<Cuts.Decision> earlier =
+          getContext().getDAGAttemptNumber() > 1
+              ? note.decision(sourceTasks.length)
+              : Optional.empty();
+      if (earlier.isPresent()) {
+        return Optional.of(stretched(earlier.get().shares, sourceTasks));
+      }
+      Cuts cuts =
+          new Cuts(
+              new Tally(
+                  Arrays.stream(given.sources).map(sources::countsOf).collect(toList()),
+                  given.rules),
+              given.rules);
+      if (cuts.isSkewed() && !hasHeardAll()) {
+        return Optional.empty();
+      }
+      Cuts.Decision decision = cuts.decide();
+
+      try {
+        note.write(decision);
+      } catch (IOException unwritten) {
+        warn(unwritten);
+        decision = cuts.asHiveWould(Refusal.FAULT);
+      }
+      return Optional.of(decision.shares);
+    } catch (IOException | RuntimeException | LinkageError fault) {
+      warn(fault);
+      return Optional.of(Cuts.hivesShares(ownTasks(), given.rules.lanes, sourceTasks));
+    }
+  }
+
+  /**
+   * A master that starts afresh may have cut a table into more tasks, which the last ranges then
+   * take.
+   */
+  private static List<Share> stretched(List<Share> shares, int[] sourceTasks) {
+    for (int i = 0; i < sourceTasks.length; i++) {
+      int input = i;
+      int end = shares.stream().mapToInt(share -> share.to[input]).max().orElse(0);
+      shares.stream()
+          .filter(share -> share.to[input] == end)
+          .forEach(share -> share.to[input] = Math.max(end, sourceTasks[input]));
+    }
+    return shares;
+  }
+
+  private void reroute(Orders given, List<Share> shares) {
+    int lanes = ownTasks();
+    if (shares.size() == lanes
+        && IntStream.range(0, lanes).allMatch(task -> shares.get(task).firstLane == task)) {
+      return;
+    }
+    Map<String, EdgeProperty> edges = new HashMap<>();
+    for (int input = 0; input < given.sources.length; input++) {
+      int offset = 0;
+      for (String source : given.sources[input]) {
+        EdgeProperty edge = requireNonNull(getContext().getInputVertexEdgeProperties().get(source));
+        edges.put(
+            source, SplitEdge.replacing(edge, lanes, shares, input, offset, sources.tasks(source)));
+        offset += sources.tasks(source);
+      }
+    }
+    getContext().reconfigureVertex(shares.size(), null, edges);
+  }
+
+  private void warn(Throwable fault) {
+    LOG.warn("Unskew met a fault, so {} keeps Hive's routing", getContext().getVertexName(), fault);
+  }
+}

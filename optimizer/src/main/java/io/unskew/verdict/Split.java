@@ -1,0 +1,20 @@
+package io.unskew.verdict;
+
+import java.util.Optional;
+
+/** What the application master found when it counted a watched shuffle's rows. */
+public final class Split {
+  /** Under Hive's own routing. */
+  public final Load before;
+
+  public final int heavyPartitions;
+
+  /** Empty if the heavy partitions were split. */
+  public final Optional<Refusal> refusal;
+
+  public Split(Load before, int heavyPartitions, Optional<Refusal> refusal) {
+    this.before = before;
+    this.heavyPartitions = heavyPartitions;
+    this.refusal = refusal;
+  }
+}

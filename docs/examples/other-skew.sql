@@ -1,4 +1,4 @@
--- Skew in the sandbox's tables that no join rewrite mends.
+-- Skew in other steps than a plain join, on the sandbox's tables.
 
 -- A window: the newest order of each product.
 SELECT order_id, product_id

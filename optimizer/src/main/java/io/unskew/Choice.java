@@ -171,6 +171,7 @@ public final class Choice {
               : isUneven(other) ? Refusal.LESS_EVEN : Refusal.COSTS_MORE);
     }
     passedOver.remove(chosen.remedy.name);
+    passedOver.values().remove(Refusal.NOT_NEEDED);
     Proposal proposal = chosen.proposal;
     return new Cure(
         chosen.remedy,

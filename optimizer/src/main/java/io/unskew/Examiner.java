@@ -6,6 +6,7 @@ import io.unskew.balance.Skew;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.RowWidths;
+import io.unskew.plan.Join;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -65,12 +66,12 @@ public final class Examiner {
       }
       profiles.add(known);
     }
-    KeyCensus census = new KeyCensus(profiles);
+    KeyCensus census = new KeyCensus(profiles, shuffle.isJoin() && Join.of(shuffle).multiplies());
     ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, statement.conf);
     return Findings.of(
         shuffle,
         profiles,
-        new Skew(census, reducers.planned(), reducers.most(), statement.limits),
+        new Skew(census, reducers.planned(), reducers.fewest(), reducers.most(), statement.limits),
         minRows(shuffle));
   }
 }

@@ -45,7 +45,7 @@ final class Findings {
     List<List<Evidence>> evidence = profiles.stream().map(KeyProfile::sources).collect(toList());
     List<KeyProfile> weighty = weighty(shuffle, profiles, skew);
     Load load = skew.before().figures(isGuessed(weighty, skew) ? Basis.GUESSED : Basis.ESTIMATED);
-    boolean large = skew.census().rows() >= minRows;
+    boolean large = skew.load() >= minRows;
     boolean skewed = large && skew.isSkewed();
     if (skewed && load.fullest >= minRows) {
       return new Findings(
@@ -121,7 +121,7 @@ final class Findings {
   private static List<Diagnosis.HotShare> hotShares(Skew skew) {
     return skew.keys().stream()
         .filter(skew::isHot)
-        .map(key -> new Diagnosis.HotShare(key.rows() / skew.census().rows(), key.canMatch()))
+        .map(key -> new Diagnosis.HotShare(key.load() / skew.load(), key.canMatch()))
         .collect(toList());
   }
 

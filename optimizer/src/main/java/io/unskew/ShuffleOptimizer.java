@@ -1,13 +1,16 @@
 package io.unskew;
 
+import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyCensus;
+import io.unskew.edit.Change;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.Shuffle;
 import io.unskew.rule.Case;
 import io.unskew.rule.Rule;
+import io.unskew.rule.SplitGroups;
 import io.unskew.rule.Statement;
 import io.unskew.verdict.Advice;
 import io.unskew.verdict.Precaution;
@@ -92,11 +95,14 @@ public final class ShuffleOptimizer {
             .orElse(precaution.isPresent() ? Refusal.DECIDED_LATER : Refusal.NO_REMEDY);
     if (!findings.refusal().isPresent() && !rules.isEmpty() && !askedFor) {
       try {
-        return new Choice(at, rules)
-            .applyTheBest(subject, findings, mapJoinAdvice(shuffle, at.skew.census()), gate);
+        return cure(at, rules, subject, findings, gate);
       } catch (Refused byAll) {
         refusal = byAll.refusal;
       }
+    }
+    if (refusal == Refusal.AGGREGATED_FIRST) {
+      // Its figures are of the rows before their aggregation.
+      return Verdict.refused(subject, findings.isLarge(), Optional.empty(), refusal);
     }
     if (!precaution.isPresent()
         || !(at.isDoubtful || askedFor || refusal == Refusal.DECIDED_LATER)) {
@@ -106,6 +112,33 @@ public final class ShuffleOptimizer {
     return refusal == Refusal.DECIDED_LATER && taken.refusal.isPresent()
         ? refused.apply(taken.refusal.get())
         : refused.apply(refusal).with(taken);
+  }
+
+  /**
+   * A GROUP BY in a join's own reducer first gets a shuffle of its own, which stays only if the
+   * join is then changed.
+   */
+  private Verdict cure(
+      Case at, List<Rule> rules, Subject subject, Findings findings, Choice.Gate gate)
+      throws Refused, HiveException {
+    boolean regroups = at.shuffle.isJoin() && at.shuffle.consumer().tailNeedsKeysTogether();
+    Optional<Change> regrouping =
+        regroups
+            ? Optional.of(new Change(at.shuffle.stage(), singletonList(SplitGroups.afterJoin(at))))
+            : Optional.empty();
+    regrouping.ifPresent(Change::apply);
+    boolean applied = false;
+    try {
+      Verdict verdict =
+          new Choice(at, rules)
+              .applyTheBest(subject, findings, mapJoinAdvice(at.shuffle, at.skew.census()), gate);
+      applied = verdict.isApplied();
+      return verdict;
+    } finally {
+      if (!applied) {
+        regrouping.ifPresent(Change::undo);
+      }
+    }
   }
 
   private static Precaution take(Rule rule, Case at, Choice.Gate gate)

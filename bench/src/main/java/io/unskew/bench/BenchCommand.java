@@ -30,6 +30,9 @@ import picocli.CommandLine.Spec;
 /** {@code unskew bench}. */
 @Command(name = "bench", description = Unskew.BENCH_DESCRIPTION)
 public final class BenchCommand implements Callable<Integer> {
+  /** With {@code unskew.min.rows} lowered in proportion, so that the same code runs. */
+  private static final long WARM_UP_ROWS = 300_001;
+
   @Spec private CommandSpec spec = CommandSpec.create();
 
   @Option(
@@ -42,15 +45,14 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description =
-          "Runs of each Tez variant; the even control gets at least 5. Default: ${DEFAULT-VALUE}.")
+      description = "Runs of each Tez variant. Default: ${DEFAULT-VALUE}.")
   private int repeats = 3;
 
   @Option(
       names = "--only",
       split = ",",
       paramLabel = "NAME",
-      description = "Run only these workloads, or 'overheads'.")
+      description = "Run only these workloads, 'overheads' or 'warehouse'.")
   private List<String> only = List.of();
 
   @Option(
@@ -82,17 +84,21 @@ public final class BenchCommand implements Callable<Integer> {
       EmbeddedHive hive = LocalHive.start(Runner.SITE);
       HiveSession session = hive.openSession();
       Path folder = data == null ? hive.home().resolve("data") : data;
-      for (long rows : sizes) {
+      if (!workloads.isEmpty()) {
+        Warehouse small = new Warehouse(WARM_UP_ROWS);
+        small.create(session, folder);
+        String table = warmUp(workloads, new Runner(hive, session, small.folder(folder)), progress);
+        progress.clear();
+        out.printf(
+            "%n## Peak task memory in MB, at %s%n%n%s", Text.count(WARM_UP_ROWS, "row"), table);
+      }
+      for (long rows : only.equals(List.of("warehouse")) ? List.<Long>of() : sizes) {
         Warehouse warehouse = new Warehouse(rows);
         progress.step("Writing " + Text.count(rows, "row"));
         warehouse.create(session, folder);
         Runner runner = new Runner(hive, session, warehouse.folder(folder));
         Results results = new Results(new LinkedHashMap<>());
-        if (rows == sizes.get(0) && !workloads.isEmpty()) {
-          String table = warmUp(workloads, runner, progress);
-          progress.clear();
-          out.printf("%n## Peak task memory in MB, at %s%n%n%s", Text.count(rows, "row"), table);
-        }
+
         for (Workload workload : workloads) {
           Map<Variant, Measurement> medians =
               run(workload, runner, step -> progress.step(Text.count(rows, "row") + ": " + step));
@@ -107,18 +113,25 @@ public final class BenchCommand implements Callable<Integer> {
           finish(results, new Overheads(hive, session, runner), progress, out);
         }
       }
+      if (only.isEmpty() || only.contains("warehouse")) {
+        String table = new NightlyJobs(hive, session).run(progress);
+        progress.clear();
+        out.printf("%n## The warehouse%n%n%s", table);
+      }
     }
     return 0;
   }
 
   private List<Workload> chosenWorkloads() {
     List<String> known =
-        Stream.concat(Workload.all().stream().map(Workload::name), Stream.of("overheads")).toList();
+        Stream.concat(
+                Workload.all().stream().map(Workload::name), Stream.of("overheads", "warehouse"))
+            .toList();
     if (!known.containsAll(only)) {
       throw new UserError("--only takes " + String.join(", ", known));
     }
     if (repeats < 1
-        || sizes.stream().anyMatch(rows -> rows < 10_000)
+        || sizes.stream().anyMatch(rows -> rows < 10_000 || rows == WARM_UP_ROWS)
         || Set.copyOf(sizes).size() < sizes.size()) {
       throw new UserError(
           "--repeats must be at least 1, and --rows different numbers of at least 10000");
@@ -158,18 +171,24 @@ public final class BenchCommand implements Callable<Integer> {
             query == null
                 ? ""
                 : MarkdownTable.number(
-                    runner.peakMegabytes(query, workload.settingsOf(variant)), 0));
+                    runner.peakMegabytes(query, scaledDown(workload.settingsOf(variant))), 0));
       }
       table.add(cells.toArray(String[]::new));
     }
     return table.toString();
   }
 
+  private static Map<String, String> scaledDown(Map<String, String> settings) {
+    settings.put("unskew.min.rows", Long.toString(WARM_UP_ROWS / 20));
+    settings.put("hive.auto.convert.join.noconditionaltask.size", "100000");
+    return settings;
+  }
+
   /** The variants take turns, so that a slow minute of the machine hits them all. */
   private Map<Variant, Measurement> run(Workload workload, Runner runner, Consumer<String> step)
       throws IOException {
     Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
-    for (int round = 0; round < Math.max(repeats, workload.leastRuns()); round++) {
+    for (int round = 0; round < repeats; round++) {
       for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
         Variant variant = query.getKey();
         if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {

@@ -5,7 +5,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -20,21 +19,16 @@ final class Dag {
   private static final Pattern EDGE = Pattern.compile("(" + VERTEX + ") \\((\\w+)\\)");
 
   private final Map<String, Set<String>> sources = new HashMap<>();
-  private final Set<String> joins = new LinkedHashSet<>();
 
   /** Reads the lines of a classic EXPLAIN. */
   Dag(List<String> plan) {
-    String vertex = "";
+
     for (String line : plan.stream().map(String::strip).toList()) {
       String[] sides = line.split(" <- ", 2);
       if (sides.length == 2) {
         EDGE.matcher(sides[1])
             .results()
             .forEach(edge -> addEdge(edge.group(1), sides[0], edge.group(2)));
-      } else if (VERTEX.matcher(line).matches()) {
-        vertex = line;
-      } else if (line.equals("Merge Join Operator") || line.equals("Spilling Hash Join")) {
-        joins.add(vertex);
       }
     }
   }
@@ -45,10 +39,6 @@ final class Dag {
     sources
         .computeIfAbsent(reversed ? from : to, vertex -> new HashSet<>())
         .add(reversed ? to : from);
-  }
-
-  Set<String> shuffleJoins() {
-    return joins;
   }
 
   /**

@@ -7,7 +7,7 @@ import java.util.function.ToDoubleFunction;
 /**
  * One run of one query. On MapReduce only the wall time and the checksum are known.
  *
- * @param imbalance fullest/mean reducer of the most uneven join
+ * @param imbalance fullest/mean reducer of the most uneven vertex
  * @param on32Slots modelled seconds, as is {@code on256Slots}
  */
 record Measurement(
@@ -15,6 +15,7 @@ record Measurement(
     double taskSeconds,
     double slowestTaskSeconds,
     double imbalance,
+    double writtenMegabytes,
     double shuffledMegabytes,
     double probeSeconds,
     double on32Slots,
@@ -31,6 +32,7 @@ record Measurement(
         median.apply(Measurement::taskSeconds),
         median.apply(Measurement::slowestTaskSeconds),
         median.apply(Measurement::imbalance),
+        median.apply(Measurement::writtenMegabytes),
         median.apply(Measurement::shuffledMegabytes),
         median.apply(Measurement::probeSeconds),
         median.apply(Measurement::on32Slots),

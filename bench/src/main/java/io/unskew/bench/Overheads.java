@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.unskew.ShuffleOptimizer;
+import io.unskew.balance.CutRules;
+import io.unskew.balance.Cuts;
+import io.unskew.balance.Tally;
+import io.unskew.balance.TaskCount;
 import io.unskew.cli.data.OrcTable;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.embedded.EmbeddedHive;
@@ -12,9 +16,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -77,7 +84,33 @@ final class Overheads {
     budget("10,000 partitions", join.formatted("days", "product"), 1);
     progress.step("Timing a row with JMH");
     rows();
+    decision();
     return targets.toString();
+  }
+
+  /** What an application master does for 10,000 source tasks and 1,009 partitions. */
+  private void decision() {
+    CutRules rules = new CutRules();
+    rules.partitions = 1009;
+    rules.fewestTasks = rules.partitions;
+    rules.mostTasks = rules.partitions;
+    long[] rows = new long[rules.partitions];
+    Arrays.setAll(rows, partition -> partition == 7 ? 1_200_000 : 800);
+    List<Optional<TaskCount>> counts = new ArrayList<>();
+    Runnable decide = () -> new Cuts(new Tally(List.of(counts), rules), rules).decide();
+    double megabytes =
+        LiveHeap.rangeDuring(
+            () -> {
+              IntStream.range(0, 10_000)
+                  .forEach(task -> counts.add(Optional.of(TaskCount.of(1, rows, List.of()))));
+              IntStream.range(0, SAMPLES).forEach(again -> decide.run());
+            },
+            Duration.ofMillis(100),
+            () -> true);
+    long start = System.nanoTime();
+    decide.run();
+    targets.atMost("the split's decision, s", (System.nanoTime() - start) / 1e9, 1);
+    targets.atMost("the split's counts and decision, MB", megabytes, 100);
   }
 
   private void budget(String table, String explain, int samples) throws IOException {

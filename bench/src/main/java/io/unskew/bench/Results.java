@@ -1,5 +1,7 @@
 package io.unskew.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 import java.util.function.BiFunction;
 
@@ -14,6 +16,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
             "slowest task s",
             "fullest / mean",
             "shuffled MB",
+            "written MB",
             "probe s",
             "32 slots s (modelled)",
             "256 slots s (modelled)");
@@ -28,6 +31,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
                 MarkdownTable.number(m.slowestTaskSeconds(), 2),
                 MarkdownTable.number(m.imbalance(), 2),
                 MarkdownTable.number(m.shuffledMegabytes(), 0),
+                MarkdownTable.number(m.writtenMegabytes(), 1),
                 variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
                 MarkdownTable.number(m.on32Slots(), 2),
                 MarkdownTable.number(m.on256Slots(), 2)));
@@ -48,8 +52,23 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
     if (unskew == null || stock == null) {
       return;
     }
-    if (workload.equals(Workload.CONTROL)) {
-      targets.atMost(workload + ": joins changed", unskew.remedy().isEmpty() ? 0 : 1, 0);
+    Workload known =
+        Workload.all().stream()
+            .filter(each -> each.name().equals(workload))
+            .findFirst()
+            .orElseThrow();
+    if (stock.writtenMegabytes() > 1) {
+      targets.atMost(
+          workload + ": bytes written / stock",
+          unskew.writtenMegabytes() / stock.writtenMegabytes(),
+          1.1);
+    }
+    if (known.goal().isPresent()) {
+      addTargets(targets, workload, known.goal().get(), variants);
+      return;
+    }
+    if (known.isControl()) {
+      targets.atMost(workload + ": shuffles changed", unskew.remedy().isEmpty() ? 0 : 1, 0);
       targets.atMost(
           workload + ": wall time / stock", unskew.wallSeconds() / stock.wallSeconds(), 1.03);
       return;
@@ -91,6 +110,32 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
     targets.atMost(workload + ": fullest / mean reducer", unskew.imbalance(), 1.1);
     targets.atMost(
         workload + ": time on 32 slots / best peer (modelled)", unskew.on32Slots() / bestPeer, 1);
+  }
+
+  private static void addTargets(
+      Targets targets, String workload, Goal goal, Map<Variant, Measurement> variants) {
+    Measurement unskew = requireNonNull(variants.get(Variant.UNSKEW));
+    Measurement stock = requireNonNull(variants.get(Variant.STOCK));
+    targets.atMost(workload + ": fullest / mean reducer", unskew.imbalance(), goal.imbalance());
+    targets.atMost(
+        workload + ": task time / stock",
+        unskew.taskSeconds() / stock.taskSeconds(),
+        goal.taskTimeOverStock());
+    targets.atMost(
+        workload + ": task time / by hand",
+        unskew.taskSeconds() / taskSeconds(variants, Variant.HAND_SPLIT),
+        goal.taskTimeOverHand());
+    targets.atLeast(
+        workload + ": speed-up on 32 slots (modelled)",
+        stock.on32Slots() / unskew.on32Slots(),
+        goal.speedUp());
+    Measurement byHand = variants.get(Variant.HAND_SPLIT);
+    if (goal.equals(Goal.WATCHED_WRITE) && byHand != null) {
+      targets.atMost(
+          workload + ": time on 32 slots / by hand (modelled)",
+          unskew.on32Slots() / byHand.on32Slots(),
+          1);
+    }
   }
 
   private static double taskSeconds(Map<Variant, Measurement> variants, Variant variant) {

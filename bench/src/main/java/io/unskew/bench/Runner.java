@@ -1,6 +1,8 @@
 package io.unskew.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
@@ -16,11 +18,17 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs one query and measures it. */
 final class Runner {
   static final int REDUCERS = 32;
+
+  /**
+   * Begins a statement that writes partitions. Any other is a query, whose rows go to a new table.
+   */
+  static final String INTO_PARTITIONS = "INSERT INTO result PARTITION (day) ";
 
   /** One map task a file, a production sort buffer, and the hook off unless a variant wants it. */
   static final Map<String, String> SITE =
@@ -84,24 +92,40 @@ final class Runner {
         wall,
         onTez ? probe + tasks.stream().mapToLong(TaskRun::millis).sum() / 1000.0 : Double.NaN,
         tasks.stream().mapToDouble(task -> task.millis() / 1000.0).max().orElse(Double.NaN),
-        imbalance(dag, tasks),
+        imbalance(tasks),
+        writtenMegabytes(),
         onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
         probe,
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
-        Remedies.namedIn(plan),
+        session.console().contains(" split, and ") ? "split" : Remedies.namedIn(plan),
         session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
   }
 
-  /** A join that a bypass has left with under 1% of the shuffled rows holds nothing up. */
-  private static double imbalance(Dag dag, List<TaskRun> tasks) {
-    long shuffled = tasks.stream().mapToLong(TaskRun::shuffledIn).sum();
-    return dag.shuffleJoins().stream()
-        .map(join -> TaskHistory.loads(tasks, join))
-        .filter(loads -> loads.stream().mapToLong(Long::longValue).sum() >= shuffled / 100)
+  /**
+   * A vertex with under 1% of the shuffled rows holds nothing up. A many-to-many join's load is
+   * what comes out of it.
+   */
+  private static double imbalance(List<TaskRun> tasks) {
+    Map<String, List<Long>> loads =
+        tasks.stream()
+            .filter(task -> task.vertex().startsWith("Reducer"))
+            .collect(groupingBy(TaskRun::vertex, Collectors.mapping(TaskRun::load, toList())));
+    long all = tasks.stream().mapToLong(TaskRun::load).sum();
+    return loads.values().stream()
+        .filter(ofVertex -> ofVertex.stream().mapToLong(Long::longValue).sum() >= all / 100)
         .mapToDouble(TaskHistory::imbalance)
         .max()
         .orElse(Double.NaN);
+  }
+
+  private double writtenMegabytes() throws IOException {
+    try (Stream<Path> all = Files.walk(hive.home().resolve("warehouse"))) {
+      return all.filter(file -> Files.isRegularFile(file) && file.toString().contains("/result/"))
+              .mapToLong(file -> file.toFile().length())
+              .sum()
+          / 1e6;
+    }
   }
 
   /** A run of its own, since looking at the heap stops the tasks. */
@@ -113,6 +137,11 @@ final class Runner {
 
   private String intoANewTable(String query) {
     session.execute("DROP TABLE IF EXISTS result PURGE");
+    if (query.startsWith(INTO_PARTITIONS)) {
+      session.execute(
+          "CREATE TABLE result (id BIGINT, amount BIGINT, product STRING) PARTITIONED BY (day STRING) STORED AS ORC");
+      return query;
+    }
     return "CREATE TABLE result STORED AS ORC AS " + query;
   }
 

@@ -15,7 +15,7 @@ final class Targets {
   }
 
   private void add(String figure, double measured, String bound, double target, boolean met) {
-    if (!Double.isNaN(measured)) {
+    if (!Double.isNaN(measured) && !Double.isNaN(target)) {
       table.add(
           figure,
           MarkdownTable.number(measured, 2),

@@ -8,7 +8,7 @@ enum Variant {
   UNSKEW("Unskew", Map.of("unskew.mode", "on")),
   SALT_FORCED("Unskew, salt forced", Map.of("unskew.mode", "on", "unskew.remedy", "salt")),
   HAND_SALTED("salted by hand", Map.of()),
-  HAND_SPLIT("split by hand", Map.of()),
+  HAND_SPLIT("rewritten by hand", Map.of()),
   TRANSPOSED("hive.transpose.aggr.join", Map.of("hive.transpose.aggr.join", "true")),
   MAPREDUCE(
       "hive.optimize.skewjoin on MapReduce",

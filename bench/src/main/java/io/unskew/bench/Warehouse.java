@@ -14,6 +14,7 @@ record Warehouse(long orders) {
   private static final int MODELS = 500;
   private static final int COLORS = 200;
   private static final int SERIES = 50;
+  private static final int DAYS = 20;
 
   /** Creates the tables in a database of their own, and makes it the current one. */
   void create(HiveSession session, Path data) throws IOException {
@@ -23,6 +24,7 @@ record Warehouse(long orders) {
     }
     // An expert's split needs these, or Hive does not see that the hot part fits a map join.
     session.execute(
+        "CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'",
         "ANALYZE TABLE products COMPUTE STATISTICS FOR COLUMNS",
         "ANALYZE TABLE reviews COMPUTE STATISTICS FOR COLUMNS");
   }
@@ -51,6 +53,19 @@ record Warehouse(long orders) {
                 "model", (row, random) -> random.nextDouble() < 0.6 ? -1 : random.nextInt(MODELS))
             .number(
                 "color", (row, random) -> random.nextDouble() < 0.7 ? 1 : random.nextInt(COLORS)),
+        new OrcTable("events", orders, 2 * Runner.REDUCERS)
+            .number("id", (row, random) -> row)
+            .number("amount", (row, random) -> 1 + random.nextInt(100))
+            .text("hot", shop.bestSeller(0.6))
+            .text("even", shop.bestSeller(0))
+            .text(
+                "day",
+                (row, random) ->
+                    "day_" + (random.nextDouble() < 0.6 ? 0 : 1 + random.nextInt(DAYS)))
+            // Joined with itself, its one frequent key makes six rows for each of the table's.
+            .number(
+                "pair",
+                (row, random) -> random.nextDouble() * orders < Math.sqrt(6.0 * orders) ? -1 : row),
         shop.productTable(),
         // Its own hot key, product 2, has about fourteen orders; the best seller has one review.
         new OrcTable("reviews", 2 * products, 4)

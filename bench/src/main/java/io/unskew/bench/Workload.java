@@ -9,12 +9,19 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** One query, as a user writes it and as an expert would rewrite it. */
-record Workload(String name, Map<Variant, String> queries, Map<String, String> settings) {
-  static final String CONTROL = "even";
+record Workload(
+    String name,
+    Map<Variant, String> queries,
+    Map<String, String> settings,
+    Map<String, String> settingsByHand,
+    Optional<Goal> goal) {
+  private static final String CONTROL = "even";
 
   private static final String SALTS =
       IntStream.range(0, Runner.REDUCERS)
@@ -27,18 +34,33 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
   static List<Workload> all() {
     List<String> bestSeller = List.of(Shop.BEST_SELLER);
     List<String> topTwenty = LongStream.rangeClosed(1, 20).mapToObj(Shop::product).toList();
-    return List.of(
-        products("hot30-rows", "hot30", bestSeller, ROWS)
-            .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
-        products("hot80-rows", "hot80", bestSeller, ROWS)
-            .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
-        products("hot30-totals", "hot30", bestSeller, TOTALS).also(Variant.TRANSPOSED),
-        products("hot80-totals", "hot80", bestSeller, TOTALS).also(Variant.TRANSPOSED),
-        products("zipf", "zipf", topTwenty, TOTALS),
-        nulls(),
-        chain(),
-        bothHot(),
-        of(CONTROL, TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
+    List<Workload> joins =
+        List.of(
+            products("hot30-rows", "hot30", bestSeller, ROWS)
+                .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
+            products("hot80-rows", "hot80", bestSeller, ROWS)
+                .also(Variant.SALT_FORCED, Variant.MAPREDUCE),
+            products("hot30-totals", "hot30", bestSeller, TOTALS).also(Variant.TRANSPOSED),
+            products("hot80-totals", "hot80", bestSeller, TOTALS).also(Variant.TRANSPOSED),
+            products("zipf", "zipf", topTwenty, TOTALS),
+            nulls(),
+            chain(),
+            bothHot(),
+            of(CONTROL, TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
+    return Stream.concat(joins.stream(), Steps.all().stream()).toList();
+  }
+
+  static Workload plain(String name, String query) {
+    return of(name, query, Map.of());
+  }
+
+  Workload with(Map<String, String> others) {
+    return new Workload(name, queries, others, settingsByHand, goal);
+  }
+
+  /** A query without skew, which Unskew must not slow down. */
+  boolean isControl() {
+    return name.startsWith(CONTROL);
   }
 
   private static Workload of(String name, String plain, Map<Variant, String> rewrites) {
@@ -46,17 +68,12 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
     queries.put(Variant.STOCK, plain);
     queries.put(Variant.UNSKEW, plain);
     queries.putAll(rewrites);
-    return new Workload(name, queries, Map.of());
-  }
-
-  /** The control's target is 3%, and single runs differ by more. */
-  int leastRuns() {
-    return name.equals(CONTROL) ? 5 : 1;
+    return new Workload(name, queries, Map.of(), Map.of(), Optional.empty());
   }
 
   Map<String, String> settingsOf(Variant variant) {
     Map<String, String> all = new HashMap<>(settings);
-    all.putAll(variant.settings());
+    all.putAll(variant == Variant.HAND_SPLIT ? settingsByHand : variant.settings());
     return all;
   }
 
@@ -132,7 +149,7 @@ record Workload(String name, Map<Variant, String> queries, Map<String, String> s
                     "coalesce(m.series, -1 - o.id % 1000)"),
                 Variant.HAND_SPLIT,
                 "SELECT * FROM (" + split + ") j"));
-    return new Workload(chain.name, chain.queries, Map.of("hive.auto.convert.join", "false"));
+    return chain.with(Map.of("hive.auto.convert.join", "false"));
   }
 
   /** Each side has a hot key of its own. */

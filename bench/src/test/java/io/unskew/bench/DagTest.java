@@ -34,6 +34,5 @@ class DagTest {
 
     assertThat(dag.secondsOn(1, tasks)).isEqualTo(116);
     assertThat(dag.secondsOn(2, tasks)).isEqualTo(114);
-    assertThat(dag.shuffleJoins()).containsExactly("Reducer 2");
   }
 }

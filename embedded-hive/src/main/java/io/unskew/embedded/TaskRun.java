@@ -30,6 +30,19 @@ public record TaskRun(
     return attempt.replaceFirst("(_\\d+){3}$", "");
   }
 
+  /**
+   * The rows that it read from a shuffle, or those that its merge join made, if they are many times
+   * more.
+   */
+  public long load() {
+    long joined =
+        counters.entrySet().stream()
+            .filter(counter -> counter.getKey().contains("RECORDS_OUT_OPERATOR_MERGEJOIN"))
+            .mapToLong(Map.Entry::getValue)
+            .sum();
+    return joined > 2 * shuffledIn ? joined : shuffledIn;
+  }
+
   String toLine() {
     StringJoiner line = new StringJoiner("\t", "", "\n");
     Stream.of(attempt, vertex, index, millis, shuffledIn, bytesOut, bytesSpilled)

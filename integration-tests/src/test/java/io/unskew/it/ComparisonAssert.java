@@ -79,22 +79,30 @@ public final class ComparisonAssert {
   }
 
   public ComparisonAssert isChangedBy(String remedy) {
-    return says(
-        remedy.equals("salt")
-            ? ". Hot rows are spread over the reducers"
-            : ". Hot rows skip the shuffle");
+    assertThat(hooked.audit())
+        .as("the hook said %s", hooked.statements())
+        .anyMatch(
+            entry ->
+                entry.get("applied").booleanValue()
+                    && entry.path("remedy").asText().equals(remedy));
+    return this;
   }
 
   /** Evened out by a salt that spread rows. */
   public ComparisonAssert salts() {
-    isChangedBy("salt").isEvenedOut();
-    assertThat(hooked.counter("ROWS_SPREAD")).as("rows spread").isPositive();
-    return this;
+    return isCuredBy("salt");
   }
 
   /** Evened out by this remedy, and each of its paths carried rows. */
   public ComparisonAssert isCuredBy(String remedy) {
-    return remedy.equals("salt") ? salts() : bypassesAtLeast(1);
+    if (remedy.equals("bypass")) {
+      return bypassesAtLeast(1);
+    }
+    isChangedBy(remedy).isEvenedOut();
+    assertThat(hooked.counter(remedy.equals("limit") ? "ROWS_DROPPED" : "ROWS_SPREAD"))
+        .as("rows that the remedy handled")
+        .isPositive();
+    return this;
   }
 
   /**

@@ -314,4 +314,25 @@ class RerunsIT {
         .anyMatch(task -> task.vertex().equals("Reducer 2") && task.attempt().endsWith("_1"));
     assertThat(rerun.rows()).filteredOn(row -> row.endsWith("\t0")).hasSize(1);
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "limit      | SELECT sabotage(id, n) FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id DESC) n FROM clicks) t WHERE n <= 2",
+        "ranges     | SELECT id, sabotage(concat(sum(paid) OVER w, ' ', lag(id) OVER w)) FROM clicks WINDOW w AS (PARTITION BY member ORDER BY id)",
+        "outer_salt | SELECT m.member, sabotage(c.id, m.member) FROM clicks c RIGHT JOIN members m ON m.member = c.member AND c.id < m.member"
+      })
+  void otherRemediesSurviveAScanThatReruns(String remedy, String sql) {
+    Clicks.open();
+    assertThat(losing("Map 1", SkewJoinHook.class, sql, ROW_MODE)).isCuredBy(remedy);
+  }
+
+  @Test
+  void theReducerThatEmitsTheUnmatchedCopiesDoesSoAgainWhenItReruns() {
+    Clicks.open();
+    String sql =
+        "SELECT member, sabotage(count(*)) FROM (SELECT m.member % 50 member FROM clicks c RIGHT JOIN members m ON m.member = c.member AND c.id < m.member) t GROUP BY member";
+    assertThat(losing("Reducer 2", SkewJoinHook.class, sql, ROW_MODE)).isCuredBy("outer_salt");
+  }
 }

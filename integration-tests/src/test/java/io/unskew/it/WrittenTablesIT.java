@@ -172,7 +172,7 @@ class WrittenTablesIT {
   @CsvSource({
     "ORC, salt, true",
     "PARQUET, salt, true",
-    "PARQUET, salt, false",
+    "ORC, salt, false",
     "PARQUET, bypass, true",
     "ORC, bypass, false"
   })

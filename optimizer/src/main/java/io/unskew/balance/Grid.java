@@ -80,7 +80,12 @@ final class Grid {
     return lanes[input] > 1 && key.rows(input) > 0;
   }
 
+  /** With its part of a many-to-many key's output. */
   double cellRows() {
+    return inputOfACell() + key.excessOutput() / cells;
+  }
+
+  private double inputOfACell() {
     double rows = 0;
     for (int input = 0; input < lanes.length; input++) {
       rows += key.rows(input) / lanes[input];
@@ -90,7 +95,7 @@ final class Grid {
 
   /** The rows that are shuffled in addition. */
   double copies() {
-    return key.canMatch() ? Math.max(0, cellRows() * cells - key.rows() - 1e-6) : 0;
+    return key.canMatch() ? Math.max(0, inputOfACell() * cells - key.rows() - 1e-6) : 0;
   }
 
   /** One input's route: for each of its lanes, the reducers of the cells on that lane. */

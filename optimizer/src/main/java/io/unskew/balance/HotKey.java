@@ -11,9 +11,11 @@ public final class HotKey {
 
   private final long id;
   private final double[] rows;
+  private final double excessOutput;
   private final byte @Nullable [] unmatchableBytes;
 
-  HotKey(long id, double[] rows, byte @Nullable [] unmatchableBytes) {
+  HotKey(long id, double[] rows, byte @Nullable [] unmatchableBytes, boolean multiplies) {
+    this.excessOutput = multiplies ? excessOutput(rows) : 0;
     this.id = id;
     this.rows = rows;
     this.unmatchableBytes = unmatchableBytes;
@@ -75,6 +77,15 @@ public final class HotKey {
       sum += ofInput;
     }
     return Math.max(0, product - USUAL_MATCHES * sum);
+  }
+
+  public double excessOutput() {
+    return excessOutput;
+  }
+
+  /** The rows that go in, and for a many-to-many key those that come out. */
+  public double load() {
+    return rows() + excessOutput;
   }
 
   double outputRows() {

@@ -28,8 +28,15 @@ public final class KeyCensus {
   private static final double SIGNIFICANT = 2;
 
   private final List<KeyProfile> inputs;
+  private final boolean multiplies;
 
   public KeyCensus(List<KeyProfile> inputs) {
+    this(inputs, false);
+  }
+
+  /** {@code multiplies} says that a key's rows come out once for each combination. */
+  public KeyCensus(List<KeyProfile> inputs, boolean multiplies) {
+    this.multiplies = multiplies;
     this.inputs = inputs;
   }
 
@@ -43,7 +50,8 @@ public final class KeyCensus {
 
   KeyCensus without(Collection<HotKey> keys) {
     Set<Long> ids = keys.stream().map(HotKey::id).collect(toSet());
-    return new KeyCensus(inputs.stream().map(input -> input.without(ids)).collect(toList()));
+    return new KeyCensus(
+        inputs.stream().map(input -> input.without(ids)).collect(toList()), multiplies);
   }
 
   public int largestInput() {
@@ -72,7 +80,7 @@ public final class KeyCensus {
         hotKey(ids.get(place), rows).ifPresent(keys::add);
       }
     }
-    keys.sort(Comparator.<HotKey>comparingDouble(key -> -key.rows()).thenComparingLong(HotKey::id));
+    keys.sort(Comparator.<HotKey>comparingDouble(key -> -key.load()).thenComparingLong(HotKey::id));
     return keys.subList(0, Math.min(most, keys.size()));
   }
 
@@ -80,13 +88,32 @@ public final class KeyCensus {
     if (KeyIds.canMatch(id)) {
       // A sample misses most of a dimension, so each key is taken to have a row there.
       return Optional.of(
-          new HotKey(id, Arrays.stream(rows).map(count -> Math.max(1, count)).toArray(), null));
+          new HotKey(
+              id,
+              Arrays.stream(rows).map(count -> Math.max(1, count)).toArray(),
+              null,
+              multiplies && isCounted()));
     }
     return inputs.stream()
         .map(input -> input.bytesOf(id))
         .filter(Optional::isPresent)
         .findFirst()
-        .map(bytes -> new HotKey(id, rows, bytes.get()));
+        .map(bytes -> new HotKey(id, rows, bytes.get(), false));
+  }
+
+  /** Two shares that a hint only assumes would multiply to any number. */
+  private boolean isCounted() {
+    return inputs.stream().allMatch(input -> input.size() > 0 && !input.assumesShares());
+  }
+
+  /** The whole keys that the sample has kept of the rows with this hash, in their order. */
+  public List<byte[]> wholeKeys(int hash) {
+    return inputs.stream()
+        .flatMap(KeyProfile::wholeKeys)
+        .filter(key -> key.hash == hash)
+        .map(key -> key.bytes)
+        .sorted(WholeKey::compare)
+        .collect(toList());
   }
 
   /** The rows of the most frequent key that may not be rerouted. */
@@ -109,7 +136,7 @@ public final class KeyCensus {
 
   /** The loads under Hive's own plan. */
   public Loads asPlanned(int reducers, List<HotKey> frequent) {
-    return without(frequent, reducers, IntUnaryOperator.identity()).plus(frequent, HotKey::rows);
+    return without(frequent, reducers, IntUnaryOperator.identity()).plus(frequent, HotKey::load);
   }
 
   /**

@@ -262,4 +262,17 @@ public final class KeyProfile {
     List<Run> rest = runs.stream().map(run -> run.without(keys)).collect(toList());
     return new KeyProfile(rest, evenRows, unmatchableKeys, sources, trust);
   }
+
+  boolean assumesShares() {
+    return sources.stream().anyMatch(each -> each.source == Evidence.Source.HINTED_KEYS)
+        || runs.stream().allMatch(run -> run.keys.length <= 1);
+  }
+
+  Stream<WholeKey> wholeKeys() {
+    return runs.stream().flatMap(run -> run.wholeKeys.stream());
+  }
+
+  public long heapBytes() {
+    return Long.BYTES * size() + wholeKeys().mapToLong(WholeKey::heapBytes).sum();
+  }
 }

@@ -86,7 +86,7 @@ public final class Layout {
       double mostCells =
           Math.min(
               reducers - (key.reducerToAvoid(reducers).isPresent() ? 1 : 0),
-              key.rows() / freedom.leastPartRows);
+              key.load() / freedom.leastPartRows);
       Grid grid = Grid.choose(key, freedom.spreadable, (int) mostCells, grain, budget);
       copies += grid.copies();
       all.add(grid);

@@ -39,6 +39,10 @@ public final class Loads {
     return new Loads(sum);
   }
 
+  public Loads plusEvenly(double more) {
+    return new Loads(Arrays.stream(rows).map(load -> load + more / rows.length).toArray());
+  }
+
   double[] toArray() {
     return rows.clone();
   }

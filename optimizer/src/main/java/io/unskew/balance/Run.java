@@ -1,6 +1,9 @@
 package io.unskew.balance;
 
+import static java.util.Collections.emptyList;
+
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -13,7 +16,15 @@ public final class Run {
   /** The share of the rows that it stands for which nobody has seen. */
   final double unseen;
 
+  /** Some of the sample's rows again, with the columns that order them. */
+  final List<WholeKey> wholeKeys;
+
   private Run(long[] keys, double weight, double unseen) {
+    this(keys, weight, unseen, emptyList());
+  }
+
+  private Run(long[] keys, double weight, double unseen, List<WholeKey> wholeKeys) {
+    this.wholeKeys = wholeKeys;
     this.keys = keys;
     this.weight = weight;
     this.unseen = unseen;
@@ -26,6 +37,11 @@ public final class Run {
   /** A key whose number of rows is taken on trust. */
   public static Run stated(long key, double rows) {
     return new Run(new long[] {key}, rows, 0);
+  }
+
+  /** It stands for no rows of its own. */
+  public static Run of(List<WholeKey> wholeKeys) {
+    return new Run(new long[0], 0, 0, wholeKeys);
   }
 
   double rows() {

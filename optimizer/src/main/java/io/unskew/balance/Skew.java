@@ -26,13 +26,22 @@ public final class Skew {
    * @param mostReducers how many a remedy may run instead
    */
   public Skew(KeyCensus census, int planned, int mostReducers, Limits limits) {
+    this(census, planned, planned, mostReducers, limits);
+  }
+
+  /**
+   * {@code fewest} is more than {@code planned} where Hive has one reducer only for want of a key.
+   */
+  public Skew(KeyCensus census, int planned, int fewest, int mostReducers, Limits limits) {
     this.census = census;
     this.keys =
         census.frequentKeys(
             Math.max(planned, Math.min(mostReducers, ENOUGH_REDUCERS)), limits.maxHotKeys);
     this.before = census.asPlanned(planned, keys);
-    double hottest = keys.isEmpty() ? 0 : keys.get(0).rows();
-    this.reducers = reducersFor(hottest, census.rows(), planned, mostReducers, limits.minRows);
+    double hottest = keys.isEmpty() ? 0 : keys.get(0).load();
+    this.reducers =
+        reducersFor(
+            hottest, census.rows() + excessOutput(keys), fewest, mostReducers, limits.minRows);
   }
 
   /** More than Hive has planned only if those are few, and one key dominates. */
@@ -50,7 +59,24 @@ public final class Skew {
   }
 
   public boolean isSkewed() {
-    return census.isSkewed(reducers);
+    return census.isSkewed(reducers)
+        || (multiplies() && census.asPlanned(reducers, keys).imbalance() > Verdict.EVEN);
+  }
+
+  /**
+   * Whether many-to-many keys make more work than a reducer's fair share of the rows that go in.
+   */
+  public boolean multiplies() {
+    return excessOutput(keys) > census.rows() / reducers;
+  }
+
+  private static double excessOutput(List<HotKey> keys) {
+    return keys.stream().mapToDouble(HotKey::excessOutput).sum();
+  }
+
+  /** The rows that go in, and those that come out of many-to-many keys. */
+  public double load() {
+    return census.rows() + excessOutput(keys);
   }
 
   public KeyCensus census() {
@@ -64,11 +90,11 @@ public final class Skew {
 
   /** Whether a key is too large to be placed whole. A smaller one is only warm. */
   public boolean isHot(HotKey key) {
-    return key.rows() > grain();
+    return key.load() > grain();
   }
 
   double fairShare() {
-    return census.rows() / reducers;
+    return load() / reducers;
   }
 
   double grain() {

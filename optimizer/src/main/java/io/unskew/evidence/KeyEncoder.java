@@ -1,8 +1,10 @@
 package io.unskew.evidence;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyIds;
+import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Feed;
 import io.unskew.plan.PlanNode;
@@ -11,6 +13,7 @@ import io.unskew.plan.ShuffleInput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
@@ -38,6 +41,8 @@ public final class KeyEncoder {
   private final ReduceSinkOperator sink;
   private final boolean hashesNullsApart;
   private final Map<Long, byte[]> unmatchableKeys = new ConcurrentHashMap<>();
+  private final @Nullable WholeKeys wholeKeys;
+  private volatile boolean keepsWholeKeys;
   private int keptBytes;
   private HiveKey emitted = new HiveKey();
 
@@ -59,15 +64,31 @@ public final class KeyEncoder {
                                 c, HiveCompat.keyColumns(original.sinkDesc()))))
                 .collect(toList());
     sink = HiveCompat.keyOnlySink(original.operator(), keys, partitioning);
+    wholeKeys = feed.orderedKeySlots().isEmpty() ? null : new WholeKeys(original, feed, conf);
     hashesNullsApart = HiveCompat.hashesNullsApart(original.operator());
     sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
     OutputCollector<HiveKey, BytesWritable> collector = (key, value) -> emitted = key;
     sink.setOutputCollector(collector);
   }
 
+  /** For rows in which the columns that order them are known too. */
+  public void keepWholeKeys() {
+    keepsWholeKeys = true;
+  }
+
+  public Optional<List<WholeKey>> wholeKeys() {
+    return Optional.ofNullable(wholeKeys).map(WholeKeys::all);
+  }
+
   public long idOf(Object[] row) throws HiveException {
+    if (keySlots.length == 0) {
+      return KeyIds.of(0);
+    }
     sink.process(row, 0);
-    int hash = emitted.hashCode();
+    int hash = shuffle.isJoin() ? emitted.hashCode() : hashWithNulls(row);
+    if (keepsWholeKeys) {
+      requireNonNull(wholeKeys).add(hash, row);
+    }
     int doubtful = 0;
     int doubtfulSlot = 0;
     for (int column = 0; column < keySlots.length; column++) {
@@ -126,7 +147,7 @@ public final class KeyEncoder {
     return id;
   }
 
-  private static boolean mayHoldZeroOrNaN(@Nullable Object value) {
+  static boolean mayHoldZeroOrNaN(@Nullable Object value) {
     if (value instanceof DoubleWritable) {
       return !(Math.abs(((DoubleWritable) value).get()) > 0);
     }

@@ -179,6 +179,13 @@ public final class HiveCompat {
     }
   }
 
+  /** The groups for each row above which a partial aggregation gives up. */
+  public static float leastReduction(GroupByDesc groupBy, HiveConf conf) {
+    return has(groupBy, "getMinReductionHashAggr")
+        ? ByName.<Float>call(groupBy, "getMinReductionHashAggr")
+        : HiveSettings.leastReduction(conf);
+  }
+
   /** The statement's own scratch folder, which Hive removes when the statement ends. */
   public static Path scratchFolder(Task<?> running) {
     Context context =

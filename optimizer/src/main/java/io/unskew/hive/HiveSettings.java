@@ -8,11 +8,19 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
+import org.apache.hadoop.mapred.JobConf;
 
 /**
  * Hive's own settings, by their string keys: the {@code ConfVars} names differ between versions.
  */
 public final class HiveSettings {
+  /**
+   * A partial aggregation gives up when its first rows fall into too many groups. They may do so at
+   * first even where, in the end, some groups get many.
+   */
+  public static final float NEVER_GIVE_UP = 1;
+
+  private static final String LEAST_REDUCTION = "hive.map.aggr.hash.min.reduction";
   private static final Pattern FILE_SYSTEM_SETTING =
       Pattern.compile("(fs|dfs|ozone|hadoop\\.(security|rpc))\\.");
 
@@ -28,6 +36,11 @@ public final class HiveSettings {
 
   public static int joinEmitInterval(HiveConf conf) {
     return conf.getIntVar(variable("hive.join.emit.interval"));
+  }
+
+  /** Not above 0 unless the user has fixed the count. */
+  public static int fixedReducers(HiveConf conf) {
+    return conf.getInt("mapreduce.job.reduces", -1);
   }
 
   public static int maxDynamicPartitions(HiveConf conf) {
@@ -102,5 +115,15 @@ public final class HiveSettings {
       }
     }
     return settings;
+  }
+
+  /** Hive 3 reads here, and not in the plan, when a partial aggregation gives up. */
+  public static JobConf neverGivingUp(JobConf task) {
+    task.setFloat(LEAST_REDUCTION, NEVER_GIVE_UP);
+    return task;
+  }
+
+  static float leastReduction(HiveConf conf) {
+    return conf.getFloatVar(variable(LEAST_REDUCTION));
   }
 }

@@ -3,9 +3,12 @@ package io.unskew.hive;
 import static java.util.Collections.singletonList;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.OperatorFactory;
+import org.apache.hadoop.hive.ql.exec.RowSchema;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 
 /** The one door through which Hive's operator trees are walked, copied and rewired. */
@@ -43,6 +46,28 @@ public final class Wiring {
     child.setParentOperators(listOf(parent));
   }
 
+  /** Puts {@code added} between {@code parent} and all its children. */
+  public static void insertBelow(Operator<?> parent, Operator<?> added) {
+    handOverChildren(parent, added);
+    connect(parent, added);
+  }
+
+  /** A map join knows its inputs by their places among its parents, so each child keeps those. */
+  public static void handOverChildren(Operator<?> from, Operator<?> to) {
+    for (Operator<?> child : from.getChildOperators()) {
+      List<Operator<? extends OperatorDesc>> parents = new ArrayList<>(child.getParentOperators());
+      Collections.replaceAll(parents, from, to);
+      child.setParentOperators(parents);
+    }
+    to.setChildOperators(new ArrayList<>(from.getChildOperators()));
+    from.setChildOperators(new ArrayList<>());
+  }
+
+  /** A deep copy of an operator's descriptor. */
+  public static OperatorDesc copyOfDesc(Operator<?> operator) {
+    return copy(beside(operator, operator.getConf())).getConf();
+  }
+
   public static Operator<?> parentOf(Operator<?> operator) {
     return operator.getParentOperators().get(0);
   }
@@ -59,6 +84,14 @@ public final class Wiring {
   /** A new, unconnected operator with the schema of {@code model}. */
   public static Operator<?> beside(Operator<?> model, OperatorDesc desc) {
     return OperatorFactory.get(model.getCompilationOpContext(), desc, model.getSchema());
+  }
+
+  /** A new, unconnected operator in the plan of {@code neighbour}. */
+  public static Operator<?> make(
+      Operator<?> neighbour, OperatorDesc desc, List<ColumnInfo> columns) {
+    RowSchema schema = new RowSchema();
+    ByName.run(schema, "setSignature", new ArrayList<>(columns));
+    return OperatorFactory.get(neighbour.getCompilationOpContext(), desc, schema);
   }
 
   private static List<Operator<? extends OperatorDesc>> listOf(Operator<?> operator) {

@@ -57,11 +57,12 @@ public class Consumer {
 
   /** The first thing that its tail needs of the rows. */
   final Optional<Need> needOfTheTail() {
-    return tail().stream()
-        .map(operator -> Need.of(operator.getConf()))
-        .filter(Optional::isPresent)
-        .findFirst()
-        .orElse(Optional.empty());
+    return Need.below(root);
+  }
+
+  /** Whether a GROUP BY, a window or a script in its tail relies on its shuffle. */
+  public final boolean tailNeedsKeysTogether() {
+    return needOfTheTail().equals(Optional.of(Need.KEYS_TOGETHER));
   }
 
   int inputs() {

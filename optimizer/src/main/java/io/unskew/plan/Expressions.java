@@ -157,7 +157,7 @@ public final class Expressions {
                 .anyMatch(each -> !isBuiltIn(each)));
   }
 
-  private static boolean isBuiltIn(AggregationDesc aggregation) {
+  static boolean isBuiltIn(AggregationDesc aggregation) {
     try {
       FunctionInfo function = FunctionRegistry.getFunctionInfo(aggregation.getGenericUDAFName());
       return function != null && function.isBuiltIn();
@@ -193,5 +193,15 @@ public final class Expressions {
   /** Whether the type is, or holds, a float or a double. */
   public static boolean isFloating(TypeInfo type) {
     return type.getTypeName().matches(".*\\b(float|double)\\b.*");
+  }
+
+  /** Whether an operator builds or applies one. */
+  public static boolean usesARuntimeFilter(OperatorDesc desc) {
+    boolean builds =
+        desc instanceof GroupByDesc
+            && HiveCompat.aggregations((GroupByDesc) desc).stream()
+                .anyMatch(each -> each.getGenericUDAFName().equals("bloom_filter"));
+    return builds
+        || evaluatedBy(desc).orElse(emptyList()).stream().anyMatch(Expressions::isRuntimeFilter);
   }
 }

@@ -39,6 +39,7 @@ public final class Feed {
   private Opaque makerOfOtherColumns = Opaque.UNTRACED;
   private List<Integer> keySlots = emptyList();
   private List<Integer> partitionSlots = emptyList();
+  private List<Integer> orderedKeySlots = emptyList();
   private boolean keepsExtraRows;
 
   Feed(Scan scan) {
@@ -61,6 +62,13 @@ public final class Feed {
   /** Where the key of the sink at the end of this feed is found. */
   public List<Integer> keySlots() {
     return keySlots;
+  }
+
+  /**
+   * The whole key, with the columns that only order the rows; empty unless a remedy may need it.
+   */
+  public List<Integer> orderedKeySlots() {
+    return orderedKeySlots;
   }
 
   /** Whether the query drops rows by a rule that the steps leave out. */
@@ -164,7 +172,8 @@ public final class Feed {
   public String toString() {
     List<String> columns =
         scan.columns().stream().map(ColumnInfo::getInternalName).collect(toList());
-    return Arrays.asList(columns, slotTypes, steps, keySlots, keepsExtraRows).toString();
+    return Arrays.asList(columns, slotTypes, steps, keySlots, orderedKeySlots, keepsExtraRows)
+        .toString();
   }
 
   public static String slotName(int slot) {
@@ -255,6 +264,20 @@ public final class Feed {
   /** The slots of an operator's output columns, in their order. */
   List<Integer> slotsOf(List<ColumnInfo> columns) {
     return columns.stream().map(c -> slotOf(new ExprNodeColumnDesc(c))).collect(toList());
+  }
+
+  /** The key is then only what picks the reducer. */
+  void narrowTheKey(boolean keepsTheOrder) {
+    orderedKeySlots = keepsTheOrder ? keySlots : emptyList();
+    keySlots = partitionSlots;
+  }
+
+  /** As if the last aggregation let all rows through. */
+  void ungroup() {
+    IntStream.range(0, steps.size())
+        .filter(i -> steps.get(i) instanceof Step.Distinct)
+        .max()
+        .ifPresent(last -> steps.remove(last));
   }
 
   void setKeySlots(List<Integer> slots) {

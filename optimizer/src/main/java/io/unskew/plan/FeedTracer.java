@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.Wiring;
+import io.unskew.verdict.Purpose;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,23 +62,22 @@ final class FeedTracer {
     this.stage = stage;
   }
 
-  /**
-   * A sample shows a key's skew only if it is drawn from the large table that holds the key.
-   *
-   * @param wholeKey false to leave out the columns that only order a reducer's rows
-   */
-  List<Feed> traceKey(PlanNode sink, boolean wholeKey) {
+  /** A sample shows a key's skew only if it is drawn from the large table that holds the key. */
+  List<Feed> traceKey(PlanNode sink, Consumer consumer) {
     List<Feed> feeds = trace(sink);
     for (Feed feed : feeds) {
-      if (!wholeKey) {
-        feed.setKeySlots(feed.partitionSlots());
+      if (consumer.purpose() != Purpose.JOIN) {
+        feed.narrowTheKey(consumer.purpose() == Purpose.WINDOW);
+      }
+      if (consumer.purpose() == Purpose.AGGREGATION && Groups.sendsOneRowOfEachKey(sink)) {
+        feed.ungroup();
       }
       Set<Integer> behindKey = feed.slotsNeededFor(feed.keySlots(), step -> false);
       for (Step step : feed.steps()) {
         Runnable swap = swaps.get(step);
         if (swap != null && !Collections.disjoint(step.fills(), behindKey)) {
           swap.run();
-          return traceKey(sink, wholeKey);
+          return traceKey(sink, consumer);
         }
       }
     }
@@ -121,15 +121,18 @@ final class FeedTracer {
   private Optional<List<Feed>> traceLateralView(PlanNode view) {
     PlanNode own = new PlanNode(view.work(), view.operator().getParentOperators().get(0));
     Operator<?> fork = Wiring.parentOf(own.operator());
-    Operator<?> last = view.operator().getParentOperators().get(1);
+
     Deque<PlanNode> branch = new ArrayDeque<>();
-    for (Operator<?> step = last;
+    for (Operator<?> step = view.operator().getParentOperators().get(1);
         !(step.getConf() instanceof LateralViewForwardDesc);
         step = Wiring.parentOf(step)) {
       branch.push(new PlanNode(view.work(), step));
     }
-    if (!(own.desc() instanceof SelectDesc && fork.getConf() instanceof LateralViewForwardDesc)
-        || branch.stream().noneMatch(step -> Step.Explode.follows(step.desc()))) {
+    Optional<PlanNode> function =
+        branch.stream().filter(step -> Step.Explode.follows(step.desc())).findFirst();
+    if (!(own.desc() instanceof SelectDesc
+        && fork.getConf() instanceof LateralViewForwardDesc
+        && function.isPresent())) {
       return Optional.empty();
     }
     List<Feed> feeds = trace(new PlanNode(view.work(), fork));
@@ -141,7 +144,7 @@ final class FeedTracer {
                   ? feed.slotsOf(HiveCompat.columns(own.operator()))
                   : feed.compute(select.getColList()));
       branch.forEach(step -> apply(step, feed));
-      slots.addAll(feed.slotsOf(HiveCompat.columns(last)));
+      slots.addAll(feed.slotsOf(HiveCompat.columns(function.get().operator())));
       feed.project(HiveCompat.outputNames((LateralViewJoinDesc) view.desc()), slots);
     }
     return Optional.of(feeds);
@@ -174,7 +177,10 @@ final class FeedTracer {
     OperatorDesc desc = node.desc();
     if (desc instanceof FilterDesc) {
       for (ExprNodeDesc conjunct : Expressions.conjuncts(((FilterDesc) desc).getPredicate())) {
-        if (!RankFilter.apply(node, conjunct, feed)) {
+        Optional<RankFilter> rank = RankFilter.of(node, conjunct);
+        if (rank.isPresent()) {
+          rank.get().addTo(feed);
+        } else {
           feed.filter(conjunct);
         }
       }

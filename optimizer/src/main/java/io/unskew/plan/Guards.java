@@ -2,6 +2,8 @@ package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
+import io.unskew.hive.TezGraph;
+import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
@@ -9,13 +11,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DemuxDesc;
-import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
-import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
-import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /**
@@ -45,8 +45,11 @@ public final class Guards {
       // The correlation optimizer has several steps share this shuffle.
       Refusal.UNKNOWN_SHAPE.unless(!(shuffle.node().desc() instanceof DemuxDesc));
       Refusal.AGGREGATED_FIRST.unless(
-          !shuffle.sinks().stream().allMatch(Guards::sendsOneRowOfEachKey));
-      Refusal.NO_KEYS.unless(shuffle.sinks().stream().allMatch(Guards::hasAKey));
+          !shuffle.sinks().stream().allMatch(Groups::sendsOneRowOfEachKey)
+              || Groups.mayGiveUp(shuffle, conf));
+      Purpose purpose = shuffle.consumer().purpose();
+      Refusal.NO_KEYS.unless(
+          shuffle.hasAKey() || purpose == Purpose.WINDOW || purpose == Purpose.AGGREGATION);
       Refusal.UNKNOWN_SHAPE.unless(
           shuffle.sinks().stream()
               .allMatch(sink -> sink.operator().getParentOperators().size() == 1));
@@ -54,21 +57,6 @@ public final class Guards {
     Refusal.LLAP.unless(
         jarIsOnLlap || shuffle.sinks().stream().noneMatch(sink -> sink.work().getLlapMode()));
     Refusal.CUSTOM_PARTITIONER.unless(HiveSettings.usesDefaultPartitioner(conf));
-  }
-
-  /** With DISTINCT, the sink's key also holds the values, by which it does not choose a reducer. */
-  private static boolean sendsOneRowOfEachKey(PlanNode sink) {
-    OperatorDesc source = sink.source().getConf();
-    return OperatorKind.of(source) == OperatorKind.PARTIAL_AGGREGATION
-        && HiveCompat.keys((GroupByDesc) source).size()
-            <= HiveCompat.partitionColumns(sink.sinkDesc()).size();
-  }
-
-  /** A window without PARTITION BY has a constant one. */
-  private static boolean hasAKey(PlanNode sink) {
-    return Expressions.dealsAtRandom(sink.desc())
-        || HiveCompat.partitionColumns(sink.sinkDesc()).stream()
-            .anyMatch(column -> !(column instanceof ExprNodeConstantDesc));
   }
 
   private void checkJoin(Shuffle join) throws Refused {
@@ -80,7 +68,9 @@ public final class Guards {
         join.sinks().stream().noneMatch(sink -> HiveCompat.keyColumns(sink.sinkDesc()).isEmpty()));
     join.stage().check(join);
     checkSinks(join);
-    Need.refuse(join.consumer().needOfTheTail());
+    if (!Groups.followJoin(join, jarIsOnLlap)) {
+      Need.refuse(join.consumer().needOfTheTail());
+    }
     checkOrdering(join);
   }
 
@@ -122,12 +112,36 @@ public final class Guards {
 
   /** A sort that Hive merged into the join's shuffle leaves no trace among the operators on Tez. */
   private void checkOrdering(Shuffle join) throws Refused {
-    boolean oneReducer = join.sinks().get(0).sinkDesc().getNumReducers() == 1;
-    boolean asksForOrder =
-        query.hasClusterBy()
-            || query.hasDistributeBy()
-            || query.hasSortBy()
-            || (query.hasOrderBy() && oneReducer);
-    Refusal.ORDERING_FOLLOWS.unless(!asksForOrder || !HiveSettings.mergesShufflesIntoJoins(conf));
+    Refusal.ORDERING_FOLLOWS.unless(
+        !mayBeOrdered(join, query) || !HiveSettings.mergesShufflesIntoJoins(conf));
+  }
+
+  private static boolean mayBeOrdered(Shuffle shuffle, QueryProperties query) {
+    boolean oneReducer = shuffle.sinks().get(0).sinkDesc().getNumReducers() == 1;
+    return query.hasClusterBy()
+        || query.hasDistributeBy()
+        || query.hasSortBy()
+        || (query.hasOrderBy() && oneReducer);
+  }
+
+  /**
+   * For a window or an aggregation, one of whose keys is to be divided: nothing after {@code last}
+   * may rely on the shuffle.
+   */
+  public static void checkWhatFollows(Shuffle shuffle, Operator<?> last, QueryProperties query)
+      throws Refused {
+    Need.refuse(Need.below(last));
+    Refusal.ORDERING_FOLLOWS.unless(!mayBeOrdered(shuffle, query));
+    Refusal.UNKNOWN_SHAPE.unless(
+        shuffle.sinks().stream()
+            .allMatch(
+                sink ->
+                    sink.sinkDesc().getTopN() < 0
+                        && (sink.sinkDesc().getBucketCols() == null
+                            || sink.sinkDesc().getBucketCols().isEmpty())));
+    TezGraph graph = shuffle.stage().graph().orElseThrow(() -> new Refused(Refusal.NOT_ON_TEZ));
+    Refusal.FORWARDED.unless(
+        graph.mayChangeItsTasks(shuffle.node().work())
+            && graph.hasOnlySortedShuffles(shuffle.node().work()));
   }
 }

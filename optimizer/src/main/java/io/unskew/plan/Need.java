@@ -1,8 +1,10 @@
 package io.unskew.plan;
 
+import io.unskew.hive.Wiring;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Optional;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
@@ -45,6 +47,15 @@ enum Need {
       default:
         return Optional.empty();
     }
+  }
+
+  /** The first thing that the operators below one need. */
+  static Optional<Need> below(Operator<?> operator) {
+    return Wiring.below(operator).stream()
+        .map(each -> of(each.getConf()))
+        .filter(Optional::isPresent)
+        .findFirst()
+        .orElse(Optional.empty());
   }
 
   private static boolean takesRowsInAnyOrder(FileSinkDesc sink) {

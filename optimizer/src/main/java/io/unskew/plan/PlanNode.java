@@ -2,6 +2,7 @@ package io.unskew.plan;
 
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.Wiring;
+import io.unskew.runtime.Relay;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -56,7 +57,9 @@ public final class PlanNode {
   /** The operator of Hive's whose rows a sink gets. */
   public Operator<?> source() {
     Operator<?> source = Wiring.parentOf(operator);
-    return source.getIsReduceSink() ? new PlanNode(work, source).source() : source;
+    return source.getIsReduceSink() || source instanceof Relay
+        ? new PlanNode(work, source).source()
+        : source;
   }
 
   /** The parent that streams rows to this operator within its vertex; none for a root. */

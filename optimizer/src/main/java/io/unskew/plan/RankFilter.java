@@ -23,56 +23,67 @@ import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPGreaterThan;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPLessThan;
 
 /**
- * A filter such as {@code row_number() = 1}. A sample cannot rank its rows, but it can keep one of
- * each window partition, and so sees that a frequent key is gone.
+ * A filter such as {@code row_number() = 1}, which keeps the first rows of each window partition.
  */
-final class RankFilter {
+public final class RankFilter {
   /** More rows than this may still make a key hot. */
   private static final int MOST_ROWS = 1000;
 
-  private RankFilter() {}
+  /** {@code row_number}, {@code rank} or {@code dense_rank}. */
+  public final String function;
 
-  /** Returns whether the condition is such a filter, and so was added to the feed. */
-  static boolean apply(PlanNode filter, ExprNodeDesc condition, Feed feed) {
-    String function =
-        boundedColumn(condition).flatMap(column -> windowFunction(filter, column)).orElse("");
-    if (!function.matches("row_number|rank|dense_rank")) {
-      return false;
-    }
-    feed.add(new Step.Distinct(feed.partitionSlots()));
-    if (!function.equals("row_number")) {
-      feed.markExtraRows(); // Any number of rows may tie.
-    }
-    return true;
+  /** No row of a higher number passes. */
+  public final int limit;
+
+  private RankFilter(String function, int limit) {
+    this.function = function;
+    this.limit = limit;
   }
 
-  private static Optional<String> boundedColumn(ExprNodeDesc condition) {
-    if (!(condition instanceof ExprNodeGenericFuncDesc)) {
+  static Optional<RankFilter> of(PlanNode filter, ExprNodeDesc condition) {
+    if (!(condition instanceof ExprNodeGenericFuncDesc) || condition.getChildren().isEmpty()) {
       return Optional.empty();
     }
     GenericUDF test = ((ExprNodeGenericFuncDesc) condition).getGenericUDF();
     List<ExprNodeDesc> operands = new ArrayList<>(condition.getChildren());
+    boolean between =
+        test instanceof GenericUDFBetween && operands.remove(0).getExprString().equals("false");
     boolean columnFirst = operands.get(0) instanceof ExprNodeColumnDesc;
     boolean bounds =
         test instanceof GenericUDFOPEqual
-            || test instanceof GenericUDFIn
-            || (test instanceof GenericUDFBetween
-                && operands.remove(0).getExprString().equals("false"))
             || (columnFirst
-                ? test instanceof GenericUDFOPLessThan
+                ? between
+                    || test instanceof GenericUDFIn
+                    || test instanceof GenericUDFOPLessThan
                     || test instanceof GenericUDFOPEqualOrLessThan
                 : test instanceof GenericUDFOPGreaterThan
                     || test instanceof GenericUDFOPEqualOrGreaterThan);
-    operands.removeIf(RankFilter::isSmallNumber);
-    return bounds && operands.size() == 1 ? nameOf(operands.get(0)) : Optional.empty();
+    ExprNodeDesc column = operands.remove(columnFirst ? 0 : operands.size() - 1);
+    double limit = operands.stream().mapToDouble(RankFilter::numberIn).max().orElse(Double.NaN);
+    return nameOf(column)
+        .filter(name -> bounds && limit <= MOST_ROWS)
+        .flatMap(name -> windowFunction(filter, name))
+        .filter(name -> name.matches("row_number|rank|dense_rank"))
+        .map(name -> new RankFilter(name, (int) Math.max(1, limit)));
   }
 
-  private static boolean isSmallNumber(ExprNodeDesc operand) {
+  /**
+   * A sample cannot rank its rows, but it can keep one of each partition, and so sees that a
+   * frequent key is gone.
+   */
+  void addTo(Feed feed) {
+    feed.add(new Step.Distinct(feed.partitionSlots()));
+    if (!function.equals("row_number")) {
+      feed.markExtraRows(); // Any number of rows may tie.
+    }
+  }
+
+  private static double numberIn(ExprNodeDesc operand) {
     Object value =
         operand instanceof ExprNodeConstantDesc
             ? ((ExprNodeConstantDesc) operand).getValue()
             : null;
-    return value instanceof Number && ((Number) value).doubleValue() <= MOST_ROWS;
+    return value instanceof Number ? ((Number) value).doubleValue() : Double.NaN;
   }
 
   private static Optional<String> nameOf(ExprNodeDesc expression) {

@@ -1,5 +1,6 @@
 package io.unskew.plan;
 
+import io.unskew.hive.HiveSettings;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** How many reducers a join would get from Hive. */
@@ -15,7 +16,7 @@ public final class Reducers {
   }
 
   public static boolean isFixedIn(HiveConf conf) {
-    return conf.getInt("mapreduce.job.reduces", -1) > 0;
+    return HiveSettings.fixedReducers(conf) > 0;
   }
 
   /** Less than {@link #most} only where Tez chooses the count as the job runs. */

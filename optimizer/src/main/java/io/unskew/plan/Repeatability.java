@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -19,6 +21,7 @@ import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.PTFDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.TableScanDesc;
@@ -40,7 +43,9 @@ public enum Repeatability {
         && HiveCompat.keyColumns(sink.sinkDesc()).stream().allMatch(Expressions::isPure)) {
       return SEQUENCE;
     }
-    return !followsPartialAggregation(sink) && repeatsRows(stage, sink) ? ROWS : UNKNOWN;
+    return !followsPartialAggregation(sink) && repeatsRows(stage, sink, window -> false)
+        ? ROWS
+        : UNKNOWN;
   }
 
   /** A file scan, selects and filters, in which all that leads to a key or a filter is pure. */
@@ -94,11 +99,13 @@ public enum Repeatability {
   }
 
   /** Whether everything upstream, in every vertex, gives the same rows in whatever order. */
-  static boolean repeatsRows(Stage stage, PlanNode node) {
+  static boolean repeatsRows(Stage stage, PlanNode node, Predicate<Operator<?>> windowRepeats) {
     if (node.desc() instanceof TableScanDesc) {
       return scansFiles(node) && ((TableScanDesc) node.desc()).getRowLimit() < 0;
     }
-    if (!ignoresOrder(node.desc())) {
+    if (node.desc() instanceof PTFDesc
+        ? !windowRepeats.test(node.operator())
+        : !ignoresOrder(node.desc())) {
       return false;
     }
     List<PlanNode> upstream = new ArrayList<>();
@@ -109,7 +116,8 @@ public enum Repeatability {
       upstream.addAll(stage.sinksFeeding(node, position));
     }
     boolean allFound = upstream.size() >= inputs && !(inputs > 1 && isSortMerge(node));
-    return allFound && upstream.stream().allMatch(source -> repeatsRows(stage, source));
+    return allFound
+        && upstream.stream().allMatch(source -> repeatsRows(stage, source, windowRepeats));
   }
 
   private static boolean isSortMerge(PlanNode join) {

@@ -9,6 +9,7 @@ import io.unskew.verdict.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 
 /**
  * Rows that sinks partition by a key and send to reducers, and the {@link Consumer} that gets them.
@@ -25,7 +26,7 @@ public final class Shuffle {
     this.node = consumerRoot;
     this.consumer = Consumer.at(consumerRoot.operator());
     for (int position = 0; position < consumer.inputs(); position++) {
-      inputs.add(new ShuffleInput(stage, node, position, isJoin()));
+      inputs.add(new ShuffleInput(stage, node, position, consumer));
     }
   }
 
@@ -73,6 +74,16 @@ public final class Shuffle {
   /** Hive's own estimate. */
   public double estimatedRows() {
     return inputs.stream().mapToDouble(ShuffleInput::estimatedRows).sum();
+  }
+
+  /** A window without PARTITION BY has a constant one, which does not count. */
+  public boolean hasAKey() {
+    return sinks().stream()
+        .allMatch(
+            sink ->
+                Expressions.dealsAtRandom(sink.desc())
+                    || HiveCompat.partitionColumns(sink.sinkDesc()).stream()
+                        .anyMatch(column -> !(column instanceof ExprNodeConstantDesc)));
   }
 
   /** Whether Tez decides as the job runs which partitions of one of its tables are read. */

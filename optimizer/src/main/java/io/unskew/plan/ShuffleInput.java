@@ -18,17 +18,18 @@ public final class ShuffleInput {
   private final int position;
   private final List<Feed> feeds = new ArrayList<>();
   private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
+  private final List<Operator<?>> windowsBefore = new ArrayList<>();
   private boolean repeatsRows = true;
 
-  ShuffleInput(Stage stage, PlanNode node, int position, boolean ofAJoin) {
+  ShuffleInput(Stage stage, PlanNode node, int position, Consumer consumer) {
     this.stage = stage;
     this.node = node;
 
     this.position = position;
     for (PlanNode sink : stage.sinksFeeding(node, position)) {
-      feeds.addAll(new FeedTracer(stage).traceKey(sink, ofAJoin));
+      feeds.addAll(new FeedTracer(stage).traceKey(sink, consumer));
       repeatability.put(sink.operator(), Repeatability.of(stage, sink));
-      repeatsRows &= Repeatability.repeatsRows(stage, sink);
+      repeatsRows &= Repeatability.repeatsRows(stage, sink, windowsBefore::add);
     }
   }
 
@@ -56,7 +57,7 @@ public final class ShuffleInput {
 
   /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
   public boolean repeatsRows() {
-    return repeatsRows;
+    return repeatsRows && windowsBefore.stream().allMatch(Window::repeatsRows);
   }
 
   public double estimatedRows() {

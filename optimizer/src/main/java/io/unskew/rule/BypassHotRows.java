@@ -104,7 +104,10 @@ public final class BypassHotRows implements Rule {
         rest.map(Layout::loads)
             .orElseGet(
                 () -> skew.census().without(keys, skew.reducers(), IntUnaryOperator.identity()))
-            .plus(keys, key -> key.rows(1 - big));
+            .plus(keys, key -> key.rows(1 - big))
+            .plus(
+                skew.keys(),
+                key -> rest.isPresent() || keys.contains(key) ? 0 : key.excessOutput());
     Refusal.NO_GAIN.unless(skew.isRelievedBy(loads));
     int[] hashes = keys.stream().mapToInt(HotKey::hash).toArray();
     return new Proposal(

@@ -39,10 +39,13 @@ public final class JoinByHash {
   public static Proposal after(Proposal remedy, Case at) throws Refused {
     Shuffle join = at.shuffle;
     Refusal.HASH_JOIN_OFF.unless(at.limits.maxHashTableBytes > 0);
+    Refusal.MULTIPLIES.unless(!at.skew.multiplies());
     Refusal.MANY_INPUTS.unless(join.inputs().size() == 2);
     JoinShape shape = new JoinShape(join, at.skew.census().largestInput(), true);
     Refusal.LLAP.unless(at.limits.jarIsOnLlap || !join.node().work().getLlapMode());
     Refusal.SMALL_SIDE_KEPT.unless(join.consumer().maySpread(shape.big.position()));
+
+    Refusal.SMALL_SIDE_KEPT.unless(!remedy.caveats.reducersCooperate);
     Refusal.ORDER_MATTERS.unless(
         join.consumer().tail().stream().map(Operator::getConf).allMatch(JoinByHash::ignoresOrder));
 

@@ -2,7 +2,6 @@ package io.unskew.rule;
 
 import static java.util.Collections.emptyList;
 
-import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.TezGraph;
@@ -25,7 +24,6 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ForwardDesc;
-import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -106,7 +104,7 @@ final class JoinShape {
             .allMatch(JoinShape::fitsInABatch));
   }
 
-  private static boolean equalsByBytes(TypeInfo type) {
+  static boolean equalsByBytes(TypeInfo type) {
     return !type.getTypeName().matches("float|double|char.*");
   }
 
@@ -123,7 +121,7 @@ final class JoinShape {
     Refusal.LIMIT_FOLLOWS.unless(kind != OperatorKind.LIMIT);
     Refusal.LATERAL_VIEW_FOLLOWS.unless(kind != OperatorKind.LATERAL_VIEW);
     Refusal.RUNTIME_FILTER_FOLLOWS.unless(
-        kind != OperatorKind.PRUNING_EVENT && !usesARuntimeFilter(desc));
+        kind != OperatorKind.PRUNING_EVENT && !Expressions.usesARuntimeFilter(desc));
     Refusal.UNKNOWN_SHAPE.unless(!(desc instanceof ForwardDesc));
     if (kind == OperatorKind.FILE_SINK) {
       checkFiles((FileSinkDesc) desc);
@@ -139,15 +137,5 @@ final class JoinShape {
     Refusal.PART_OF_UNION.unless(!sink.isLinkedFileSink());
     // Every scan task would open a file in every partition, past Hive's limits on both.
     Refusal.DYNAMIC_PARTITIONS.unless(sink.getDynPartCtx() == null);
-  }
-
-  private static boolean usesARuntimeFilter(OperatorDesc desc) {
-    boolean builds =
-        desc instanceof GroupByDesc
-            && HiveCompat.aggregations((GroupByDesc) desc).stream()
-                .anyMatch(each -> each.getGenericUDAFName().equals("bloom_filter"));
-    return builds
-        || Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
-            .anyMatch(Expressions::isRuntimeFilter);
   }
 }

@@ -66,6 +66,10 @@ public final class Proposal {
     return new Proposal(keys, loads, caveats, andThen(more), lanes, costOfARow, otherCost);
   }
 
+  Proposal followedBy(Edits more) {
+    return followedBy(more, costOfARow);
+  }
+
   /** With further edits, after which a shuffled row costs so much. */
   Proposal followedBy(Edits more, double newCostOfARow) {
     return new Proposal(keys, loads, caveats, andThen(more), partitions, newCostOfARow, otherCost);

@@ -8,28 +8,38 @@ import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Writes;
+import io.unskew.verdict.Purpose;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** Predicts how many reducers Hive would run for a shuffle, and how many it may get instead. */
 public final class ReducerCount {
   private final int planned;
+  private final int fewest;
   private final int most;
 
   public ReducerCount(
       Shuffle shuffle, Reducers reducers, KeyCensus census, RowWidths widths, HiveConf conf) {
-    if (reducers.fewest() < reducers.most()) {
-      double bytes =
-          shuffle.inputs().stream()
-              .mapToDouble(input -> census.rows(input.position()) * widths.of(input))
-              .sum();
-      planned = afterMerging(reducers, bytes / HiveSettings.bytesPerReducer(conf));
-    } else {
-      planned = reducers.most();
-    }
+    double wanted =
+        shuffle.inputs().stream()
+                .mapToDouble(input -> census.rows(input.position()) * widths.of(input))
+                .sum()
+            / HiveSettings.bytesPerReducer(conf);
+    planned = afterMerging(reducers, wanted);
+    // An aggregation's added reducers write no files, and one without a key has one reducer
+    // whatever its user says.
+    boolean aggregates = shuffle.consumer().purpose() == Purpose.AGGREGATION;
+    int asIfKeyed =
+        (int)
+            (reducers.isFixedByUser()
+                ? HiveSettings.fixedReducers(conf)
+                : Math.min(HiveSettings.maxReducers(conf), Math.ceil(wanted)));
+    fewest = aggregates && !shuffle.hasAKey() ? Math.max(planned, asIfKeyed) : planned;
     boolean mayRaise = !reducers.isFixedByUser() && !shuffle.hasFloatingKey();
     double withoutSmallFiles =
-        Math.min(HiveSettings.maxReducers(conf), mostFiles(shuffle, census, conf));
-    most = mayRaise ? Math.max(planned, (int) withoutSmallFiles) : planned;
+        Math.min(
+            HiveSettings.maxReducers(conf),
+            aggregates ? Integer.MAX_VALUE : mostFiles(shuffle, census, conf));
+    most = mayRaise ? Math.max(fewest, (int) withoutSmallFiles) : fewest;
   }
 
   /** How many reducers can each write a file that is not small. */
@@ -68,5 +78,9 @@ public final class ReducerCount {
 
   public int most() {
     return most;
+  }
+
+  public int fewest() {
+    return fewest;
   }
 }

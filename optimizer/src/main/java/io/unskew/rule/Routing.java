@@ -61,6 +61,13 @@ final class Routing {
                 input.sinks().stream().anyMatch(sink -> saltFor(at, input, sink) == Salt.TASK));
   }
 
+  /** Whether rows are copied that an outer join emits even without a match. */
+  static boolean copiesKeptRows(Case at, Layout layout, ShuffleInput input) {
+    return at.shuffle.inputs().size() == 2
+        && at.shuffle.consumer().keepsUnmatchedRows(input.position())
+        && layout.routes(input.position()).stream().anyMatch(route -> route.copies() > 1);
+  }
+
   private static RoutingDesc routing(Case at, Layout layout, ShuffleInput input, PlanNode sink) {
     List<Route> routes = layout.routes(input.position());
     Salt salt = saltFor(at, input, sink);
@@ -70,6 +77,9 @@ final class Routing {
             : new RoutingDesc.Replicated(routes, salt, layout.rehashes());
     desc.explain(describe(routes, salt, layout.rehashes()));
 
+    if (copiesKeptRows(at, layout, input)) {
+      desc.markCopies();
+    }
     if (at.shuffle.writes().compressByOrder()
         && at.shuffle.node().desc() instanceof CommonMergeJoinDesc) {
       desc.keepArrivalOrder();

@@ -10,7 +10,14 @@ import java.util.List;
 public interface Rule {
   /** Where proposals are as good as each other, and for a refusal's cause, the first one counts. */
   static List<Rule> all() {
-    return Arrays.asList(new SaltJoin(), new BypassHotRows());
+    return Arrays.asList(
+        new SaltJoin(),
+        new BypassHotRows(),
+        new SaltOuterJoin(),
+        new LimitWindow(),
+        new CutWindow(),
+        new SplitGroups(),
+        new KeepAggregating());
   }
 
   /**
@@ -18,7 +25,7 @@ public interface Rule {
    * one counts.
    */
   static List<Rule> precautions() {
-    return Arrays.asList(new SplitAtRunTime());
+    return Arrays.asList(new SplitAtRunTime(), new LimitWindow());
   }
 
   Remedy remedy();

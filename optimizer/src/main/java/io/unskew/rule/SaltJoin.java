@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.IntPredicate;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 
 /**
@@ -43,7 +44,10 @@ public final class SaltJoin implements Rule {
 
   @Override
   public Proposal propose(Case at) throws Refused {
-    Layout layout = Layout.plan(at.skew, freedomOf(at));
+    return propose(at, Layout.plan(at.skew, freedomOf(at, at.shuffle.consumer()::maySpread)));
+  }
+
+  static Proposal propose(Case at, Layout layout) throws Refused {
     if (!at.skew.isRelievedBy(layout.loads())) {
       throw new Refused(obstacle(at));
     }
@@ -56,10 +60,10 @@ public final class SaltJoin implements Rule {
         .with(new Caveats(Routing.dependsOnTasks(at, layout), staysWhole, partitionLimit, false));
   }
 
-  private static Freedom freedomOf(Case at) {
+  static Freedom freedomOf(Case at, IntPredicate maySpread) {
     boolean[] spreadable = new boolean[at.shuffle.inputs().size()];
     for (int input = 0; input < spreadable.length; input++) {
-      spreadable[input] = at.shuffle.consumer().maySpread(input) && canCopyAllBut(input, at);
+      spreadable[input] = maySpread.test(input) && canCopyAllBut(input, at);
     }
     double leastRows = PartSize.leastRows(at);
     return new Freedom(

@@ -141,7 +141,7 @@ final class SameInVectors {
                 combinesFilters ? SameInVectors::holdsForFilter : SameInVectors::holdsForValue);
   }
 
-  private static boolean holdsForValue(ExprNodeDesc value) {
+  static boolean holdsForValue(ExprNodeDesc value) {
     return Expressions.nodes(value).allMatch(SameInVectors::holdsForNode);
   }
 

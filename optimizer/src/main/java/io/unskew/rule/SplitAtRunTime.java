@@ -98,7 +98,7 @@ public final class SplitAtRunTime implements Rule {
 
   /** The remedy pins its reducers, and they are never merged: two copies of a row could meet. */
   public static Proposal after(Proposal remedy, Case at) throws Refused {
-    Refusal.UNKNOWN_SHAPE.unless(!remedy.caveats.reducersCooperate);
+    Refusal.HOT_SIDE_STAYS_TOGETHER.unless(!remedy.caveats.reducersCooperate);
     CutRules rules = rulesFor(at);
     rules.partitions = remedy.loads.reducers();
     rules.fewestTasks = rules.partitions;
@@ -128,6 +128,7 @@ public final class SplitAtRunTime implements Rule {
 
   private static void describeJoin(Case at, CutRules rules) throws Refused {
     Shuffle join = at.shuffle;
+    Refusal.GROUPING_FOLLOWS.unless(!join.consumer().tailNeedsKeysTogether());
     for (ShuffleInput input : join.inputs()) {
       if (!join.consumer().maySpread(input.position())) {
         rules.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.RowCounts;
+import io.unskew.hive.Vectors;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Join;
@@ -26,15 +27,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
-import org.apache.hadoop.hive.ql.exec.tez.TezTask;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatchCtx;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.ql.optimizer.physical.PhysicalContext;
-import org.apache.hadoop.hive.ql.optimizer.physical.Vectorizer;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
@@ -46,7 +43,6 @@ import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
-import org.apache.hadoop.hive.ql.plan.TezWork;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** Gives a {@link BatchJoin} its own copy of the operators that follow Hive's join. */
@@ -80,7 +76,7 @@ final class TailCopy {
       if (copy.getConf() instanceof ReduceSinkDesc) {
         HiveCompat.hashLike(originalOf(copy), copy);
       } else if (copy.getConf() instanceof GroupByDesc) {
-        HiveCompat.setLeastReduction((GroupByDesc) copy.getConf(), BatchJoinDesc.NEVER_GIVE_UP);
+        HiveCompat.setLeastReduction((GroupByDesc) copy.getConf(), HiveSettings.NEVER_GIVE_UP);
       }
     }
   }
@@ -193,24 +189,13 @@ final class TailCopy {
     scratch.setKeyDesc(HiveCompat.keyTable(fields));
     scratch.setTagToValueDesc(
         new ArrayList<>(singletonList(PlanUtils.getReduceValueTableDesc(new ArrayList<>()))));
-    TezWork dag = new TezWork("tail");
-    dag.add(scratch);
-    TezTask task = new TezTask();
-    task.setWork(dag);
+
     boolean nativeSinks =
         Wiring.below(scratch.getReducer()).stream()
             .filter(ReduceSinkOperator.class::isInstance)
             .map(ReduceSinkOperator.class::cast)
             .allMatch(SameInVectors::holdsNatively);
-    new Vectorizer()
-        .resolve(
-            new PhysicalContext(
-                nativeSinks ? new HiveConf(conf) : HiveSettings.withoutNativeSinks(conf),
-                null,
-                new Context(conf),
-                new ArrayList<>(singletonList(task)),
-                null));
-    return scratch.getVectorMode();
+    return Vectors.vectorize(scratch, nativeSinks ? conf : HiveSettings.withoutNativeSinks(conf));
   }
 
   private static VectorizedRowBatchCtx plainBatch(List<TypeInfo> types) {

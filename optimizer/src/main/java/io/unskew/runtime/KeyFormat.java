@@ -1,5 +1,6 @@
 package io.unskew.runtime;
 
+import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
+import org.apache.hadoop.hive.serde2.binarysortable.InputByteBuffer;
 import org.apache.hadoop.hive.serde2.binarysortable.fast.BinarySortableDeserializeRead;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
@@ -50,6 +52,23 @@ public final class KeyFormat implements Serializable {
 
   public BinarySortableDeserializeRead reader() {
     return new BinarySortableDeserializeRead(types, true, descending, nullMarkers, valueMarkers);
+  }
+
+  /** Finds where a serialized key's first columns end. Not thread-safe. */
+  public interface PrefixFinder {
+    int lengthIn(byte[] key, int length) throws IOException;
+  }
+
+  public PrefixFinder prefixOf(int columns) {
+    BinarySortableDeserializeRead reader = reader();
+    InputByteBuffer position = TaskInternals.bufferOf(reader);
+    return (key, length) -> {
+      reader.set(key, 0, length);
+      for (int column = 0; column < columns; column++) {
+        reader.readNextField();
+      }
+      return position.tell();
+    };
   }
 
   public byte[] allNull() {

@@ -4,6 +4,7 @@ import io.unskew.balance.Hashes;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hive.common.util.HashCodeUtil;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,11 @@ public final class KeyTable<V> {
   public static boolean same(byte[] one, int oneLength, byte[] other, int otherLength) {
     return oneLength == otherLength
         && WritableComparator.compareBytes(one, 0, oneLength, other, 0, otherLength) == 0;
+  }
+
+  public static boolean startsWith(BytesWritable key, byte[] prefix) {
+    return key.getLength() >= prefix.length
+        && same(key.getBytes(), prefix.length, prefix, prefix.length);
   }
 
   /** Mixed, since a reducer's keys may have Murmur hashes that end alike. */

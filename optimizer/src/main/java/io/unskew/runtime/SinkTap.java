@@ -8,6 +8,7 @@ import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.Reporter;
 
 /**
  * Stands in front of a reduce sink and wraps its collector, where it sees each serialized row.
@@ -59,7 +60,10 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
   /** The taps below may send rows as they close, so this one's last rows leave after that. */
   @Override
   public final void close(boolean abort) throws HiveException {
+    Reporter counters = reporter;
     super.close(abort);
+    // Hive has let go of it.
+    reporter = counters;
     boolean open = tapped;
     tapped = false;
     try {
@@ -69,6 +73,7 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
     } catch (IOException e) {
       throw new HiveException(e);
     } finally {
+      reporter = null;
       letGo();
     }
   }

@@ -8,6 +8,7 @@ import io.unskew.balance.Trust;
 import io.unskew.evidence.Access;
 import io.unskew.evidence.KeyEncoder;
 import io.unskew.evidence.Pipeline;
+import io.unskew.evidence.WholeKeys;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Feed;
 import io.unskew.plan.Shuffle;
@@ -18,7 +19,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -152,6 +155,7 @@ public final class FeedSampler {
   long mostHeapBytes() {
     return 2L * Long.BYTES * MOST_KEYS_PER_ROW * rowsAimedAt
         + UNMATCHABLE_BYTES
+        + (feed.orderedKeySlots().isEmpty() ? 0 : WholeKeys.MOST_BYTES)
         + feed.withLookups().stream().mapToLong(Pipeline::heapBytes).sum();
   }
 
@@ -160,7 +164,7 @@ public final class FeedSampler {
     pipeline = null;
     underway = null;
     KeyProfile whole = finished;
-    return whole == null ? 0 : Long.BYTES * whole.size();
+    return whole == null ? 0 : whole.heapBytes();
   }
 
   /** All that the sample depends on, but for the files. */
@@ -197,13 +201,18 @@ public final class FeedSampler {
   }
 
   void compile(LookupTables lookups) throws HiveException, IOException {
-    Pipeline compiled = new Pipeline(feed, feed.readableSlots(), feed.keySlots(), lookups);
+    Set<Integer> wanted = new TreeSet<>(feed.keySlots());
+    wanted.addAll(feed.orderedKeySlots());
+    Pipeline compiled = new Pipeline(feed, feed.readableSlots(), wanted, lookups);
     Optional<Gap> obstacle = compiled.obstacleTo(feed.keySlots());
     if (obstacle.isPresent()) {
       throw new NoSample(obstacle.get());
     }
     if (!access.allows(compiled.keepsExtraRows())) {
       throw new NoSample(Refusal.HIDDEN_ROWS);
+    }
+    if (!feed.orderedKeySlots().isEmpty() && !compiled.obstacleTo(wanted).isPresent()) {
+      encoder.keepWholeKeys();
     }
     pipeline = compiled;
     leavesOutAStep = compiled.keepsExtraRows();

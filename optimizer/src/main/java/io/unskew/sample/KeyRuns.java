@@ -97,6 +97,7 @@ final class KeyRuns {
                 Run.sampled(piece.keys, thinning * standsFor * piece.represented / piece.read));
           }
         });
+    encoder.wholeKeys().map(Run::of).ifPresent(runs::add);
     return KeyProfile.measured(runs, 0, new HashMap<>(encoder.unmatchableKeys()));
   }
 

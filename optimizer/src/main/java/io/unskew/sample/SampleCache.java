@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * the files read, so a sample is never found for another user or once a file has changed.
  */
 final class SampleCache {
-  private static final long MOST_KEYS = 2_000_000;
+  private static final long MOST_BYTES = 16_000_000;
   private static final int MOST_SAMPLES = 256;
 
   private static final Map<String, KeyProfile> SAMPLES = new LinkedHashMap<>(16, 0.75f, true);
@@ -48,9 +48,9 @@ final class SampleCache {
   static synchronized void put(String key, KeyProfile sample) {
     SAMPLES.put(key, sample);
     Iterator<KeyProfile> oldestFirst = SAMPLES.values().iterator();
-    long keys = SAMPLES.values().stream().mapToLong(KeyProfile::size).sum();
-    while (keys > MOST_KEYS || SAMPLES.size() > MOST_SAMPLES) {
-      keys -= oldestFirst.next().size();
+    long bytes = SAMPLES.values().stream().mapToLong(KeyProfile::heapBytes).sum();
+    while (bytes > MOST_BYTES || SAMPLES.size() > MOST_SAMPLES) {
+      bytes -= oldestFirst.next().heapBytes();
       oldestFirst.remove();
     }
   }

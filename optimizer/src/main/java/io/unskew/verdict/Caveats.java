@@ -30,4 +30,8 @@ public final class Caveats {
     this.hotKeyStaysWhole = hotKeyStaysWhole;
     this.partitionLimit = partitionLimit;
   }
+
+  public static Caveats dependingOnTasks(boolean depends) {
+    return new Caveats(depends, Optional.empty(), OptionalInt.empty(), false);
+  }
 }

@@ -100,9 +100,7 @@ public enum Refusal {
   TABLE_OPTED_OUT("one of its tables has unskew.mode=off", "remove the table property"),
   STOPPED("an admin has stopped Unskew", "an admin sets unskew.admin.enabled=true"),
   FAULT("Unskew met a fault", "see the server's log"),
-  NO_REMEDY(
-      "Unskew has remedies only for joins",
-      "unskew explain suggests SQL for windows, DISTINCT and dynamic partitions"),
+  NO_REMEDY("Unskew has no remedy for this kind of step"),
 
   // Its hot keys cannot be spread.
   HOT_SIDE_STAYS_TOGETHER(
@@ -156,6 +154,7 @@ public enum Refusal {
   // The hash join does not suit it.
   HASH_JOIN_OFF("the hash join is switched off"),
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
+  MULTIPLIES("its hot keys have many rows on both sides, which Hive's join combines faster"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
 
   // It cannot be split while the job runs.
@@ -179,7 +178,17 @@ public enum Refusal {
       "it looked even when most of its source tasks had ended, so its reducers were started",
       "raise tez.shuffle-vertex-manager.max-src-fraction"),
 
+  // Its window or its aggregation cannot be divided.
+
+  LOOKS_AT_LATER_ROWS("one of its functions looks at rows that the filter drops"),
+  NEEDS_WHOLE_PARTITION(
+      "one of its functions cannot be put together from the parts of a partition"),
+  ORDER_UNKNOWN("its sample does not show how the hot partition's rows are ordered"),
+  ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
+  AGGREGATE_CANNOT_MERGE("one of its aggregates cannot be put together from the parts of a group"),
+
   // Another remedy was better.
+  NOT_NEEDED("a simpler remedy does the same"),
   NOT_ASKED_FOR("unskew.remedy asks for another"),
   COSTS_MORE("it would cost more"),
   LESS_EVEN("it would leave the reducers less even");

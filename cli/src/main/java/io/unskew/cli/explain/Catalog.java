@@ -4,7 +4,6 @@ import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.TableInfo;
 import io.unskew.cli.hive.TableName;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,18 +20,6 @@ final class Catalog {
   Optional<TableInfo> table(TableName name) {
     return tables.computeIfAbsent(
         name, unknown -> hive.attempt(() -> TableInfo.describe(hive, name)));
-  }
-
-  /** The table that a TOK_TABNAME node names. */
-  Optional<TableInfo> table(Syntax name) {
-    List<String> parts = name.children().stream().map(Syntax::identifier).toList();
-    String database =
-        parts.size() > 1 ? parts.get(0) : hive.lines("SELECT current_database()").get(0);
-    return table(new TableName(database, parts.get(Math.min(1, parts.size() - 1))));
-  }
-
-  boolean has(String setting) {
-    return hive.setting(setting).isPresent();
   }
 
   boolean isSet(String setting, boolean value) {

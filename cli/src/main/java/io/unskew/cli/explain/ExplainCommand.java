@@ -9,27 +9,16 @@ import io.unskew.cli.script.SqlStatement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code unskew explain}. */
 @Command(
     name = "explain",
     description = "Say where each statement is skewed, and what Unskew would do about it.")
 public final class ExplainCommand extends ReportingCommand {
-  /** Up to this many scanned rows, counting is quick enough to do unasked. */
-  private static final long CHEAP_TO_COUNT = 20_000_000;
 
   @Mixin private ScriptOptions file = new ScriptOptions();
-
-  @Option(
-      names = "--count",
-      negatable = true,
-      description =
-          "Count the keys of windows, COUNT DISTINCT and dynamic partitions. Default: if the statement reads at most 20 million rows.")
-  private @Nullable Boolean count;
 
   @Override
   protected Inquiry prepare() {
@@ -60,15 +49,13 @@ public final class ExplainCommand extends ReportingCommand {
       hive.execute("SET unskew.report.all=true");
     }
     Plan plan = Plan.of(hive, statement.sql());
-    Catalog catalog = new Catalog(hive);
-    boolean counting = count == null ? plan.estimatedRowsScanned() <= CHEAP_TO_COUNT : count;
+
     return new Explanation(
         statement.line(),
         statement.summary(),
         ShuffleVerdict.ofJoins(plan, hookInstalled),
         ShuffleVerdict.ofOtherShuffles(plan),
-        bucketNotes(plan, catalog),
-        new HotspotFinder(hive, catalog, plan, counting).in(statement.sql()));
+        bucketNotes(plan, new Catalog(hive)));
   }
 
   private static List<String> bucketNotes(Plan plan, Catalog catalog) {

@@ -3,7 +3,6 @@ package io.unskew.cli.explain;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Report;
 import io.unskew.cli.script.PassedOver;
-import io.unskew.cli.terminal.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +39,6 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
         blocks.add(new Block.Subheading("Buckets"));
         statement.bucketNotes().forEach(note -> blocks.add(new Block.Verdict(false, note)));
       }
-      statement.hotspots().forEach(hotspot -> blocks.addAll(blocks(hotspot)));
     }
     return blocks;
   }
@@ -58,6 +56,7 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
     facts.put("Hot keys", shuffle.hotKeys());
     facts.put("Expected load", shuffle.expectedLoad());
     facts.put("Reducers run", shuffle.reducersRun());
+    facts.put("While the job runs", shuffle.whileTheJobRuns());
     facts.put("Note", shuffle.note());
     facts.put("Advice", shuffle.advice());
     facts.values().removeIf(String::isEmpty);
@@ -84,25 +83,6 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
               List.of(
                   Block.Bar.ofImbalance("before", ratios.get(0), ""),
                   Block.Bar.ofImbalance("after", ratios.get(1), ""))));
-    }
-    return blocks;
-  }
-
-  private static List<Block> blocks(Hotspot hotspot) {
-    Hotspot.TopKey top = hotspot.topKey();
-    String evidence =
-        top == null
-            ? "It sends all the rows of a key to one reducer. They were not counted."
-            : "One key has %s, %s of all, and one reducer must handle that key."
-                .formatted(Text.count(top.rows(), "row"), Text.percent(top.share()));
-    List<Block> blocks =
-        new ArrayList<>(
-            List.of(
-                new Block.Subheading(hotspot.description()),
-                new Block.Verdict(false, evidence),
-                new Block.Paragraph(hotspot.remedy())));
-    if (!hotspot.statements().isEmpty()) {
-      blocks.add(Block.Code.ofStatements(hotspot.statements()));
     }
     return blocks;
   }

@@ -8,5 +8,4 @@ public record Explanation(
     String statement,
     List<ShuffleVerdict> joins,
     List<ShuffleVerdict> otherShuffles,
-    List<String> bucketNotes,
-    List<Hotspot> hotspots) {}
+    List<String> bucketNotes) {}

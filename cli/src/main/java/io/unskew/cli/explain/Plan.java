@@ -44,10 +44,6 @@ final class Plan {
         .toList();
   }
 
-  long estimatedRowsScanned() {
-    return operators().filter(PlanOperator::isScan).mapToLong(PlanOperator::estimatedRows).sum();
-  }
-
   /** The sinks that send rows to a vertex. On MapReduce they are in the same stage. */
   Stream<PlanOperator> sinksInto(String vertex) {
     boolean mapReduce = stages.has(vertex);

@@ -18,7 +18,6 @@ record PlanOperator(String vertex, String kind, JsonNode json, @Nullable PlanOpe
   private static final Pattern TYPE = Pattern.compile(" \\(type: .*?\\)(, |$)");
 
   private static final Pattern INTERNAL_NAME = Pattern.compile("\\b_col\\d+\\b");
-  private static final Pattern ROW_ESTIMATE = Pattern.compile("Num rows: (\\d+)");
 
   static List<String> expressions(String typedList) {
     return TYPE.splitAsStream(typedList).filter(expression -> !expression.isEmpty()).toList();
@@ -43,14 +42,6 @@ record PlanOperator(String vertex, String kind, JsonNode json, @Nullable PlanOpe
   /** For a scan. */
   TableName table() {
     return new TableName(text("database"), text("table"));
-  }
-
-  long estimatedRows() {
-    return ROW_ESTIMATE
-        .matcher(text("Statistics"))
-        .results()
-        .mapToLong(rows -> Long.parseLong(rows.group(1)))
-        .sum();
   }
 
   /** Rewrites an expression over this operator's input in terms of the scanned table's columns. */

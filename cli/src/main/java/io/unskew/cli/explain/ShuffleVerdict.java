@@ -31,7 +31,8 @@ public record ShuffleVerdict(
     String hotKeys,
     String expectedLoad,
     String reducersRun,
-    String note) {
+    String note,
+    String whileTheJobRuns) {
   private static final String LEFT_ALONE = "left alone";
 
   /** The joins that the hook reports on, and then those that are known only from the plan. */
@@ -77,7 +78,8 @@ public record ShuffleVerdict(
         field.apply("hot keys"),
         field.apply("expected load"),
         field.apply("reducers run"),
-        field.apply("note"));
+        field.apply("note"),
+        field.apply("while the job runs"));
   }
 
   private static ShuffleVerdict unreported(PlanJoin join, boolean hookInstalled) {
@@ -116,6 +118,7 @@ public record ShuffleVerdict(
         LEFT_ALONE,
         reason,
         advice,
+        "",
         "",
         "",
         "",

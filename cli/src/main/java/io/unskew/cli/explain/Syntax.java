@@ -1,11 +1,10 @@
 package io.unskew.cli.explain;
 
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.antlr.runtime.CommonToken;
@@ -41,21 +40,9 @@ record Syntax(ASTNode node, TokenStream tokens) {
     return new Syntax((ASTNode) node.getChild(index), tokens);
   }
 
-  Optional<Syntax> child(int... types) {
-    return children().stream().filter(child -> child.is(types)).findFirst();
-  }
-
   /** This node and all below it. */
   Stream<Syntax> descendants() {
-    return descendantsUntil(unused -> false);
-  }
-
-  /** The same, but not what lies below a node that meets {@code stop}. */
-  Stream<Syntax> descendantsUntil(Predicate<Syntax> stop) {
-    return stop.test(this)
-        ? Stream.of(this)
-        : Stream.concat(
-            Stream.of(this), children().stream().flatMap(child -> child.descendantsUntil(stop)));
+    return Stream.concat(Stream.of(this), children().stream().flatMap(Syntax::descendants));
   }
 
   /** In lower case; empty unless this is a call. */
@@ -66,54 +53,18 @@ record Syntax(ASTNode node, TokenStream tokens) {
   }
 
   List<Syntax> arguments() {
-    return children().stream()
-        .skip(1)
-        .filter(child -> !child.is(HiveParser.TOK_WINDOWSPEC))
-        .toList();
+    return children().stream().skip(1).toList();
   }
 
   String identifier() {
     return StringUtils.strip(node.getText(), "`").toLowerCase(Locale.ROOT);
   }
 
-  /** The name of the column that this is, as in {@code name} or {@code t.name}. */
-  Optional<String> columnName() {
-    return is(HiveParser.TOK_TABLE_OR_COL, HiveParser.DOT)
-        ? Optional.of(at(node.getChildCount() - 1).identifier())
-        : Optional.empty();
-  }
-
-  /** Whether the two are the same expression, whatever their spacing. */
-  boolean matches(Syntax other) {
-    return node.toStringTree().equals(other.node.toStringTree());
-  }
-
-  /** False for the nodes that the parser invents, such as the SELECT around a UNION. */
-  boolean isWritten() {
-    return node.getTokenStartIndex() >= 0;
-  }
-
   String text() {
-    return textWith(Map.of());
-  }
-
-  /** Its text, with other text in the place of some nodes below it. */
-  String textWith(Map<Syntax, String> replacements) {
-    Map<Integer, Syntax> byStart = new HashMap<>();
-    replacements
-        .keySet()
-        .forEach(replaced -> byStart.put(replaced.node.getTokenStartIndex(), replaced));
-    StringBuilder text = new StringBuilder();
-    for (int i = node.getTokenStartIndex(); isWritten() && i <= node.getTokenStopIndex(); i++) {
-      Syntax replaced = byStart.get(i);
-      if (replaced != null) {
-        text.append(replacements.get(replaced));
-        i = replaced.node.getTokenStopIndex();
-      } else if (tokens.get(i).getType() != HiveParser.EOF) {
-        text.append(originalText(i));
-      }
-    }
-    return text.toString();
+    return IntStream.rangeClosed(Math.max(0, node.getTokenStartIndex()), node.getTokenStopIndex())
+        .filter(index -> tokens.get(index).getType() != HiveParser.EOF)
+        .mapToObj(this::originalText)
+        .collect(joining());
   }
 
   /** The lexer takes the backticks off a quoted name. */

@@ -24,7 +24,6 @@ class ShuffleVerdictTest {
           "SELECT",
           ShuffleVerdict.ofJoins(plan, true),
           ShuffleVerdict.ofOtherShuffles(plan),
-          List.of(),
           List.of());
   private final ExplainReport report = new ExplainReport("a.sql", List.of(statement), List.of());
 

@@ -84,10 +84,10 @@ class HtmlPageIT {
   }
 
   @Test
-  void showsARemedysSql() throws Exception {
+  void showsTheVerdictsOnOtherStepsThanJoins() throws Exception {
     unskew("explain", TestServer.example("other-skew.sql"), "--html", page());
 
-    assertThat(measure().text).contains("WHERE rank_in_slice <= 1", "DISTRIBUTE BY");
+    assertThat(measure().text).contains("cured by limit", "cured by stages", "it is watched");
   }
 
   private String page() {

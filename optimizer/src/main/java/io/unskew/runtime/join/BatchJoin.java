@@ -4,6 +4,7 @@ import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.hive.HiveSettings;
 import io.unskew.runtime.AddedOperator;
 import io.unskew.runtime.RowsByKey;
 import io.unskew.runtime.StoredRow;
@@ -73,9 +74,8 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     super.initializeChildren(ofTheTail);
   }
 
-  /** Hive 3 reads here, and not in the plan, when a partial aggregation gives up. */
   protected void adaptForTheTail(JobConf task) {
-    task.setFloat("hive.map.aggr.hash.min.reduction", BatchJoinDesc.NEVER_GIVE_UP);
+    HiveSettings.neverGivingUp(task);
   }
 
   @Override

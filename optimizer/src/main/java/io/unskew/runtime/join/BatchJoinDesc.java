@@ -19,12 +19,6 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 public abstract class BatchJoinDesc extends ExplainedDesc {
   private static final long serialVersionUID = 1L;
 
-  /**
-   * A partial aggregation gives up when its first rows fall into too many groups. Rows that are not
-   * sorted do so at first even where, in the end, each group gets many.
-   */
-  public static final float NEVER_GIVE_UP = 1;
-
   public JoinKind kind;
 
   /** The heap that the dimension's rows may take. */

@@ -29,6 +29,7 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
   /** For each route; null where the order of its rows does not matter. */
   private final @Nullable ArrivalOrder[] orders;
 
+  private final @Nullable CopyMarks marks;
   private long rowsSpread;
   private long rowsCopied;
 
@@ -36,6 +37,7 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
       RoutingDesc routing, int taskIndex, OutputCollector<HiveKey, BytesWritable> shuffle) {
     this.shuffle = shuffle;
     this.rehashes = routing.rehashes;
+    this.marks = routing.marksCopies ? new CopyMarks() : null;
     // Routes for one exact key come last, so that they are tried first.
     this.routes =
         Arrays.stream(routing.routes)
@@ -70,9 +72,9 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
           order == null ? key : order.number(key),
           value);
     } else if (rehashes) {
-      send(key, value, Hashes.mix(hash));
+      send(key, marked(value, 0, 1), Hashes.mix(hash));
     } else {
-      shuffle.collect(key, value);
+      shuffle.collect(key, marked(value, 0, 1));
       return;
     }
     // Vectorized sinks reuse the key for a run of equal keys.
@@ -87,11 +89,16 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
 
   private void follow(Route route, int choice, HiveKey key, BytesWritable value)
       throws IOException {
+    BytesWritable sent = marked(value, choice, route.copies());
     for (int copy = 0; copy < route.copies(); copy++) {
-      send(key, value, route.reducers[choice * route.copies() + copy]);
+      send(key, sent, route.reducers[choice * route.copies() + copy]);
     }
     rowsSpread += route.reducers.length > route.copies() ? 1 : 0;
     rowsCopied += route.copies() - 1;
+  }
+
+  private BytesWritable marked(BytesWritable value, int group, int copies) {
+    return marks == null ? value : marks.mark(value, group, copies);
   }
 
   private void send(HiveKey key, BytesWritable value, int hash) throws IOException {

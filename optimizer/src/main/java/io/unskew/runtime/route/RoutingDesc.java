@@ -18,6 +18,12 @@ public abstract class RoutingDesc extends ExplainedDesc {
   final boolean rehashes;
 
   boolean keepsArrivalOrder;
+  boolean marksCopies;
+
+  /** For a side whose unmatched rows an outer join keeps; see {@link CopyMarks}. */
+  public final void markCopies() {
+    marksCopies = true;
+  }
 
   /** Only for a merge join on Tez; see {@link ArrivalOrder}. */
   public final void keepArrivalOrder() {

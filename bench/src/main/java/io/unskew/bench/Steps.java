@@ -1,0 +1,119 @@
+package io.unskew.bench;
+
+import io.unskew.cli.data.Shop;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The workloads on {@code events}, of which 60% have one key: joins that no sample sees, writes,
+ * windows and aggregations.
+ */
+final class Steps {
+  private static final String HOT = "'" + Shop.BEST_SELLER + "'";
+  private static final String TOTALS =
+      "SELECT category, count(*) n, sum(amount * price) takings FROM %s GROUP BY category";
+  private static final String LATEST =
+      "SELECT id, amount FROM (SELECT id, amount, row_number() OVER (PARTITION BY %s ORDER BY id DESC) n FROM events) t WHERE n = 1";
+  private static final String DISTINCT =
+      "SELECT %1$s, count(DISTINCT id DIV 2) n, sum(amount) total FROM events GROUP BY %1$s";
+  private static final Map<String, String> AS_WRITTEN =
+      Map.of(
+          "hive.optimize.reducededuplication",
+          "false",
+          "hive.optimize.sort.dynamic.partition.threshold",
+          "-1");
+
+  private Steps() {}
+
+  static List<Workload> all() {
+    return List.of(
+        of(
+            "function-key",
+            TOTALS.formatted("events e JOIN products p ON same(e.hot) = p.product"),
+            "",
+            Goal.WATCHED_JOIN),
+        of(
+            "aggregate-key",
+            TOTALS.formatted(
+                "(SELECT id, max(hot) k, sum(amount) amount FROM events GROUP BY id) e JOIN products p ON e.k = p.product"),
+            "",
+            Goal.WATCHED_JOIN),
+        write(),
+        of("latest-row", LATEST.formatted("hot"), "", Goal.LATEST_ROW),
+        of(
+            "distinct",
+            DISTINCT.formatted("hot"),
+            "SELECT hot, count(u) n, sum(part) total FROM (SELECT hot, id DIV 2 u, sum(amount) part FROM events GROUP BY hot, id DIV 2) t GROUP BY hot",
+            Goal.OTHER_STEP),
+        outerJoin(),
+        of(
+                "many-to-many",
+                "SELECT count(*) n, sum(a.amount * b.amount) total FROM events a JOIN (SELECT pair, amount FROM events WHERE pair < 1000) b ON a.pair = b.pair",
+                "",
+                Goal.OTHER_STEP)
+            .with(Map.of("hive.auto.convert.join", "false")),
+        of(
+                "grouped-join",
+                "SELECT e.hot, count(*) n, sum(amount * price) takings FROM events e JOIN products p ON e.hot = p.product GROUP BY e.hot",
+                "",
+                Goal.OTHER_STEP)
+            .with(
+                Map.of(
+                    "hive.auto.convert.join",
+                    "false",
+                    "hive.auto.convert.join.noconditionaltask",
+                    "false",
+                    "hive.convert.join.bucket.mapjoin.tez",
+                    "false",
+                    "hive.optimize.dynamic.partition.hashjoin",
+                    "false")),
+        of(
+            "sessions",
+            "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id) session FROM"
+                + " (SELECT id, hot, IF(id - lag(id) OVER (PARTITION BY hot ORDER BY id) > 3, 1, 0) gap FROM events) gaps) sessions",
+            "",
+            Goal.OTHER_STEP),
+        Workload.plain(
+            "even-watched",
+            TOTALS.formatted("events e JOIN products p ON same(e.even) = p.product")),
+        Workload.plain("even-window", LATEST.formatted("even")),
+        Workload.plain("even-distinct", DISTINCT.formatted("even")));
+  }
+
+  private static Workload of(String name, String query, String byHand, Goal goal) {
+    Workload workload = Workload.plain(name, query);
+    if (!byHand.isEmpty()) {
+      workload.queries().put(Variant.HAND_SPLIT, byHand);
+    }
+    return new Workload(name, workload.queries(), Map.of(), AS_WRITTEN, Optional.of(goal));
+  }
+
+  private static Workload write() {
+    String insert = Runner.INTO_PARTITIONS + "SELECT id, amount, even, day FROM events";
+    return of(
+            "hot-partition",
+            insert,
+            insert + " DISTRIBUTE BY day, IF(day = 'day_0', pmod(hash(id), 12), 0)",
+            Goal.WATCHED_WRITE)
+        .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1"));
+  }
+
+  private static Workload outerJoin() {
+    String joined =
+        "SELECT category, price, amount FROM products p LEFT JOIN events e ON p.product = e.hot";
+    String split =
+        joined
+            + " WHERE p.product <> "
+            + HOT
+            + " UNION ALL "
+            + joined.replace("LEFT ", "")
+            + " WHERE p.product = "
+            + HOT;
+    return of(
+        "outer-join",
+        TOTALS.formatted("(" + joined + ") j"),
+        TOTALS.formatted("(" + split + ") j"),
+        Goal.OTHER_STEP);
+  }
+}

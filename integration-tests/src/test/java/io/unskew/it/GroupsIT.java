@@ -1,0 +1,100 @@
+package io.unskew.it;
+
+import static io.unskew.it.TestHive.with;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Aggregations with a hot group. The channel {@code app} has 71% of the clicks. */
+@Tag("long")
+class GroupsIT {
+  private static final String MERGED_SHUFFLES =
+      "hive.auto.convert.join.noconditionaltask=false hive.convert.join.bucket.mapjoin.tez=false hive.optimize.dynamic.partition.hashjoin=false hive.optimize.reducededuplication.min.reducer=1";
+
+  private final TestHive hive = Clicks.open();
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT channel, count(DISTINCT id), count(DISTINCT id DIV 2) FROM clicks GROUP BY channel",
+        "SELECT channel, count(DISTINCT IF(paid > 20, id, NULL)), sum(DISTINCT id), min(paid), max(member), count(*) FROM clicks GROUP BY channel",
+        "SELECT nullif(member, 0), avg(DISTINCT id), count(DISTINCT channel, id), avg(paid) FROM clicks GROUP BY nullif(member, 0) HAVING count(*) > 5",
+        "SELECT m.member, count(DISTINCT c.id) FROM clicks c JOIN members m ON c.member = m.member GROUP BY m.member",
+        "SELECT channel, count(DISTINCT id) n FROM clicks GROUP BY channel UNION ALL SELECT city, count(*) FROM members GROUP BY city",
+        "SELECT n, count(*) FROM (SELECT member, count(DISTINCT id) n FROM clicks GROUP BY member) t JOIN slots s ON t.member = s.slot GROUP BY n"
+      })
+  void spreadsDistinctValues(String sql) {
+    assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("stages").isBalancedWithin(1.3);
+    assertThat(hive.query(sql, "hive.cbo.enable=false")).isCuredBy("stages");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sum(paid), count(*), avg(id), min(member)",
+        "count(DISTINCT id), count(id), count(*), sum(paid)",
+        "count(DISTINCT id), count(DISTINCT member)"
+      })
+  void spreadsAGroupThatNothingAggregatesBeforeItsShuffle(String aggregates) {
+    assertThat(
+            hive.query(
+                "SELECT channel, " + aggregates + " FROM clicks GROUP BY channel",
+                "hive.map.aggr=false"))
+        .isCuredBy("stages");
+  }
+
+  @Test
+  void takesTheMapJoinsAndTheWriteThatFollowAlong() {
+    assertThat(
+            hive.write(
+                List.of("DROP TABLE IF EXISTS reach"),
+                "CREATE TABLE reach STORED AS ORC AS SELECT m.name, t.n FROM (SELECT member, count(DISTINCT id) n FROM clicks GROUP BY member) t JOIN members m ON t.member = m.member",
+                "SELECT * FROM reach",
+                "hive.auto.convert.join=true",
+                "hive.stats.column.autogather=true"))
+        .isCuredBy("stages");
+    assertThat(hive.run("SHOW TBLPROPERTIES reach('numRows')").text())
+        .endsWith("\t" + hive.run("SELECT count(name) FROM reach").text());
+  }
+
+  @Test
+  void feedsAMapJoinsSmallSide() {
+    assertThat(
+            hive.query(
+                "SELECT c.id, t.n FROM clicks c JOIN (SELECT channel, count(DISTINCT id) n FROM clicks GROUP BY channel) t ON c.channel = t.channel",
+                "hive.auto.convert.join=true",
+                "hive.convert.join.bucket.mapjoin.tez=false",
+                "hive.optimize.dynamic.partition.hashjoin=false",
+                "hive.auto.convert.sortmerge.join=false"))
+        .isCuredBy("stages");
+  }
+
+  @Test
+  void leavesVectorizedArithmeticAfterItAsItWas() {
+    assertThat(
+            hive.query(
+                "SELECT channel, CAST(count(DISTINCT id) % 28 + 100 AS TINYINT) + 100Y > 0 FROM clicks GROUP BY channel"))
+        .isCuredBy("stages");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"salt", "bypass"})
+  void givesAGroupByInAJoinsReducerItsOwnShuffle(String remedy) {
+    String sql =
+        "SELECT c.member, count(*), sum(c.paid), avg(m.score) FROM clicks c JOIN members m ON c.member = m.member GROUP BY c.member";
+    String[] settings =
+        with(MERGED_SHUFFLES.split(" "), "hive.cbo.enable=false", "unskew.remedy=" + remedy);
+    assertThat(hive.explain(sql, with(settings, "unskew.mode=advise")))
+        .as("Hive's own plan")
+        .doesNotContain("Reducer 1002", "mode: mergepartial");
+    assertThat(
+            hive.withSiteSetting("unskew.admin.max.hot.keys", "2", () -> hive.query(sql, settings)))
+        .isCuredBy(remedy)
+        .isBalancedWithin(1.2);
+    assertThat(hive.query(sql, with(settings, "unskew.mode=advise"))).isUntouched();
+  }
+}

@@ -1,0 +1,130 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.verdict.Refusal;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Windows over a hot partition. Member 0 has 70% of the clicks, and {@code paid} has 97 values. */
+@Tag("long")
+class WindowsIT {
+  private static final String ROW_MODE = "hive.vectorized.execution.enabled=false";
+
+  private final TestHive hive = Clicks.open();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "row_number() | id DESC               | n <= 3",
+        "row_number() | id                    | n BETWEEN 2 AND 4 AND id > 0",
+        "row_number() | nullif(paid, 1), id   | 200 > n",
+        "rank()       | paid DESC             | n = 1",
+        "rank()       | id DIV 7 DESC         | n < 200",
+        "dense_rank() | paid, channel DESC    | n IN (1, 5)",
+        "dense_rank() | (id % 3 - 1) * IF(id % 50 = 1, 0D, -1D - id) DESC | n <= 2",
+        "rank()       | (id % 2 * 2 - 1) * IF(id % 51 = 1, 0D, id) * (id % 2 * 2 - 1) * IF(id % 102 = 1, -1, 1) | n = 1"
+      })
+  void keepsOnlyTheFirstRows(String function, String order, String filter) {
+    String sql =
+        "SELECT * FROM (SELECT id, member, %s OVER (PARTITION BY member ORDER BY %s) n FROM clicks) t WHERE %s"
+            .formatted(function, order, filter);
+    assertThat(hive.query(sql, "hive.optimize.topnkey=false", "hive.limit.pushdown.memory.usage=0"))
+        .isCuredBy("limit")
+        .isBalancedWithin(1.5);
+  }
+
+  @Test
+  void servesQualifyAndAKeyThatNoSampleSees() {
+    Comparison latest =
+        hive.query(
+            "SELECT id FROM clicks QUALIFY row_number() OVER (PARTITION BY same(member), channel ORDER BY id DESC) = 1");
+    assertThat(latest).returnsTheSameRowsAsStockHive().says("dropped before the shuffle");
+    assertThat(latest.hooked().counter("ROWS_DROPPED")).isGreaterThan(27_000);
+  }
+
+  @Test
+  void tellsPartitionsWithOneHashApart() {
+    assertThat(
+            hive.query(
+                "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY IF(id % 9 = 0, 'Aa', 'BB') ORDER BY id DESC) n FROM clicks) t WHERE n = 1"))
+        .returnsTheSameRowsAsStockHive()
+        .isChangedBy("limit");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "lead(id) OVER w",
+        "count(*) OVER (PARTITION BY member ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+      })
+  void dropsNoRowThatAnotherFunctionLooksAt(String other) {
+    Comparison first =
+        hive.query(
+            "SELECT * FROM (SELECT id, %s x, row_number() OVER w n FROM clicks WINDOW w AS (PARTITION BY member ORDER BY id)) t WHERE n = 1"
+                .formatted(other));
+    assertThat(first).isCuredBy("ranges").says(Refusal.LOOKS_AT_LATER_ROWS.reason());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"n > 1", "3 BETWEEN 1 AND n", "n NOT BETWEEN 1 AND 3", "n = 1 OR id % 5 = 0"})
+  void takesNoOtherFilterForALimit(String filter) {
+    assertThat(
+            hive.query(
+                "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id) n FROM clicks) t WHERE "
+                    + filter))
+        .isCuredBy("ranges");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w, sum(nullif(paid, 2)) OVER w | PARTITION BY member ORDER BY id DESC",
+        "sum(paid) OVER w, avg(paid) OVER w, last_value(id) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN 4 PRECEDING AND 2 FOLLOWING",
+        "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(id || '')), id ROWS UNBOUNDED PRECEDING",
+        "sum(paid) OVER w, max(paid) OVER w | PARTITION BY channel ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",
+        "sum(IF(id > 30000, paid, NULL)) OVER w, rank() OVER w | PARTITION BY nullif(member, 0) ORDER BY nullif(id DIV 3, 5) NULLS FIRST",
+        "count(*) OVER w, max(channel) OVER w | PARTITION BY member, channel",
+        "sum(id) OVER w | ORDER BY paid"
+      })
+  void cutsAPartitionIntoRanges(String functions, String window) {
+    String sql = "SELECT id, %s FROM clicks WINDOW w AS (%s)".formatted(functions, window);
+    assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("ranges").isBalancedWithin(1.25);
+    assertThat(hive.query(sql, ROW_MODE)).isCuredBy("ranges");
+  }
+
+  @Test
+  void neighbouringRangesAgreeOnTheOrderOfTies() {
+    String sql =
+        "SELECT count(*), count(DISTINCT previous), count(DISTINCT n) FROM (SELECT lag(id) OVER w previous, row_number() OVER w n FROM clicks WINDOW w AS (ORDER BY paid)) t";
+    assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("ranges");
+  }
+
+  @Test
+  void cutsBothWindowsOfASessionization() {
+    assertThat(
+            hive.query(
+                "SELECT id, sum(gap) OVER (PARTITION BY member ORDER BY id) FROM (SELECT id, member, IF(id - lag(id) OVER (PARTITION BY member ORDER BY id) > 3, 1, 0) gap FROM clicks) t",
+                Clicks.MANY_TASKS))
+        .changesJoins(2)
+        .isBalancedWithin(1.2);
+  }
+
+  @Test
+  void keepsAWrittenTableSmall() {
+    String sql =
+        "CREATE TABLE shares STORED AS ORC AS SELECT id, member, paid, sum(paid) OVER (PARTITION BY member ORDER BY id) total FROM clicks";
+    hive.run(sql.replace("shares", "stock_shares"), "unskew.mode=off");
+    assertThat(hive.write(List.of("DROP TABLE IF EXISTS shares"), sql, "SELECT * FROM shares"))
+        .isCuredBy("ranges");
+    assertThat((double) TableFiles.named("shares", hive).bytes())
+        .isLessThan(1.1 * TableFiles.named("stock_shares", hive).bytes());
+  }
+}

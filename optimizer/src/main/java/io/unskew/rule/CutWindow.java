@@ -1,0 +1,193 @@
+package io.unskew.rule;
+
+import io.unskew.balance.Freedom;
+import io.unskew.balance.Layout;
+import io.unskew.balance.Loads;
+import io.unskew.balance.Route;
+import io.unskew.edit.Edit;
+import io.unskew.edit.InsertOperator;
+import io.unskew.edit.PinReducers;
+import io.unskew.edit.TapSink;
+import io.unskew.plan.Guards;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Window;
+import io.unskew.runtime.KeyTable;
+import io.unskew.runtime.window.CarryOver;
+import io.unskew.runtime.window.RangeRouter;
+import io.unskew.runtime.window.Ranges;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.VectorPTFDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
+import org.apache.hadoop.io.BytesWritable;
+
+/**
+ * Cuts a hot window partition into ranges of its order, one for each of several reducers. Every
+ * task also sends each range the totals of its rows in the others, and copies of the few rows next
+ * to the range. Hive's own window runs on each range, and the totals are then carried over into its
+ * results.
+ *
+ * <pre>
+ *   scan - sink - window - tail    =&gt;    scan - Window Ranges - sink - window - Carry Over - tail
+ *
+ *   x        3 1 4 | 1 5 9      the second range gets the total 3 + 1, and a copy of the 4
+ *   sum(x)   3 4 8 | 9 14 23
+ *   lag(x)   - 3 1 | 4 1 5
+ * </pre>
+ */
+public final class CutWindow implements Rule {
+  /** The rows that one task may have to hold as neighbours. */
+  private static final int MOST_HELD_ROWS = 50_000;
+
+  /** With fewer sampled keys for each range, the ranges would differ too much. */
+  private static final int FEWEST_KEYS_OF_A_RANGE = 2;
+
+  @Override
+  public Remedy remedy() {
+    return new Remedy("ranges", "Hot rows are cut into ranges, each with its own reducer");
+  }
+
+  @Override
+  public boolean serves(Shuffle shuffle) {
+    return shuffle.consumer().purpose() == Purpose.WINDOW;
+  }
+
+  @Override
+  public Proposal propose(Case at) throws Refused {
+    Window window = new Window(at.shuffle);
+    Refusal.NOT_NEEDED.unless(!window.stopsEarly());
+    Guards.checkWhatFollows(at.shuffle, window.operator, at.query);
+    Refusal.LLAP.unless(at.limits.jarIsOnLlap || !at.shuffle.node().work().getLlapMode());
+    Refusal.KEYS_EQUAL_BY_VALUE.unless(
+        window.keyTypes.stream().noneMatch(CharTypeInfo.class::isInstance)
+            && window.keyTypes.subList(0, window.partitionColumns).stream()
+                .allMatch(JoinShape::equalsByBytes));
+    WindowNeeds needs = new WindowNeeds(window, window.operator instanceof VectorPTFOperator);
+    // Otherwise one range could get the rows of one attempt, and the next range the totals of
+    // another.
+    Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.inputs().get(0).repeatsRows());
+    Layout layout =
+        Layout.plan(at.skew, new Freedom(new boolean[] {true}, false, 0, PartSize.leastRows(at)));
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        layout.routes(0).stream().mapToLong(Route::choices).sum()
+                * (needs.rowsBefore + needs.rowsAfter)
+            <= MOST_HELD_ROWS);
+    List<Ranges> partitions = new ArrayList<>();
+    Map<Integer, Double> uncut = new HashMap<>();
+    for (Route route : layout.routes(0)) {
+      uncut.put(route.hash, addRanges(at, window, route, partitions));
+    }
+    Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
+    Loads loads =
+        layout.loads().plus(layout.keys(), key -> key.rows() * uncut.getOrDefault(key.hash(), 0.0));
+    (PartSize.leastRows(at) > 0 ? Refusal.SMALL_FILES : Refusal.NO_GAIN)
+        .unless(at.skew.isRelievedBy(layout.loads()));
+    Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
+    return new Proposal(
+        layout.keys(), loads, 0, () -> edits(at, window, needs, partitions, loads.reducers()));
+  }
+
+  /**
+   * Returns the share of the partition's rows by which its largest range is too large, as where
+   * many rows tie.
+   */
+  private static double addRanges(Case at, Window window, Route route, List<Ranges> partitions) {
+    List<byte[]> keys = at.skew.census().wholeKeys(route.hash);
+    if (keys.size()
+        < (window.orderTypes().isEmpty() ? 1 : FEWEST_KEYS_OF_A_RANGE * route.choices())) {
+      return 1;
+    }
+    byte[] partition = partitionOf(keys.get(keys.size() / 2), at, window);
+    keys.removeIf(key -> !KeyTable.startsWith(new BytesWritable(key), partition));
+    List<byte[]> starts = new ArrayList<>();
+    int start = 0;
+    int largest = 0;
+    for (int range = 1; range < route.choices() && !window.orderTypes().isEmpty(); range++) {
+      int next = nearestChangeOfKey(keys, keys.size() * range / route.choices());
+      if (next > start && next < keys.size()) {
+        starts.add(keys.get(next));
+        largest = Math.max(largest, next - start);
+        start = next;
+      }
+    }
+    int ranges = window.orderTypes().isEmpty() ? route.choices() : starts.size() + 1;
+    partitions.add(
+        new Ranges(
+            route.hash,
+            partition,
+            starts.toArray(new byte[0][]),
+            Arrays.copyOf(route.reducers, ranges)));
+    return window.orderTypes().isEmpty()
+        ? 0
+        : (double) Math.max(largest, keys.size() - start) / keys.size() - 1.0 / route.choices();
+  }
+
+  private static int nearestChangeOfKey(List<byte[]> keys, int place) {
+    int first = place;
+    int end = place;
+    while (first > 0 && Arrays.equals(keys.get(first - 1), keys.get(place))) {
+      first--;
+    }
+    while (end < keys.size() && Arrays.equals(keys.get(end), keys.get(place))) {
+      end++;
+    }
+    return place - first <= end - place ? first : end;
+  }
+
+  private static byte[] partitionOf(byte[] key, Case at, Window window) {
+    try {
+      return Arrays.copyOf(
+          key, at.shuffle.keyFormat().prefixOf(window.partitionColumns).lengthIn(key, key.length));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<Edit> edits(
+      Case at, Window window, WindowNeeds needs, List<Ranges> partitions, int reducers)
+      throws HiveException {
+    List<Edit> edits = new ArrayList<>();
+    edits.add(new PinReducers(at.shuffle, reducers, at.conf));
+    for (PlanNode sink : at.shuffle.sinks()) {
+      RangeRouter.Desc desc = new RangeRouter.Desc();
+      desc.partitions = partitions.toArray(new Ranges[0]);
+      desc.carried = needs.carried();
+      desc.key = sink.sinkDesc().getKeySerializeInfo();
+      desc.value = sink.sinkDesc().getValueSerializeInfo();
+      desc.ordered = needs.isOrdered();
+      desc.rowsBefore = needs.rowsBefore;
+      desc.rowsAfter = needs.rowsAfter;
+      desc.explain(Words.count(partitions.size(), "partition") + " cut into ranges or moved");
+      edits.add(new TapSink(sink.operator(), new RangeRouter(sink.operator(), desc)));
+    }
+    int[] batchColumns =
+        window.operator instanceof VectorPTFOperator
+            ? ((VectorPTFDesc) ((VectorPTFOperator) window.operator).getVectorDesc())
+                .getVectorPTFInfo()
+                .getOutputColumnMap()
+            : null;
+    edits.add(
+        InsertOperator.below(
+            window.operator,
+            new CarryOver(
+                window.operator,
+                new CarryOver.Desc(
+                    needs.carried(),
+                    batchColumns,
+                    needs.isOrdered() && !needs.addsFloatingNumbers))));
+    return edits;
+  }
+}

@@ -1,0 +1,105 @@
+package io.unskew.rule;
+
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.balance.HotKey;
+import io.unskew.balance.Loads;
+import io.unskew.edit.TapSink;
+import io.unskew.plan.Expressions;
+import io.unskew.plan.RankFilter;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Window;
+import io.unskew.runtime.window.WindowLimit;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import io.unskew.verdict.Remedy;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.apache.hadoop.hive.ql.parse.WindowingSpec.WindowType;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFrameDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
+import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
+
+/**
+ * For "the latest row of each key" and its like. A row that is not among its partition's first in
+ * one task cannot be so among all, and so need not be shuffled.
+ *
+ * <pre>
+ *   scan - sink - window - n &lt;= 3    =&gt;    scan - Window Limit - sink - window - n &lt;= 3
+ * </pre>
+ */
+public final class LimitWindow implements Rule {
+  private static final int MOST_FLOATING_COLUMNS = 4;
+
+  @Override
+  public Remedy remedy() {
+    return new Remedy(
+        "limit", "Hot rows that cannot be among the first are dropped before the shuffle");
+  }
+
+  @Override
+  public boolean serves(Shuffle shuffle) {
+    try {
+      return shuffle.consumer().purpose() == Purpose.WINDOW
+          && new Window(shuffle).rankFilter().isPresent();
+    } catch (Refused notPlain) {
+      return false;
+    }
+  }
+
+  @Override
+  public Proposal propose(Case at) throws Refused {
+    at.graph();
+    Window window = new Window(at.shuffle);
+    RankFilter filter = window.rankFilter().get();
+    boolean needsTies = !filter.function.equals("row_number");
+    for (WindowFunctionDef function : window.functions()) {
+      needsTies |= looksAtPeers(function);
+    }
+    boolean keepsTies = needsTies;
+    // 0.0 and -0.0 tie, though their bytes differ. Each such column can double the forms of one
+    // value.
+    long floating =
+        !keepsTies ? 0 : window.orderTypes().stream().filter(Expressions::isFloating).count();
+    Refusal.KEYS_EQUAL_BY_VALUE.unless(
+        floating <= MOST_FLOATING_COLUMNS
+            && !(keepsTies
+                && window.orderTypes().stream().anyMatch(CharTypeInfo.class::isInstance)));
+    List<HotKey> keys = at.skew.keys().stream().filter(at.skew::isHot).collect(toList());
+    Loads loads =
+        at.skew.census().without(keys, at.skew.before().reducers(), IntUnaryOperator.identity());
+    Refusal.NO_GAIN.unless(at.isDoubtful || at.skew.isRelievedBy(loads));
+    return new Proposal(
+        keys,
+        loads,
+        0,
+        () ->
+            at.shuffle.sinks().stream()
+                .map(
+                    sink ->
+                        new TapSink(
+                            sink.operator(),
+                            new WindowLimit(
+                                sink.operator(),
+                                new WindowLimit.Desc(
+                                    at.shuffle.keyFormat(),
+                                    window.partitionColumns,
+                                    filter.limit << floating,
+                                    keepsTies,
+                                    floating > 0 || filter.function.equals("dense_rank")))))
+                .collect(toList()));
+  }
+
+  /** Refuses a function whose value for a kept row depends on later ones. */
+  private static boolean looksAtPeers(WindowFunctionDef function) throws Refused {
+    Refusal.LOOKS_AT_LATER_ROWS.unless(
+        Window.argumentsOf(function).stream().noneMatch(Expressions::hasState));
+    if (function.getName().matches("(?i)row_number|rank|dense_rank|lag")) {
+      return false;
+    }
+    WindowFrameDef frame = function.getWindowFrame();
+    Refusal.LOOKS_AT_LATER_ROWS.unless(!function.isPivotResult() && !frame.getEnd().isFollowing());
+    return frame.getWindowType() == WindowType.RANGE;
+  }
+}

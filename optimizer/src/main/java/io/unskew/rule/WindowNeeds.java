@@ -1,0 +1,145 @@
+package io.unskew.rule;
+
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.plan.Expressions;
+import io.unskew.plan.Window;
+import io.unskew.runtime.window.Carried;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.parse.WindowingSpec.WindowType;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ptf.BoundaryDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFrameDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+
+/** What a window's functions need of the other ranges, if a partition is cut. */
+final class WindowNeeds {
+  /** Each task holds so many rows at both ends of each range. */
+  private static final int MOST_NEIGHBOURS = 1000;
+
+  int rowsBefore;
+  int rowsAfter;
+  boolean addsFloatingNumbers;
+
+  private final Window window;
+  private final boolean vectorized;
+  private final Map<Integer, Carried.Kind> kinds = new TreeMap<>();
+
+  WindowNeeds(Window window, boolean vectorized) throws Refused {
+    this.window = window;
+    this.vectorized = vectorized;
+    for (int place = 0; place < window.functions().size(); place++) {
+      add(place, window.functions().get(place));
+    }
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        Math.max(rowsBefore, rowsAfter) <= (isOrdered() ? MOST_NEIGHBOURS : 0));
+  }
+
+  boolean isOrdered() {
+    return !window.orderTypes().isEmpty();
+  }
+
+  private void add(int place, WindowFunctionDef function) throws Refused {
+    String name = function.getName().toLowerCase(Locale.ROOT);
+    List<ExprNodeDesc> arguments = Window.argumentsOf(function);
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        !function.isDistinct() && arguments.stream().allMatch(Expressions::isPure));
+    if (name.equals("row_number") || (name.equals("rank") && isOrdered())) {
+      kinds.put(place, Carried.Kind.NUMBER);
+    } else if (name.equals("lag")) {
+      rowsBefore = Math.max(rowsBefore, distanceIn(arguments));
+    } else if (name.equals("lead")) {
+      rowsAfter = Math.max(rowsAfter, distanceIn(arguments));
+    } else {
+      Refusal.NEEDS_WHOLE_PARTITION.unless(
+          name.matches("sum|count|min|max|avg|first_value|last_value"));
+      addAggregate(place, name, function.getWindowFrame(), arguments);
+    }
+  }
+
+  private static int distanceIn(List<ExprNodeDesc> arguments) throws Refused {
+    Object distance =
+        arguments.size() < 2
+            ? Integer.valueOf(1)
+            : arguments.get(1) instanceof ExprNodeConstantDesc
+                ? ((ExprNodeConstantDesc) arguments.get(1)).getValue()
+                : null;
+    if (!(distance instanceof Integer)) {
+      throw new Refused(Refusal.NEEDS_WHOLE_PARTITION);
+    }
+    return (Integer) distance;
+  }
+
+  private void addAggregate(
+      int place, String name, WindowFrameDef frame, List<ExprNodeDesc> arguments) throws Refused {
+    boolean floating =
+        arguments.stream()
+            .anyMatch(
+                argument ->
+                    Expressions.isFloating(argument.getTypeInfo())
+                        || (name.matches("sum|avg")
+                            && argument.getTypeString().matches("string|.*char.*|timestamp")));
+    addsFloatingNumbers |= floating;
+    for (BoundaryDef end : Arrays.asList(frame.getStart(), frame.getEnd())) {
+      if (!end.isUnbounded() && !end.isCurrentRow()) {
+        Refusal.NEEDS_WHOLE_PARTITION.unless(frame.getWindowType() == WindowType.ROWS);
+        rowsBefore = Math.max(rowsBefore, end.isPreceding() ? end.getAmt() : 0);
+        rowsAfter = Math.max(rowsAfter, end.isFollowing() ? end.getAmt() : 0);
+      }
+    }
+    boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
+    Refusal.NEEDS_WHOLE_PARTITION.unless(whole || (isOrdered() && !frame.isEndUnbounded()));
+    if (frame.isStartUnbounded()) {
+      // The totals are computed row by row, and which of two equal or unordered numbers a minimum
+      // keeps depends on their order.
+      Refusal.NEEDS_WHOLE_PARTITION.unless(
+          (name.matches("sum|count")
+                  || (name.matches("min|max") && !floating)
+                  || (name.equals("avg") && whole))
+              && arguments.stream()
+                  .allMatch(
+                      argument ->
+                          argument.getTypeInfo() instanceof PrimitiveTypeInfo
+                              && (!vectorized
+                                  || argument instanceof ExprNodeColumnDesc
+                                  || SameInVectors.holdsForValue(argument))));
+      kinds.put(place, whole ? Carried.Kind.WHOLE : Carried.Kind.RUNNING);
+    }
+  }
+
+  Carried[] carried() throws HiveException {
+    List<Carried> carried = new ArrayList<>();
+    for (Map.Entry<Integer, Carried.Kind> each : kinds.entrySet()) {
+      WindowFunctionDef function = window.functions().get(each.getKey());
+      boolean numbers = each.getValue() == Carried.Kind.NUMBER;
+      carried.add(
+          new Carried(
+              each.getKey(),
+              each.getValue(),
+              numbers
+                  ? TypeInfoFactory.intTypeInfo
+                  : TypeInfoUtils.getTypeInfoFromObjectInspector(function.getOI()),
+              numbers ? "count" : function.getName(),
+              numbers
+                  ? emptyList()
+                  : Window.argumentsOf(function).stream()
+                      .map(window::overTheShuffledRow)
+                      .collect(toList())));
+    }
+    return carried.toArray(new Carried[0]);
+  }
+}

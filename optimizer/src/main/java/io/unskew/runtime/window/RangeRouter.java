@@ -1,0 +1,116 @@
+package io.unskew.runtime.window;
+
+import io.unskew.runtime.ExplainedDesc;
+import io.unskew.runtime.HashIndex;
+import io.unskew.runtime.KeyTable;
+import io.unskew.runtime.SinkTap;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+import org.apache.hadoop.hive.ql.plan.TableDesc;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * On the sink of a window whose hot partitions are cut into {@link Ranges}. A {@link CarryOver}
+ * undoes it in the reducers.
+ */
+public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
+  private static final long serialVersionUID = 1L;
+
+  private transient @Nullable PartitionCutter[] cutters = {};
+  private transient long rowsSpread;
+
+  RangeRouter() {}
+
+  public RangeRouter(Operator<?> sink, Desc desc) {
+    super("RANGES", sink, desc);
+  }
+
+  @Override
+  protected OutputCollector<HiveKey, BytesWritable> wrap(
+      OutputCollector<HiveKey, BytesWritable> shuffle) throws IOException {
+    cutters = new PartitionCutter[conf.partitions.length];
+    rowsSpread = 0;
+    HashIndex hot =
+        new HashIndex(Arrays.stream(conf.partitions).mapToInt(ranges -> ranges.hash).toArray());
+    MarkedRows out = new MarkedRows(conf.ordered, shuffle);
+    Totals totals = newTotals();
+    int task = taskIndex(getConfiguration());
+    return (key, value) -> {
+      int found = hot.indexOf(key.hashCode());
+      if (found == HashIndex.ABSENT
+          || !KeyTable.startsWith(key, conf.partitions[found].partition)) {
+        out.send(key.hashCode(), MarkedRows.COLD, key, value);
+        return;
+      }
+      try {
+        PartitionCutter cutter = cutters[found];
+        if (cutter == null) {
+          cutter = new PartitionCutter(found, conf, out, totals);
+          cutters[found] = cutter;
+        }
+        cutter.send(key, value, task);
+        rowsSpread++;
+      } catch (HiveException e) {
+        throw new IOException(e);
+      }
+    };
+  }
+
+  private Totals newTotals() throws IOException {
+    try {
+      return new Totals(conf, getConfiguration());
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  protected void sendTheRest() throws IOException, HiveException {
+    List<Merger> mergers = new ArrayList<>();
+    for (Carried function : conf.carried) {
+      mergers.add(function.merger());
+    }
+    for (PartitionCutter cutter : cutters) {
+      if (cutter != null) {
+        cutter.sendTheRest(mergers);
+      }
+    }
+    count("ROWS_SPREAD", rowsSpread);
+  }
+
+  @Override
+  protected void letGo() {
+    cutters = new PartitionCutter[0];
+  }
+
+  /** The hot partitions, and what their window needs from other ranges. */
+  @Explain(
+      displayName = "Window Ranges",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
+  @SuppressWarnings("NullAway.Init") // A bean, as Hive's descriptors are.
+  public static final class Desc extends ExplainedDesc {
+    private static final long serialVersionUID = 1L;
+
+    public Ranges[] partitions;
+    public Carried[] carried;
+    public TableDesc key;
+    public TableDesc value;
+    public boolean ordered;
+
+    /** How far the functions look around a row. */
+    public int rowsBefore;
+
+    public int rowsAfter;
+  }
+}

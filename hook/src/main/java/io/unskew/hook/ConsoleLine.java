@@ -53,10 +53,7 @@ final class ConsoleLine {
     Load after = verdict.after().get();
     Load before = verdict.before().get();
     // On the reducers that it has now, which may be more than Hive planned.
-    double fairShares =
-        verdict.wasSplit()
-            ? before.imbalance()
-            : before.imbalance() * after.reducers / before.reducers;
+    double fairShares = before.imbalance() * after.reducers / before.reducers;
     return skew()
         + ". "
         + (cure.applied ? "" : "With unskew.mode=on: ")

@@ -86,18 +86,36 @@ class WindowsIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w, sum(nullif(paid, 2)) OVER w | PARTITION BY member ORDER BY id DESC",
+        "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w, sum(paid) OVER w | PARTITION BY member ORDER BY id DESC ROWS UNBOUNDED PRECEDING",
         "sum(paid) OVER w, avg(paid) OVER w, last_value(id) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN 4 PRECEDING AND 2 FOLLOWING",
-        "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(id || '')), id ROWS UNBOUNDED PRECEDING",
+        "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(string(id))), id ROWS UNBOUNDED PRECEDING",
         "sum(paid) OVER w, max(paid) OVER w | PARTITION BY channel ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",
-        "sum(IF(id > 30000, paid, NULL)) OVER w, rank() OVER w | PARTITION BY nullif(member, 0) ORDER BY nullif(id DIV 3, 5) NULLS FIRST",
+        "sum(second) OVER w, rank() OVER w | PARTITION BY nullif(member, 0) ORDER BY nullif(id DIV 3, 5) NULLS FIRST",
         "count(*) OVER w, max(channel) OVER w | PARTITION BY member, channel",
+        "sum(second) OVER w, count(*) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING",
         "sum(id) OVER w | ORDER BY paid"
       })
   void cutsAPartitionIntoRanges(String functions, String window) {
     String sql = "SELECT id, %s FROM clicks WINDOW w AS (%s)".formatted(functions, window);
     assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("ranges").isBalancedWithin(1.25);
     assertThat(hive.query(sql, ROW_MODE)).isCuredBy("ranges");
+  }
+
+  /** Hive gives 0 or NaN for a frame of NULLs, but only once the partition has had a value. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", ", row_number() OVER w", ", count(*) OVER (PARTITION BY member ORDER BY id)"})
+  void aMovingSumRemembersValuesOfEarlierRanges(String other) {
+    hive.once(
+        "sparse",
+        "CREATE TABLE sparse STORED AS ORC AS SELECT id, member, IF(id BETWEEN 90 AND 99, id, NULL) early, IF(id = 21000, paid, NULL) late FROM clicks");
+    String sql =
+        "SELECT id, sum(early) OVER w, avg(early) OVER w, sum(late) OVER w%s FROM sparse WINDOW w AS (PARTITION BY member ORDER BY id ROWS 4 PRECEDING)"
+            .formatted(other);
+    assertThat(hive.query(sql, ROW_MODE)).isCuredBy("ranges");
+    if (other.isEmpty()) {
+      assertThat(hive.query(sql)).isCuredBy("ranges");
+    }
   }
 
   @Test

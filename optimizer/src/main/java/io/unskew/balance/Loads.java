@@ -39,6 +39,10 @@ public final class Loads {
     return new Loads(sum);
   }
 
+  public double emptiest() {
+    return Arrays.stream(rows).min().orElse(0);
+  }
+
   public Loads plusEvenly(double more) {
     return new Loads(Arrays.stream(rows).map(load -> load + more / rows.length).toArray());
   }

@@ -5,7 +5,6 @@ import io.unskew.hive.Wiring;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator;
 import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -18,8 +17,8 @@ import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
  * they are.
  */
 final class RowModeCopy {
-  private final Map<Operator<?>, Operator<?>> copies = new IdentityHashMap<>();
-  private final Map<OperatorDesc, Operator<?>> originals = new IdentityHashMap<>();
+  private final IdentityHashMap<Operator<?>, Operator<?>> copies = new IdentityHashMap<>();
+  private final IdentityHashMap<OperatorDesc, Operator<?>> originals = new IdentityHashMap<>();
   private final List<HashTableDummyOperator> dummies = new ArrayList<>();
 
   /** A copy of one operator, with no neighbours. */

@@ -108,6 +108,7 @@ public final class Aggregates {
     return sink;
   }
 
+  @SuppressWarnings("NonApiType") // Hive 3 takes no other list.
   private static ArrayList<String> namesFor(List<ExprNodeDesc> columns) {
     return IntStream.range(0, columns.size())
         .mapToObj(i -> "_col" + i)
@@ -129,6 +130,7 @@ public final class Aggregates {
     groupBy.setDistinct(false);
   }
 
+  @SuppressWarnings("NonApiType") // Hive 3 takes no other list.
   private static ArrayList<ExprNodeDesc> columns(List<ExprNodeDesc> sent, List<String> names) {
     return IntStream.range(0, sent.size())
         .mapToObj(i -> new ExprNodeColumnDesc(sent.get(i).getTypeInfo(), names.get(i), "", false))

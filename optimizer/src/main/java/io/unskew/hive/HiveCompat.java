@@ -148,6 +148,10 @@ public final class HiveCompat {
     return !has(anySink, "getBucketingVersion");
   }
 
+  public static boolean hasTheNewerHash(Operator<?> sink) {
+    return bucketingVersion(sink) == 2;
+  }
+
   private static Integer bucketingVersion(Operator<?> sink) {
     return call(bucketingHolder(sink), "getBucketingVersion");
   }

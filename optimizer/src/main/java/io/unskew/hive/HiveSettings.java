@@ -126,4 +126,9 @@ public final class HiveSettings {
   static float leastReduction(HiveConf conf) {
     return conf.getFloatVar(variable(LEAST_REDUCTION));
   }
+
+  public static boolean vectorizesStructs(Configuration conf) {
+    return conf.getBoolean("hive.vectorized.complex.types.enabled", true)
+        && conf.getBoolean("hive.vectorized.groupby.complex.types.enabled", true);
+  }
 }

@@ -2,7 +2,6 @@ package io.unskew.hive;
 
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
@@ -18,7 +17,7 @@ public final class VertexManagers extends HashMap<BaseWork, Vertex> {
 
   private static final String FIELD = "workToVertex";
 
-  private final transient Map<BaseWork, VertexManagerPluginDescriptor> managers =
+  private final transient IdentityHashMap<BaseWork, VertexManagerPluginDescriptor> managers =
       new IdentityHashMap<>();
 
   private VertexManagers() {}

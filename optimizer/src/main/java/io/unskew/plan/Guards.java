@@ -80,8 +80,20 @@ public final class Guards {
     Refusal.UNKNOWN_SHAPE.unless(
         join.inputs().stream().noneMatch(input -> input.sinks().isEmpty())
             && sinks.stream().allMatch(Guards::hashesItsKey));
-    // Under these two, equal keys meet only by luck, and rerouting would change the luck.
+    // Under these, equal keys meet only by luck, and rerouting would change the luck.
     Refusal.UNSTABLE_HASH.unless(sinks.stream().noneMatch(Guards::hashesSpareBytes));
+    Refusal.HASHED_APART.unless(
+        sinks.stream()
+                .allMatch(
+                    sink ->
+                        sink.sinkDesc()
+                            .getReducerTraits()
+                            .contains(ReduceSinkDesc.ReducerTraits.UNIFORM))
+            || sinks.stream()
+                    .map(sink -> HiveCompat.hasTheNewerHash(sink.operator()))
+                    .distinct()
+                    .count()
+                == 1);
     long apart =
         sinks.stream().filter(sink -> HiveCompat.hashesNullsApart(sink.operator())).count();
     int columns = HiveCompat.keyColumns(sinks.get(0).sinkDesc()).size();

@@ -96,8 +96,11 @@ public final class CutWindow implements Rule {
     (PartSize.leastRows(at) > 0 ? Refusal.SMALL_FILES : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));
     Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
-    return new Proposal(
-        layout.keys(), loads, 0, () -> edits(at, window, needs, partitions, loads.reducers()));
+    return PartitionLimit.raisedFor(
+        new Proposal(
+            layout.keys(), loads, 0, () -> edits(at, window, needs, partitions, loads.reducers())),
+        layout.mostOrigins(),
+        at);
   }
 
   /**
@@ -165,6 +168,7 @@ public final class CutWindow implements Rule {
       RangeRouter.Desc desc = new RangeRouter.Desc();
       desc.partitions = partitions.toArray(new Ranges[0]);
       desc.carried = needs.carried();
+      desc.moving = needs.moving();
       desc.key = sink.sinkDesc().getKeySerializeInfo();
       desc.value = sink.sinkDesc().getValueSerializeInfo();
       desc.ordered = needs.isOrdered();

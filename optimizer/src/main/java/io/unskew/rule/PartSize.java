@@ -29,8 +29,7 @@ final class PartSize {
   /** 0 where each reducer writes the same files, whether it gets a part or not. */
   static double leastRows(Case at) {
     if (!at.shuffle.isJoin()) {
-      // Its other reducers may have had no rows at all.
-      return at.shuffle.writes().leaveFilesForEachTask() ? rowsOfAFile(at) : 0;
+      return at.shuffle.writes().leaveFilesForEachTask() ? filesOfARange(at) * rowsOfAFile(at) : 0;
     }
     int files =
         at.shuffle.consumer().tail().stream()
@@ -40,6 +39,20 @@ final class PartSize {
             .max()
             .orElse(0);
     return files * rowsOfAFile(at);
+  }
+
+  /** The other reducers may have had no rows at all, and then all that a range leaves is new. */
+  private static double filesOfARange(Case at) {
+    Writes writes = at.shuffle.writes();
+    boolean allWrite =
+        at.skew.reducers() == at.skew.before().reducers() && at.skew.before().emptiest() > 0;
+    if (writes.mayGetFewRows() && !allWrite) {
+      return Integer.MAX_VALUE;
+    }
+    return writes.dynamicPartitions().stream()
+        .mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode)
+        .max()
+        .orElse(1);
   }
 
   private static int filesOfAPart(Case at, Operator<?> sink) {

@@ -5,8 +5,6 @@ import io.unskew.balance.HotKey;
 import io.unskew.balance.Layout;
 import io.unskew.edit.Edit;
 import io.unskew.edit.PinReducers;
-import io.unskew.edit.RaisePartitionLimit;
-import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Shuffle;
 import io.unskew.verdict.Caveats;
 import io.unskew.verdict.Refusal;
@@ -19,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntPredicate;
-import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 
 /**
  * Divides a hot key's rows among reducers, and copies the other side's rows to each of them.
@@ -51,13 +48,17 @@ public final class SaltJoin implements Rule {
     if (!at.skew.isRelievedBy(layout.loads())) {
       throw new Refused(obstacle(at));
     }
-    OptionalInt partitionLimit = partitionLimit(at, layout);
     Optional<Refusal> staysWhole =
         at.shuffle.inputs().stream().anyMatch(input -> layout.spreads(input.position()))
             ? Optional.empty()
             : Optional.of(obstacle(at)).filter(cause -> cause != Refusal.NO_GAIN);
-    return new Proposal(layout.keys(), layout.loads(), 0, () -> edits(at, layout, partitionLimit))
-        .with(new Caveats(Routing.dependsOnTasks(at, layout), staysWhole, partitionLimit, false));
+    return PartitionLimit.raisedFor(
+        new Proposal(layout.keys(), layout.loads(), 0, () -> edits(at, layout))
+            .with(
+                new Caveats(
+                    Routing.dependsOnTasks(at, layout), staysWhole, OptionalInt.empty(), false)),
+        layout.mostOrigins(),
+        at);
   }
 
   static Freedom freedomOf(Case at, IntPredicate maySpread) {
@@ -104,29 +105,9 @@ public final class SaltJoin implements Rule {
         : Refusal.NO_GAIN;
   }
 
-  /**
-   * A reducer that takes over other reducers' keys also writes their partitions, so it could pass
-   * Hive's limit for one task in a statement that Hive's own plan gets through.
-   */
-  private static OptionalInt partitionLimit(Case at, Layout layout) {
-    long now =
-        at.shuffle.writes().dynamicPartitions().stream()
-            .mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode)
-            .max()
-            .orElse(0);
-    long needed = Math.min(HiveSettings.maxDynamicPartitions(at.conf), now * layout.mostOrigins());
-    return needed > now ? OptionalInt.of((int) needed) : OptionalInt.empty();
-  }
-
-  private static List<Edit> edits(Case at, Layout layout, OptionalInt partitionLimit) {
+  private static List<Edit> edits(Case at, Layout layout) {
     List<Edit> edits = new ArrayList<>();
     edits.add(new PinReducers(at.shuffle, layout.loads().reducers(), at.conf));
-    partitionLimit.ifPresent(
-        limit ->
-            at.shuffle
-                .writes()
-                .dynamicPartitions()
-                .forEach(each -> edits.add(new RaisePartitionLimit(each, limit))));
     edits.addAll(Routing.of(at, layout));
     return edits;
   }

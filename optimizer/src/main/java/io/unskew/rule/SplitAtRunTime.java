@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -93,7 +94,9 @@ public final class SplitAtRunTime implements Rule {
     rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
     Refusal.ONE_REDUCER.unless(
         rules.partitions > 1 || (rules.partitions == 1 && rules.mayAddReducers));
-    return watch(at, rules, new Proposal(emptyList(), at.skew.before(), 0, ArrayList::new));
+    Proposal watch =
+        watch(at, rules, new Proposal(emptyList(), at.skew.before(), 0, ArrayList::new));
+    return at.shuffle.isJoin() ? PartitionLimit.raisedFor(watch, rules.partitions, at) : watch;
   }
 
   /** The remedy pins its reducers, and they are never merged: two copies of a row could meet. */
@@ -145,12 +148,23 @@ public final class SplitAtRunTime implements Rule {
     // Such keys may be equal in different partitions, so they can have no lanes, and no new
     // neighbours.
     Refusal.KEYS_EQUAL_BY_VALUE.unless(!join.hasFloatingKey() || !writes.compressByOrder());
-    rules.mostMergedKeys =
-        join.hasFloatingKey() || !writes.dynamicPartitions().isEmpty() ? 0 : CutRules.ANY_NUMBER;
-    if (writes.leaveFilesForEachTask()
-        && (writes.mayGetFewRows() || writes.dynamicPartitions().isEmpty())) {
-      rules.rowsOfAFile = writes.mayGetFewRows() ? Double.MAX_VALUE : PartSize.rowsOfAFile(at);
+    rules.mostMergedKeys = join.hasFloatingKey() ? 0 : CutRules.ANY_NUMBER;
+    if (writes.leaveFilesForEachTask()) {
+      boolean sizeOfFilesIsKnown =
+          !writes.mayGetFewRows()
+              && !dropsUnknownRows(join)
+              && writes.dynamicPartitions().isEmpty();
+      rules.rowsOfAFile = sizeOfFilesIsKnown ? PartSize.rowsOfAFile(at) : Double.MAX_VALUE;
     }
+  }
+
+  /** The counts do not tell how many rows find no match in a filtered dimension. */
+  private static boolean dropsUnknownRows(Shuffle join) {
+    return Join.of(join).desc().isNoOuterJoin()
+        && join.inputs().stream()
+            .sorted(Comparator.comparingDouble(ShuffleInput::scannedRows))
+            .limit(join.inputs().size() - 1L)
+            .anyMatch(ShuffleInput::isFiltered);
   }
 
   private static boolean canBeKept(ShuffleInput input, Case at) {
@@ -221,7 +235,9 @@ public final class SplitAtRunTime implements Rule {
                 new PartitionCounter(
                     sink,
                     new PartitionCounter.Desc(
-                        lanes, shuffle.isJoin() ? shuffle.keyFormat() : null))));
+                        lanes,
+                        shuffle.keyFormat(),
+                        shuffle.isJoin() ? null : HiveSettings.defaultPartitionName(at.conf)))));
       }
     }
     String[][] sources =

@@ -11,6 +11,7 @@ import io.unskew.edit.Edit;
 import io.unskew.edit.PinReducers;
 import io.unskew.edit.TapSink;
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Groups;
 import io.unskew.plan.Guards;
@@ -52,14 +53,18 @@ public final class SplitGroups implements Rule {
     TezGraph graph = at.graph();
     Groups groups = new Groups(at.shuffle);
     Guards.checkWhatFollows(at.shuffle, groups.operator, at.query);
+    // Some partial results are structs.
+    Refusal.AGGREGATE_CANNOT_MERGE.unless(
+        !at.shuffle.node().work().getVectorMode() || HiveSettings.vectorizesStructs(at.conf));
     Refusal.LLAP.unless(at.limits.jarIsOnLlap || !at.shuffle.node().work().getLlapMode());
     List<HotKey> hot = at.skew.keys().stream().filter(at.skew::isHot).collect(toList());
     Loads cold = at.skew.census().without(hot, at.skew.reducers(), IntUnaryOperator.identity());
     double hotRows = hot.stream().mapToDouble(HotKey::rows).sum();
-    // At most one row goes on for each cold one, and mostly far fewer.
-    int mergers =
-        (int)
-            Math.ceil(Math.max(1, at.skew.before().reducers() * cold.total() / at.skew.load() / 2));
+    // At most one row goes on for each cold one, and mostly far fewer. But a task that writes
+    // dynamic partitions holds a writer for each.
+    double part =
+        at.shuffle.writes().dynamicPartitions().isEmpty() ? cold.total() / at.skew.load() / 2 : 1;
+    int mergers = (int) Math.ceil(Math.max(1, at.skew.before().reducers() * part));
     Edit divide =
         new DivideAggregation(graph, at.shuffle.node(), groups.operator, mergers, at.conf);
     Proposal proposal;
@@ -73,12 +78,15 @@ public final class SplitGroups implements Rule {
               .with(Caveats.dependingOnTasks(Routing.dependsOnTasks(at, layout)));
     }
     Refusal.NO_GAIN.unless(at.skew.isRelievedBy(proposal.loads));
-    return proposal.followedBy(
-        () -> Arrays.asList(new PinReducers(at.shuffle, at.skew.reducers(), at.conf), divide));
+    return PartitionLimit.raisedFor(proposal, mergers, at)
+        .followedBy(
+            () -> Arrays.asList(new PinReducers(at.shuffle, at.skew.reducers(), at.conf), divide));
   }
 
   /** Before a join is cured whose reducer also holds a GROUP BY on its key. */
   public static Edit afterJoin(Case at) throws Refused {
+    // The groups of one join key would go to many writers.
+    Refusal.SMALL_FILES.unless(at.shuffle.writes().dynamicPartitions().isEmpty());
     return new DivideAggregation(
         at.graph(),
         at.shuffle.node(),

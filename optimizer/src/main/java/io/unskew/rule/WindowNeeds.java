@@ -37,6 +37,7 @@ final class WindowNeeds {
 
   private final Window window;
   private final boolean vectorized;
+  private final List<Integer> movingPlaces = new ArrayList<>();
   private final Map<Integer, Carried.Kind> kinds = new TreeMap<>();
 
   WindowNeeds(Window window, boolean vectorized) throws Refused {
@@ -104,21 +105,42 @@ final class WindowNeeds {
     boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
     Refusal.NEEDS_WHOLE_PARTITION.unless(whole || (isOrdered() && !frame.isEndUnbounded()));
     if (frame.isStartUnbounded()) {
-      // The totals are computed row by row, and which of two equal or unordered numbers a minimum
-      // keeps depends on their order.
+      // Which of two equal or unordered numbers a minimum keeps depends on their order.
       Refusal.NEEDS_WHOLE_PARTITION.unless(
-          (name.matches("sum|count")
-                  || (name.matches("min|max") && !floating)
-                  || (name.equals("avg") && whole))
-              && arguments.stream()
-                  .allMatch(
-                      argument ->
-                          argument.getTypeInfo() instanceof PrimitiveTypeInfo
-                              && (!vectorized
-                                  || argument instanceof ExprNodeColumnDesc
-                                  || SameInVectors.holdsForValue(argument))));
+          name.matches("sum|count")
+              || (name.matches("min|max") && !floating)
+              || (name.equals("avg") && whole));
+      Refusal.NEEDS_WHOLE_PARTITION.unless(arguments.stream().allMatch(this::isSameRowByRow));
       kinds.put(place, whole ? Carried.Kind.WHOLE : Carried.Kind.RUNNING);
+    } else if (name.matches("sum|avg")) {
+      // A primer would never be in a frame that starts after its row.
+      Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());
+      addMoving(place, arguments.get(0), floating);
     }
+  }
+
+  /** Hive subtracts the rows that leave a frame, so one NaN or huge number marks all later rows. */
+  private void addMoving(int place, ExprNodeDesc argument, boolean floating) throws Refused {
+    Refusal.NEEDS_WHOLE_PARTITION.unless(!floating && isSameRowByRow(argument));
+    movingPlaces.add(place);
+  }
+
+  /** The totals are computed row by row, also for a vectorized window. */
+  private boolean isSameRowByRow(ExprNodeDesc argument) {
+    return argument.getTypeInfo() instanceof PrimitiveTypeInfo
+        && (!vectorized
+            || argument instanceof ExprNodeColumnDesc
+            || SameInVectors.holdsForValue(argument));
+  }
+
+  List<List<ExprNodeDesc>> moving() {
+    return movingPlaces.stream().map(this::shuffledArgumentsOf).collect(toList());
+  }
+
+  private List<ExprNodeDesc> shuffledArgumentsOf(int place) {
+    return Window.argumentsOf(window.functions().get(place)).stream()
+        .map(window::overTheShuffledRow)
+        .collect(toList());
   }
 
   Carried[] carried() throws HiveException {
@@ -134,11 +156,7 @@ final class WindowNeeds {
                   ? TypeInfoFactory.intTypeInfo
                   : TypeInfoUtils.getTypeInfoFromObjectInspector(function.getOI()),
               numbers ? "count" : function.getName(),
-              numbers
-                  ? emptyList()
-                  : Window.argumentsOf(function).stream()
-                      .map(window::overTheShuffledRow)
-                      .collect(toList())));
+              numbers ? emptyList() : shuffledArgumentsOf(each.getKey())));
     }
     return carried.toArray(new Carried[0]);
   }

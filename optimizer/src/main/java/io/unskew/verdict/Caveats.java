@@ -31,6 +31,11 @@ public final class Caveats {
     this.partitionLimit = partitionLimit;
   }
 
+  public Caveats withPartitionLimit(int limit) {
+    return new Caveats(
+        loadsDependOnTasks, hotKeyStaysWhole, OptionalInt.of(limit), reducersCooperate);
+  }
+
   public static Caveats dependingOnTasks(boolean depends) {
     return new Caveats(depends, Optional.empty(), OptionalInt.empty(), false);
   }

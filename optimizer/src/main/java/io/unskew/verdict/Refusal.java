@@ -90,6 +90,9 @@ public enum Refusal {
   UNSTABLE_HASH(
       "with a fixed reducer count Hive gives equal BINARY keys different hashes",
       "let Hive choose the reducer count, or join on hex(key)"),
+  HASHED_APART(
+      "Hive hashes its inputs with different functions, since their bucketing_version differs",
+      "let Hive choose the reducer count"),
   NULLS_HASHED_APART(
       "it matches NULL keys, which this Hive hashes differently on its two sides",
       "set hive.vectorized.execution.reducesink.new.enabled=false"),

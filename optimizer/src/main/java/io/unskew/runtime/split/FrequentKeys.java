@@ -16,18 +16,15 @@ import org.apache.hadoop.hive.ql.io.HiveKey;
  * by at most the other rows in its bucket, and exact if it has the bucket to itself.
  */
 final class FrequentKeys {
-  /**
-   * A key is looked at once it has so many votes; one with fewer multiplies too little to matter.
-   */
-  private static final int VOTES_FOR_A_LOOK = 2;
-
   private final int[] hashes;
   private final int[] lanes;
   private final long[] votes;
   private final BitSet cannotMatch = new BitSet();
+  private final int votesForALook;
   private final KeyFormat.MatchTest matchTest;
 
-  FrequentKeys(int buckets, KeyFormat.MatchTest matchTest) {
+  FrequentKeys(int buckets, int votesForALook, KeyFormat.MatchTest matchTest) {
+    this.votesForALook = votesForALook;
     this.hashes = new int[buckets];
     this.lanes = new int[buckets];
     this.votes = new long[buckets];
@@ -35,17 +32,15 @@ final class FrequentKeys {
   }
 
   void vote(int bucket, int lane, HiveKey key) throws IOException {
-    if (hashes[bucket] == key.hashCode() && votes[bucket] > 0) {
-      if (++votes[bucket] == VOTES_FOR_A_LOOK && !matchTest.canMatch(key)) {
-        cannotMatch.set(bucket);
-      }
-    } else if (votes[bucket] > 0) {
-      votes[bucket]--;
-    } else {
+    if (votes[bucket] == 0) {
       hashes[bucket] = key.hashCode();
       lanes[bucket] = lane;
-      votes[bucket] = 1;
       cannotMatch.clear(bucket);
+    }
+    if (hashes[bucket] != key.hashCode()) {
+      votes[bucket]--;
+    } else if (++votes[bucket] == votesForALook && !matchTest.canMatch(key)) {
+      cannotMatch.set(bucket);
     }
   }
 

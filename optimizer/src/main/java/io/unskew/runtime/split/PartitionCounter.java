@@ -1,5 +1,6 @@
 package io.unskew.runtime.split;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
@@ -12,10 +13,12 @@ import io.unskew.runtime.TezTaskIo;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.vector.expressions.StringExpr;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+import org.apache.hadoop.hive.serde2.binarysortable.fast.BinarySortableDeserializeRead;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.tez.runtime.api.Event;
@@ -31,6 +34,9 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
 
   private static final int BUCKETS = 2048;
   private static final int KEYS_REPORTED = 16;
+
+  /** A join's key with fewer votes multiplies too little to be worth a look. */
+  private static final int VOTES_THAT_MULTIPLY = 2;
 
   private transient long[] rows = {};
   private transient long bytes;
@@ -48,11 +54,11 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
     rows = new long[conf.lanes.count()];
     bytes = 0;
     IntUnaryOperator lanes = conf.lanes.chooser();
-    boolean byLane = conf.joinKey == null;
+    boolean byLane = conf.defaultPartition != null;
     FrequentKeys keys =
-        conf.joinKey == null
-            ? new FrequentKeys(rows.length, (key, length) -> true)
-            : new FrequentKeys(BUCKETS, conf.joinKey.matchTest());
+        conf.defaultPartition != null
+            ? new FrequentKeys(rows.length, 1, ownsItsFolder(conf.defaultPartition))
+            : new FrequentKeys(BUCKETS, VOTES_THAT_MULTIPLY, conf.key.matchTest());
     frequent = keys;
     return (key, value) -> {
       int hash = key.hashCode();
@@ -67,6 +73,39 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
     };
   }
 
+  /**
+   * An empty text and the default partition's name share a folder with NULL. A writer fails if it
+   * comes back to a folder that it has closed, so such a key must get no new neighbours. It is not
+   * reported, and its lane is then neither cut nor merged.
+   */
+  private KeyFormat.MatchTest ownsItsFolder(String defaultPartition) {
+    byte[] name = defaultPartition.getBytes(UTF_8);
+    BinarySortableDeserializeRead reader = conf.key.reader();
+    boolean[] isText = new boolean[conf.key.types.length];
+    for (int column = 0; column < isText.length; column++) {
+      isText[column] = conf.key.types[column].getTypeName().matches("string|(var)?char.*");
+    }
+    return (key, length) -> {
+      reader.set(key, 0, length);
+      for (boolean text : isText) {
+        if (reader.readNextField()
+            && text
+            && (reader.currentExternalBufferNeeded
+                || reader.currentBytesLength == 0
+                || StringExpr.equal(
+                    reader.currentBytes,
+                    reader.currentBytesStart,
+                    reader.currentBytesLength,
+                    name,
+                    0,
+                    name.length))) {
+          return false;
+        }
+      }
+      return true;
+    };
+  }
+
   @Override
   protected int[] hashesToRehearse() {
     return new int[] {0, -1};
@@ -75,7 +114,7 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
   @Override
   protected void sendTheRest() {
     List<TaskCount.Key> keys =
-        requireNonNull(frequent).top(conf.joinKey == null ? rows.length : KEYS_REPORTED);
+        requireNonNull(frequent).top(conf.defaultPartition != null ? rows.length : KEYS_REPORTED);
     Event report =
         VertexManagerEvent.create(getReduceOutputName(), TaskCount.of(bytes, rows, keys).payload());
     TezTaskIo.task().sendEvents(singletonList(report));
@@ -90,12 +129,17 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
     private static final long serialVersionUID = 1L;
 
     private final Lanes lanes;
-    private final @Nullable KeyFormat joinKey;
+    private final KeyFormat key;
+    private final @Nullable String defaultPartition;
 
-    /** A join's tasks report their most frequent keys; a write's, one key for each lane. */
-    public Desc(Lanes lanes, @Nullable KeyFormat joinKey) {
+    /**
+     * A join's tasks report their most frequent keys; a write's, which alone have a {@code
+     * defaultPartition}, one key for each lane.
+     */
+    public Desc(Lanes lanes, KeyFormat key, @Nullable String defaultPartition) {
       this.lanes = lanes;
-      this.joinKey = joinKey;
+      this.key = key;
+      this.defaultPartition = defaultPartition;
       explain("watched, so that a heavy partition can be split");
     }
   }

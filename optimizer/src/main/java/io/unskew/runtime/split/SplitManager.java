@@ -120,7 +120,12 @@ public final class SplitManager extends VertexManagerPlugin {
         waitsForAll = true;
         return;
       }
-      reroute(given, shares.get());
+      try {
+        reroute(given, shares.get());
+      } catch (RuntimeException | LinkageError fault) {
+        // Each lane then keeps a task of its own.
+        warn(fault);
+      }
     }
     released = true;
     sources.forgetCounts();

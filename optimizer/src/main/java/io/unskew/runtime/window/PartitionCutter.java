@@ -1,5 +1,7 @@
 package io.unskew.runtime.window;
 
+import static java.util.Collections.emptyList;
+
 import io.unskew.balance.Hashes;
 import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.RowCodec;
@@ -24,6 +26,7 @@ final class PartitionCutter {
   private final RangeRouter.Desc window;
   private final MarkedRows out;
   private final Totals totals;
+  private final Primers primers;
   private final Range[] all;
   private HeldRow spare = new HeldRow();
 
@@ -33,24 +36,35 @@ final class PartitionCutter {
 
     final List<HeldRow> last = new ArrayList<>();
 
-    /** Of its rows but the last ones. */
+    final Primers primers;
+
+    /** Of its rows but the last ones and the primers. */
     final Totals.Sum sum;
 
-    Range(Totals.Sum sum) {
+    Range(Primers primers, Totals.Sum sum) {
+      this.primers = primers;
       this.sum = sum;
+    }
+
+    void add(HiveKey key, BytesWritable value) throws HiveException {
+      if (!primers.take(key, value)) {
+        sum.add(key, value);
+      }
     }
   }
 
-  PartitionCutter(int index, RangeRouter.Desc window, MarkedRows out, Totals totals)
+  PartitionCutter(
+      int index, RangeRouter.Desc window, MarkedRows out, Totals totals, Arguments moving)
       throws HiveException {
     this.index = index;
     this.ranges = window.partitions[index];
     this.window = window;
     this.out = out;
     this.totals = totals;
+    this.primers = new Primers(moving, window.moving.size());
     this.all = new Range[ranges.reducers.length];
     for (int range = 0; range < all.length; range++) {
-      all[range] = new Range(totals.new Sum());
+      all[range] = new Range(new Primers(moving, window.moving.size()), totals.new Sum());
     }
   }
 
@@ -74,12 +88,12 @@ final class PartitionCutter {
     }
     if (window.rowsBefore == 0
         || (range.last.size() == window.rowsBefore && key.compareTo(range.last.get(0).key) < 0)) {
-      range.sum.add(key, value);
+      range.add(key, value);
     } else {
       insert(range.last, spare.set(key, value));
       if (range.last.size() > window.rowsBefore) {
         spare = range.last.remove(0);
-        range.sum.add(spare.key, spare.value);
+        range.add(spare.key, spare.value);
       } else {
         spare = new HeldRow();
       }
@@ -92,8 +106,8 @@ final class PartitionCutter {
   }
 
   /**
-   * A range's total of earlier rows leaves out the neighbours that it gets, since its own window
-   * counts those.
+   * A range's total of earlier rows leaves out the neighbours and primers that it gets, since its
+   * own window counts those.
    */
   void sendTheRest(List<Merger> mergers) throws IOException, HiveException {
     Deque<HeldRow> neighbours = new ArrayDeque<>();
@@ -101,11 +115,19 @@ final class PartitionCutter {
     Object[] sum = totals.new Sum().partials();
     for (int place = 0; place < all.length; place++) {
       earlier.add(sum);
+      sendCopies(primers.rows, place);
       sendCopies(neighbours, place);
       neighbours.addAll(all[place].last);
-      while (neighbours.size() > (place + 1 < all.length ? window.rowsBefore : 0)) {
-        HeldRow row = neighbours.remove();
-        all[place].sum.add(row.key, row.value);
+      boolean isLast = place + 1 == all.length;
+      List<HeldRow> leftBehind = all[place].primers.rows;
+      while (neighbours.size() > (isLast ? 0 : window.rowsBefore)) {
+        leftBehind.add(neighbours.remove());
+      }
+      leftBehind.addAll(isLast ? primers.rows : emptyList());
+      for (HeldRow row : leftBehind) {
+        if (isLast || !primers.take(row.key, row.value)) {
+          all[place].sum.add(row.key, row.value);
+        }
       }
       Object[] next = all[place].sum.partials();
       for (int i = 0; i < next.length; i++) {

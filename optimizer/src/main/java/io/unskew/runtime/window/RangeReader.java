@@ -19,7 +19,10 @@ final class RangeReader implements KeyValuesAdapter {
   private final LazyBinaryUtils.VInt number = new LazyBinaryUtils.VInt();
   private final BytesWritable groupKey = new BytesWritable();
   private final Iterator<Object> rowsOfTheGroup = new Group();
+
+  @SuppressWarnings("UnnecessaryLambda") // Made once, not for each group.
   private final Iterable<Object> group = () -> rowsOfTheGroup;
+
   private Iterator<Object> recordsOfAKey = Collections.emptyIterator();
 
   /** The reducer may still be reading one row while the next is looked at. */

@@ -14,6 +14,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
@@ -43,7 +44,14 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
     HashIndex hot =
         new HashIndex(Arrays.stream(conf.partitions).mapToInt(ranges -> ranges.hash).toArray());
     MarkedRows out = new MarkedRows(conf.ordered, shuffle);
-    Totals totals = newTotals();
+    Totals totals;
+    Arguments moving;
+    try {
+      totals = new Totals(conf, getConfiguration());
+      moving = new Arguments(conf.moving, conf, getConfiguration());
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
     int task = taskIndex(getConfiguration());
     return (key, value) -> {
       int found = hot.indexOf(key.hashCode());
@@ -55,7 +63,7 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
       try {
         PartitionCutter cutter = cutters[found];
         if (cutter == null) {
-          cutter = new PartitionCutter(found, conf, out, totals);
+          cutter = new PartitionCutter(found, conf, out, totals, moving);
           cutters[found] = cutter;
         }
         cutter.send(key, value, task);
@@ -64,14 +72,6 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
         throw new IOException(e);
       }
     };
-  }
-
-  private Totals newTotals() throws IOException {
-    try {
-      return new Totals(conf, getConfiguration());
-    } catch (HiveException e) {
-      throw new IOException(e);
-    }
   }
 
   @Override
@@ -104,6 +104,10 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
 
     public Ranges[] partitions;
     public Carried[] carried;
+
+    /** The arguments of the moving sums and averages, which need {@link Primers}. */
+    public List<List<ExprNodeDesc>> moving;
+
     public TableDesc key;
     public TableDesc value;
     public boolean ordered;

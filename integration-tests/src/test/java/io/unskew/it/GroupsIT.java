@@ -97,4 +97,20 @@ class GroupsIT {
         .isBalancedWithin(1.2);
     assertThat(hive.query(sql, with(settings, "unskew.mode=advise"))).isUntouched();
   }
+
+  @Test
+  void writesAsManyDynamicPartitionsAsStockHive() {
+    assertThat(
+            hive.write(
+                List.of(
+                    "DROP TABLE IF EXISTS counts",
+                    "CREATE TABLE counts (n BIGINT) PARTITIONED BY (k INT)"),
+                "INSERT INTO counts SELECT count(DISTINCT id), IF(member = 0, 0, 1 + id % 23) FROM clicks GROUP BY IF(member = 0, 0, 1 + id % 23)",
+                "SELECT * FROM counts",
+                "hive.optimize.sort.dynamic.partition.threshold=-1",
+                "hive.exec.max.dynamic.partitions.pernode=8",
+                "hive.optimize.distinct.rewrite=false",
+                "hive.optimize.countdistinct=false"))
+        .isCuredBy("stages");
+  }
 }

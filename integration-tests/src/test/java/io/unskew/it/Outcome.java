@@ -30,7 +30,7 @@ public record Outcome(
     return new Outcome(rows, session.console(), log.auditEntries(), history.tasks());
   }
 
-  Outcome withRows(List<String> others) {
+  public Outcome withRows(List<String> others) {
     return new Outcome(others, console, audit, tasks);
   }
 

@@ -82,4 +82,14 @@ class OuterJoinsIT {
         .isLessThan(1.2 * (597 * 597 + 40_000) / 8)
         .isLessThan(SplitJoinsIT.joinedRows(join.stock()) / 5.0);
   }
+
+  @Test
+  void saysNothingOfItselfWhereAPlainSaltServes() {
+    assertThat(
+            hive.verdicts(
+                "SELECT c.id, m.name FROM clicks c LEFT JOIN members m ON c.member = m.member",
+                "unskew.remedy=salt"))
+        .contains("by salt")
+        .doesNotContain(Refusal.NOT_NEEDED.reason());
+  }
 }

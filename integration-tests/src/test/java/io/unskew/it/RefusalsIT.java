@@ -73,7 +73,7 @@ class RefusalsIT {
 
       case PART_OF_THE_QUERY ->
           of(
-              "SELECT x FROM (SELECT slot, x FROM orders LATERAL VIEW explode(array(id, 1)) t AS x) o JOIN slots s ON o.slot = s.slot");
+              "SELECT x FROM (SELECT slot, x FROM orders LATERAL VIEW stack(2, id, 1) t AS x) o JOIN slots s ON o.slot = s.slot");
       case KEY_FROM_USERS_FUNCTION -> keyedBy("SELECT own_function(product) k FROM orders");
       case KEY_NOT_DETERMINISTIC -> keyedBy("SELECT concat(product, rand()) k FROM orders");
       case KEY_FROM_OUTSIDE ->
@@ -82,8 +82,8 @@ class RefusalsIT {
       case KEY_FROM_WINDOW ->
           keyedBy("SELECT lag(product) OVER (PARTITION BY slot ORDER BY id) k FROM orders");
       case KEY_FROM_LATERAL_VIEW ->
-          keyedBy("SELECT k FROM orders LATERAL VIEW explode(array(product, day)) t AS k");
-      case KEY_FROM_TABLE_FUNCTION -> keyedBy("SELECT explode(array(product, day)) k FROM orders");
+          keyedBy("SELECT k FROM orders LATERAL VIEW stack(2, product, day) t AS k");
+      case KEY_FROM_TABLE_FUNCTION -> keyedBy("SELECT stack(2, product, day) AS (k) FROM orders");
       case KEY_FROM_SCRIPT -> keyedBy("SELECT TRANSFORM(product) USING 'cat' AS k FROM orders");
       case KEY_FROM_VIRTUAL_COLUMN -> keyedBy("SELECT INPUT__FILE__NAME k FROM orders");
       case KEY_UNTRACED ->
@@ -100,14 +100,14 @@ class RefusalsIT {
 
   private static Optional<Example> ofTheSalt(Refusal refusal) {
     return switch (refusal) {
-      case NO_KEYS -> of("SELECT row_number() OVER (ORDER BY id) FROM orders");
+      case NO_KEYS -> of("SELECT id FROM orders ORDER BY amount");
       case UNKNOWN_SHAPE ->
           of(
               "SELECT a.product, a.n, p.weight FROM (SELECT product, count(*) n FROM orders GROUP BY product) a JOIN products p ON a.product = p.product",
               "hive.execution.engine=mr",
               "hive.optimize.correlation=true");
 
-      case NO_REMEDY -> of("SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case NO_REMEDY -> of("SELECT id FROM orders DISTRIBUTE BY product");
       case HOT_SIDE_STAYS_TOGETHER ->
           of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
 
@@ -212,6 +212,38 @@ class RefusalsIT {
       case LESS_EVEN ->
           of(
               "SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 1, slot + 10) k FROM slots) s ON IF(o.id % 6 = 2, 1, o.product_no) = s.k");
+      default -> ofOtherSteps(refusal);
+    };
+  }
+
+  private static Optional<Example> ofOtherSteps(Refusal refusal) {
+    String hidden = "SELECT own_function(product) k FROM orders";
+    return switch (refusal) {
+      case DECIDED_LATER ->
+          of(
+              "INSERT INTO by_day SELECT id, IF(id % 9 > 0, 'hot', day) FROM orders",
+              "hive.optimize.sort.dynamic.partition.threshold=1");
+      case SPLIT_OFF -> keyedBy(hidden, "unskew.split=false");
+      case NO_JAR_IN_THE_MASTER ->
+          keyedBy(hidden, "tez.local.mode=false", "hive.server2.tez.use.external.sessions=true");
+      case ONE_REDUCER -> keyedBy(hidden, "mapreduce.job.reduces=1");
+      case NEXT_VERTEX_CANNOT_WAIT ->
+          of(
+              "SELECT j.weight, s.slot FROM (" + keyedBy(hidden).get().sql() + ") j, slots s",
+              AS_WRITTEN,
+              "hive.strict.checks.cartesian.product=false",
+              "hive.tez.cartesian-product.enabled=true");
+      case NEEDS_WHOLE_PARTITION ->
+          of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case ORDER_UNKNOWN ->
+          of("SELECT rank() OVER (PARTITION BY product ORDER BY own_function(day)) FROM orders");
+      case ROWS_MAY_DIFFER ->
+          of(
+              "SELECT rank() OVER (PARTITION BY product ORDER BY id), u FROM (SELECT *, uuid() u FROM orders) o",
+              AS_WRITTEN);
+      case AGGREGATE_CANNOT_MERGE ->
+          of(
+              "SELECT product, count(DISTINCT id), size(collect_set(DISTINCT day)) FROM orders GROUP BY product");
       default -> Optional.empty();
     };
   }

@@ -152,4 +152,19 @@ class SplitWritesIT {
     assertThat(write("STORED AS ORC", sql, with(SORTED, "unskew.split.distribute.by=true")))
         .isSplitWithin(1.5);
   }
+
+  @Test
+  void keepsApartTheKeysThatShareTheDefaultPartitionsFolder() {
+    Comparison write =
+        hive.write(
+            List.of(
+                "DROP TABLE IF EXISTS blanks",
+                "CREATE TABLE blanks (id INT) PARTITIONED BY (p STRING) STORED AS ORC"),
+            "INSERT INTO blanks SELECT id, CASE WHEN member = 0 THEN 'hot' WHEN id % 4 = 0 THEN NULL WHEN id % 4 = 1 THEN '__HIVE_DEFAULT_PARTITION__' ELSE 'A' END FROM clicks",
+            "SELECT * FROM blanks",
+            TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1"));
+    assertThat(write).returnsTheSameRowsAsStockHive().isChangedBy("split");
+    assertThat(TableFiles.named("blanks", hive).filesIn("p=__HIVE_DEFAULT_PARTITION__"))
+        .isEqualTo(2);
+  }
 }

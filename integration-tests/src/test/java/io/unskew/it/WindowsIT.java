@@ -86,7 +86,7 @@ class WindowsIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w, sum(paid) OVER w | PARTITION BY member ORDER BY id DESC ROWS UNBOUNDED PRECEDING",
+        "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w | PARTITION BY member ORDER BY id DESC",
         "sum(paid) OVER w, avg(paid) OVER w, last_value(id) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN 4 PRECEDING AND 2 FOLLOWING",
         "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(string(id))), id ROWS UNBOUNDED PRECEDING",
         "sum(paid) OVER w, max(paid) OVER w | PARTITION BY channel ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",

@@ -46,6 +46,17 @@ class Hive3PlansIT {
   }
 
   @Test
+  void leavesAJoinAloneWhoseSinksUseDifferentHashFunctions() {
+    hive.execute(
+        "CREATE TABLE old_products STORED AS ORC TBLPROPERTIES ('bucketing_version'='1') AS SELECT * FROM products");
+    assertThat(
+            hive.query(
+                "SELECT o.id FROM orders o JOIN old_products p ON o.product = p.product",
+                "hive.vectorized.execution.enabled=false"))
+        .isLeftAloneBecause(Refusal.HASHED_APART);
+  }
+
+  @Test
   void evensItOutOnceTheAdviceIsTaken() {
     assertThat(hive.query(WINDOW, Refusal.FORWARDED.advice().orElseThrow().replace("set ", "")))
         .isBalancedWithin(1.2);

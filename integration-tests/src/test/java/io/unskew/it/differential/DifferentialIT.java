@@ -7,12 +7,10 @@ import io.unskew.it.Outcome;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,7 +32,7 @@ class DifferentialIT {
 
   private final TestHive hive = Shop.open();
   private final Map<String, Integer> tally = new TreeMap<>();
-  private final Map<String, Map<String, List<String>>> valuesByWorld = new HashMap<>();
+
   private final List<String> failures = new ArrayList<>();
 
   @Test
@@ -49,20 +47,13 @@ class DifferentialIT {
           new Trial(
               seed,
               world,
-              valuesByWorld.computeIfAbsent(world.database, name -> keyValues(world))));
+              Map.of("a", world.keyValues("a", hive), "b", world.keyValues("b", hive))));
     }
     System.out.println("Differential test: " + tally);
 
     assertThat(failures).isEmpty();
     assertThat(tally.get("rewritten")).as("rewritten, in %s", tally).isGreaterThan(queries / 2);
     assertThat(tally).containsKeys(BOTH_PATHS, SPREAD, SPILLED, IN_MEMORY);
-  }
-
-  private Map<String, List<String>> keyValues(World world) {
-    return Stream.of("a", "b")
-        .collect(
-            Collectors.toMap(
-                c -> c, c -> hive.run(world.someValues(c)).rows().stream().sorted().toList()));
   }
 
   private void check(long seed, Trial trial) {

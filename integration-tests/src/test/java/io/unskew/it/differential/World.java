@@ -1,7 +1,10 @@
 package io.unskew.it.differential;
 
+import io.unskew.it.TestHive;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Generated tables {@code t0} to {@code t3} with the columns {@code id, a, b, v}. The keys {@code
@@ -29,6 +32,8 @@ final class World {
           List.of("DATE", "date_add('1969-12-30', %s)"),
           List.of("TIMESTAMP", "from_unixtime(%s * 86399)"));
 
+  private static final Map<String, List<String>> KEY_VALUES = new HashMap<>();
+
   final String database;
   private final Dice dice;
   private final List<String> typeOfA;
@@ -51,9 +56,29 @@ final class World {
     return statements;
   }
 
-  /** SQL that gives some values of a key column as text, hot or not. */
-  String someValues(String column) {
-    return "SELECT DISTINCT CAST(%s AS STRING) FROM %s.t0".formatted(column, database);
+  /**
+   * Adds the table {@code facts}: t0 three times over, in eight files, with two columns to
+   * aggregate.
+   */
+  List<String> facts() {
+    return List.of(
+        "CREATE TABLE %s.facts (id INT, a %s, b %s, v INT, sparse INT, price DECIMAL(9,2)) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC"
+            .formatted(database, typeOfA.get(0), typeOfB.get(0)),
+        "INSERT INTO %1$s.facts SELECT id * 3 + j, a, b, IF(id %% 5 < 3, 0, v), IF(id %% 97 < 2, id, NULL), (id * 7 + j) %% 53 / 4 FROM %1$s.t0 LATERAL VIEW explode(array(0, 1, 2)) t AS j"
+            .formatted(database));
+  }
+
+  /** The values of a key column as text, hot or not. */
+  List<String> keyValues(String column, TestHive hive) {
+    return KEY_VALUES.computeIfAbsent(
+        database + column,
+        unused ->
+            hive
+                .run("SELECT DISTINCT CAST(%s AS STRING) FROM %s.t0".formatted(column, database))
+                .rows()
+                .stream()
+                .sorted()
+                .toList());
   }
 
   private void create(int table, int rows) {

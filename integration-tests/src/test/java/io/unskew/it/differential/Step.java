@@ -1,0 +1,187 @@
+package io.unskew.it.differential;
+
+import io.unskew.it.Clicks;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A generated statement over a {@link World}, of a kind that one remedy serves. Where its result
+ * depends on an order, that order has no ties.
+ */
+final class Step {
+  static final List<String> REMEDIES =
+      List.of("split", "limit", "ranges", "stages", "outer_salt", "write");
+
+  private static final List<String> SWITCHES =
+      List.of(
+          "hive.vectorized.execution.enabled=false",
+          "hive.vectorized.execution.reducesink.new.enabled=false",
+          "hive.cbo.enable=false",
+          "hive.map.aggr=false",
+          "hive.optimize.topnkey=false",
+          "hive.tez.auto.reducer.parallelism=true");
+
+  final String remedy;
+  final String sql;
+  final String[] settings;
+
+  /** For a write: what makes its table anew. */
+  final List<String> setUp = new ArrayList<>();
+
+  /** Whether it calls the function that loses a scan's output while the reducers run. */
+  final boolean reruns;
+
+  private final Dice dice;
+  private final String facts;
+  private final String dimension;
+  private final String key;
+
+  Step(long seed, World world, List<String> keyValues) {
+    dice = new Dice(seed);
+    remedy = REMEDIES.get((int) (seed % REMEDIES.size()));
+    facts = world.database + ".facts";
+    dimension = world.database + ".t" + dice.between(1, World.TABLES - 1);
+    key = dice.pick("a", "a", "nullif(v, 0)", "nullif(v, 2), a");
+    reruns = seed % 5 < 2;
+    String hint =
+        dice.chance(0.15)
+            ? "/* SKEWJOIN(facts(a)(('%s'), (NULL))) */ ".formatted(dice.pick(keyValues))
+            : "";
+    sql =
+        hint
+            + switch (remedy) {
+              case "split" -> join("same(f.a)", dice.pick("", "", "LEFT ", "LEFT SEMI "));
+              case "outer_salt" -> join("f.a", dice.pick("RIGHT ", "FULL "));
+              case "limit" -> firstRows();
+              case "ranges" -> window();
+              case "stages" -> groups();
+              default -> write();
+            };
+    List<String> chosen = new ArrayList<>(List.of(Clicks.MANY_TASKS));
+    chosen.addAll(
+        List.of(
+            "unskew.min.rows=1",
+            "mapreduce.job.reduces=" + dice.between(5, 7),
+            "hive.auto.convert.sortmerge.join=false",
+            "hive.optimize.sort.dynamic.partition.threshold=1",
+            "hive.optimize.sort.dynamic.partition=true",
+            "tez.runtime.shuffle.fetch.failures.limit=1"));
+    SWITCHES.stream().filter(each -> dice.chance(0.2)).forEach(chosen::add);
+    settings = chosen.toArray(String[]::new);
+  }
+
+  /** The value, computed where the statement's last reducers run. */
+  private String last(String value) {
+    return reruns ? "sabotage(%s)".formatted(value) : value;
+  }
+
+  private String join(String factKey, String kind) {
+    boolean onlyTested = kind.contains("SEMI");
+    return "SELECT %s, f.a%s FROM %s f %sJOIN %s d ON %s %s d.a%s"
+        .formatted(
+            onlyTested ? "f.id" : last("coalesce(f.id, -d.id)"),
+            onlyTested ? "" : ", d.id, d.b",
+            facts,
+            kind,
+            dimension,
+            factKey,
+            dice.chance(0.2) && !onlyTested ? "<=>" : "=",
+            onlyTested
+                ? ""
+                : dice.pick("", "", " AND f.id < d.id * 9", " AND d.v > 0", " AND f.v > 0"));
+  }
+
+  private String order(boolean ties) {
+    return dice.pick("b", "sparse", "price", "id DIV 40")
+        + dice.pick("", " DESC")
+        + dice.pick("", " NULLS FIRST", " NULLS LAST")
+        + (ties ? "" : ", id" + dice.pick("", " DESC"));
+  }
+
+  private String firstRows() {
+    String function = dice.pick("row_number", "rank", "dense_rank");
+    return "SELECT id, %s FROM (SELECT id, %s() OVER (PARTITION BY %s ORDER BY %s) n FROM %s) t WHERE %s"
+        .formatted(
+            last("n"),
+            function,
+            key,
+            order(!function.equals("row_number") && dice.chance(0.7)),
+            facts,
+            dice.pick("n = 1", "n < 4", "n BETWEEN 2 AND 9"));
+  }
+
+  private String window() {
+    boolean ties = dice.chance(0.3);
+    String frame =
+        ties
+            ? ""
+            : dice.pick(
+                "",
+                "ROWS UNBOUNDED PRECEDING",
+                "ROWS 3 PRECEDING",
+                "ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING",
+                "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");
+    List<String> functions =
+        new ArrayList<>(
+            List.of(
+                "sum(sparse)",
+                "sum(price)",
+                "count(sparse)",
+                "count(*)",
+                "min(price)",
+                "max(sparse)"));
+    if (frame.isEmpty()) {
+      functions.addAll(
+          ties
+              ? List.of("rank()")
+              : List.of("row_number()", "lag(b)", "lag(sparse, 3, -1)", "lead(price, 2)"));
+    }
+    return "SELECT id, %s, %s OVER w FROM %s WINDOW w AS (%s ORDER BY %s %s)"
+        .formatted(
+            last(dice.pick(functions) + " OVER w"),
+            dice.pick(functions),
+            facts,
+            dice.chance(0.15) ? "" : "PARTITION BY " + key,
+            order(ties),
+            frame);
+  }
+
+  private String groups() {
+    boolean grouped = dice.chance(0.8);
+    return "SELECT %s%s, %s, %s FROM %s%s"
+        .formatted(
+            grouped ? key + ", " : "",
+            last("count(DISTINCT id)"),
+            dice.pick(
+                "count(DISTINCT b)",
+                "count(DISTINCT IF(v = 1, sparse, NULL))",
+                "sum(DISTINCT price)",
+                "count(DISTINCT b, v)"),
+            dice.pick("sum(price)", "avg(price)", "count(*)", "min(sparse)", "max(b)"),
+            facts,
+            grouped ? " GROUP BY " + key : "");
+  }
+
+  private String write() {
+    setUp.add("DROP TABLE IF EXISTS drawn");
+    setUp.add(
+        "CREATE TABLE drawn (id INT, price DECIMAL(9,2)) PARTITIONED BY (p STRING) STORED AS "
+            + dice.pick("ORC", "PARQUET", "TEXTFILE"));
+    return "INSERT %s TABLE drawn PARTITION (p) SELECT id, price, IF(id %% 10 < 7, %s, IF(v = 0, %s, concat('p', id %% 4))) FROM %s"
+        .formatted(
+            dice.pick("INTO", "OVERWRITE"),
+            dice.pick("'hot'", "NULL"),
+            dice.pick("NULL", "'few'"),
+            facts);
+  }
+
+  /** A script that reproduces it, after the world's statements. */
+  String script() {
+    return String.join(";\n", setUp)
+        + ";\nSET "
+        + String.join(";\nSET ", settings)
+        + ";\n"
+        + sql
+        + ";\n";
+  }
+}

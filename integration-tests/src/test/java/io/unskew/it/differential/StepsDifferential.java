@@ -1,0 +1,98 @@
+package io.unskew.it.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.it.Clicks;
+import io.unskew.it.Comparison;
+import io.unskew.it.Outcome;
+import io.unskew.it.TestHive;
+import io.unskew.it.faults.Saboteur;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Runs generated {@link Step}s with the hook and without, and counts what each remedy did. */
+public final class StepsDifferential {
+  private static final int STEPS_PER_WORLD = 2 * Step.REMEDIES.size();
+
+  private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
+  private final Map<String, Integer> tally = new TreeMap<>();
+  private final List<String> failures = new ArrayList<>();
+
+  public void check(long firstSeed, int steps) {
+    for (long seed = firstSeed; seed < firstSeed + steps; seed++) {
+      World world = new World(seed / STEPS_PER_WORLD);
+      hive.once(world.database, world.statements().toArray(String[]::new));
+      hive.once(world.database + " facts", world.facts().toArray(String[]::new));
+      Step step = new Step(seed, world, world.keyValues("a", hive));
+      String problem = problemOf(step);
+      if (!problem.isEmpty()) {
+        failures.add(
+            "-- Seed %d: %s%n%s;%n%s;%n%s"
+                .formatted(
+                    seed,
+                    problem,
+                    String.join(";\n", world.statements()),
+                    String.join(";\n", world.facts()),
+                    step.script()));
+      }
+    }
+    System.out.println("Differential test of steps: " + tally);
+    assertThat(failures).isEmpty();
+    assertThat(tally)
+        .containsKeys(Step.REMEDIES.toArray(String[]::new))
+        .containsKey("after a rerun");
+  }
+
+  private String problemOf(Step step) {
+    Outcome stock;
+    try {
+      Saboteur.arm(() -> {});
+      stock = run(step, "unskew.mode=off");
+    } catch (IllegalStateException unsupportedByHive) {
+      tally.merge("fails on stock Hive", 1, Integer::sum);
+      return "";
+    }
+    Outcome hooked;
+    try {
+      Saboteur.arm(hive.embedded(), "Map 1");
+      hooked = run(step, "unskew.report.all=true");
+    } catch (IllegalStateException e) {
+      return "it fails: " + e.getMessage();
+    }
+    count(step, hooked);
+    Comparison comparison = new Comparison(stock, hooked);
+    if (hooked.messages().stream()
+        .anyMatch(message -> message.contains("Hive's own plan is used"))) {
+      return "the hook met a fault: " + hooked.messages();
+    }
+    return comparison.difference().isEmpty()
+        ? ""
+        : "surplus rows "
+            + comparison.difference().entrySet().stream().limit(5).toList()
+            + " after "
+            + hooked.messages();
+  }
+
+  private Outcome run(Step step, String mode) {
+    step.setUp.forEach(hive::run);
+    Outcome outcome = hive.run(step.sql, TestHive.with(step.settings, mode));
+    return step.setUp.isEmpty()
+        ? outcome
+        : outcome.withRows(hive.run("SELECT * FROM drawn").rows());
+  }
+
+  private void count(Step step, Outcome hooked) {
+    boolean fired =
+        step.remedy.matches("split|write")
+            ? !hooked.splitVertices().isEmpty()
+            : hooked.counter("ROWS_SPREAD") + hooked.counter("ROWS_DROPPED") > 0
+                && hooked.audit().stream()
+                    .anyMatch(entry -> entry.path("remedy").asText().equals(step.remedy));
+    tally.merge(fired ? step.remedy : "no " + step.remedy, 1, Integer::sum);
+    if (fired && hooked.tasks().stream().anyMatch(task -> !task.attempt().endsWith("_0"))) {
+      tally.merge("after a rerun", 1, Integer::sum);
+    }
+  }
+}

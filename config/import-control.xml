@@ -95,6 +95,9 @@
     <subpackage name="bypass">
       <allow pkg="io.unskew.runtime.join"/>
     </subpackage>
+    <subpackage name="window">
+      <allow class="io.unskew.runtime.route.Salt"/>
+    </subpackage>
   </subpackage>
   <subpackage name="hive">
     <allow pkg="io\.unskew\.(hive|balance|verdict)" regex="true"/>

@@ -260,7 +260,7 @@ final class Wording {
     expectedLoad().ifPresent(text -> line.add("Expected load: " + text));
     verdict.measured.ifPresent(load -> line.add("Measured load: " + describe(load)));
     join().ifPresent(text -> line.add("Reducers run " + text));
-    precaution().ifPresent(text -> line.add("While the job runs, " + text));
+    precaution().ifPresent(text -> line.add("Precaution: " + text));
     note().ifPresent(text -> line.add("Note: " + text));
     evidence().ifPresent(text -> line.add("Evidence: " + text));
     advice().ifPresent(text -> line.add("Advice: " + text));

@@ -67,10 +67,18 @@ class GuardsIT {
   }
 
   @Test
-  void leavesAJoinWhoseReducerAlsoGroups() {
+  void givesAShuffleOfItsOwnToAGroupByInTheJoinsReducer() {
     whereANaiveSaltIsWrong(
             "SELECT o.product, count(*)" + FROM + " GROUP BY o.product", MERGED_SHUFFLES)
-        .isLeftAloneBecause(Refusal.GROUPING_FOLLOWS);
+        .salts();
+  }
+
+  @Test
+  void leavesAJoinWhoseReducerAlsoCollects() {
+    whereANaiveSaltIsWrong(
+            "SELECT o.product, size(collect_set(o.id))" + FROM + " GROUP BY o.product",
+            MERGED_SHUFFLES)
+        .isUntouched();
   }
 
   @Test

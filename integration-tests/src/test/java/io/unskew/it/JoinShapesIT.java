@@ -37,7 +37,7 @@ class JoinShapesIT {
         "SELECT o.id, p.weight FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > 3",
         "SELECT o.id, c.name FROM orders o JOIN customers c ON o.customer <=> c.customer",
         "SELECT o.id, p.weight FROM orders o JOIN products p ON o.product = p.product AND o.product_no = p.product_no",
-        "SELECT p.category, sum(o.amount), count(DISTINCT o.customer) FROM orders o JOIN products p ON o.product = p.product GROUP BY p.category",
+        "SELECT p.category, sum(o.amount), count(o.customer) FROM orders o JOIN products p ON o.product = p.product GROUP BY p.category",
         "SELECT o.id, x FROM (" + Shop.JOIN + ") o LATERAL VIEW explode(array(1, 2)) t AS x"
       })
   void evensOut(String sql) {

@@ -107,7 +107,7 @@ class RefusalsIT {
               "hive.execution.engine=mr",
               "hive.optimize.correlation=true");
 
-      case NO_REMEDY -> of("SELECT id FROM orders DISTRIBUTE BY product");
+      case NO_REMEDY -> of("SELECT id, product FROM orders DISTRIBUTE BY product");
       case HOT_SIDE_STAYS_TOGETHER ->
           of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
 
@@ -210,8 +210,7 @@ class RefusalsIT {
       case NOT_ASKED_FOR -> of(JOIN, "unskew.remedy=salt");
       case COSTS_MORE -> of(JOIN);
       case LESS_EVEN ->
-          of(
-              "SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 1, slot + 10) k FROM slots) s ON IF(o.id % 6 = 2, 1, o.product_no) = s.k");
+          of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
       default -> ofOtherSteps(refusal);
     };
   }
@@ -236,7 +235,7 @@ class RefusalsIT {
       case NEEDS_WHOLE_PARTITION ->
           of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
       case ORDER_UNKNOWN ->
-          of("SELECT rank() OVER (PARTITION BY product ORDER BY own_function(day)) FROM orders");
+          of("SELECT rank() OVER (PARTITION BY product ORDER BY id * 0D) FROM orders");
       case ROWS_MAY_DIFFER ->
           of(
               "SELECT rank() OVER (PARTITION BY product ORDER BY id), u FROM (SELECT *, uuid() u FROM orders) o",

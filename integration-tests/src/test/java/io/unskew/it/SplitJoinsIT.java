@@ -116,16 +116,19 @@ class SplitJoinsIT {
         "CREATE TABLE workdays STORED AS ORC AS SELECT n day, concat('d', n) name FROM numbers WHERE n < 2");
     String sql =
         "SELECT c.id, m.name FROM pruned c JOIN workdays w ON c.day = w.day JOIN members m ON c.member = m.member WHERE w.name = 'd1'";
-    Comparison join =
-        hive.query(
-            sql,
-            with(
-                Clicks.ON_FOUR,
-                "hive.auto.convert.join=true",
-                "hive.auto.convert.join.noconditionaltask.size=3000",
-                "hive.optimize.dynamic.partition.hashjoin=false",
-                "hive.cbo.enable=false"));
-    assertThat(join).says(Refusal.PRUNED_LATER.reason()).isSplitWithin(1.4);
+    String[] pruning =
+        with(
+            Clicks.ON_FOUR,
+            "hive.auto.convert.join=true",
+            "hive.auto.convert.join.noconditionaltask.size=3000",
+            "hive.optimize.dynamic.partition.hashjoin=false",
+            "hive.cbo.enable=false");
+    Comparison join = hive.query(sql, pruning);
+    assertThat(join).says("it is watched").isBalancedWithin(1.4);
+    assertThat(
+            hive.verdicts(
+                sql.replace("'d1'", "'d0'").replace("c.member = m", "c.id % 1999 = m"), pruning))
+        .contains(Refusal.PRUNED_LATER.reason(), "it is watched");
   }
 
   @Test

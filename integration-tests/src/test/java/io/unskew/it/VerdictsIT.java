@@ -62,7 +62,10 @@ class VerdictsIT {
         "SELECT o.id, p.weight FROM (SELECT product, id, row_number() OVER (PARTITION BY product ORDER BY id) n FROM orders) o"
             + " JOIN products p ON o.product = p.product WHERE o.n "
             + filter;
-    assertThat(hive.query(sql)).isUntouched();
+    assertThat(hive.query(sql))
+        .changesJoins(1)
+        .isCuredBy("limit")
+        .says("left alone, because " + Refusal.EVEN.reason());
   }
 
   @Test
@@ -72,7 +75,7 @@ class VerdictsIT {
         "CREATE TABLE lines STORED AS ORC AS SELECT concat('{\"what\":', product_no, '}') line FROM orders");
     Comparison join =
         hive.query(
-            "SELECT p.weight FROM (SELECT what FROM lines LATERAL VIEW json_tuple(line, 'what') t AS what) l"
+            "SELECT p.weight FROM (SELECT what FROM lines LATERAL VIEW stack(1, get_json_object(line, '$.what')) t AS what) l"
                 + " LEFT JOIN products p ON CAST(l.what AS INT) = p.product_no");
 
     assertThat(join).returnsTheSameRowsAsStockHive().says(Refusal.KEY_FROM_LATERAL_VIEW.reason());
@@ -113,12 +116,12 @@ class VerdictsIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "window      | product      | SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders",
-        "aggregation | product      | SELECT product, count(DISTINCT id), count(DISTINCT slot) FROM orders GROUP BY product",
-        "write       | product      | INSERT INTO of_product SELECT id, product FROM orders",
-        "window      | product, day | SELECT sum(id) OVER (PARTITION BY product, day) FROM orders"
+        "window      | product      | left alone | SELECT ntile(3) OVER (PARTITION BY product ORDER BY id) FROM orders",
+        "aggregation | product      | cured      | SELECT product, count(DISTINCT id), count(DISTINCT slot) FROM orders GROUP BY product",
+        "write       | product      | unknown    | INSERT INTO of_product SELECT id, product FROM orders",
+        "window      | product, day | cured      | SELECT sum(id) OVER (PARTITION BY product, day) FROM orders"
       })
-  void judgesAShuffleThatHasNoRemedy(String step, String key, String sql) {
+  void judgesEveryKindOfShuffle(String step, String key, String outcome, String sql) {
     hive.once(
         "by product",
         "CREATE TABLE of_product (id INT) PARTITIONED BY (product STRING) STORED AS ORC");
@@ -129,25 +132,27 @@ class VerdictsIT {
                 + step
                 + " of orders on "
                 + key
-                + " in Reducer 2 is left alone, because "
-                + Refusal.NO_REMEDY.reason()
-                + "\\. Hot keys: ");
+                + " in Reducer 2 is "
+                + outcome
+                + ".*\\. Hot keys: ");
   }
 
   @Test
-  void measuresAWindowWithoutSamplingItUnasked() {
-    Outcome window = hive.run("SELECT rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
+  void measuresASortWithoutSamplingItUnasked() {
+    Outcome sort = hive.run("SELECT id, product FROM orders CLUSTER BY product");
 
-    assertThat(window.messages()).isEmpty();
-    assertThat(window.audit()).hasSize(2).noneMatch(entry -> entry.has("before"));
-    assertThat(window.audit().get(1).at("/measured/fullest_rows").longValue())
-        .isEqualTo(Collections.max(window.loads("Reducer 2")));
+    assertThat(sort.messages()).isEmpty();
+    assertThat(sort.audit()).hasSize(2).noneMatch(entry -> entry.has("before"));
+    assertThat(sort.audit().get(1).at("/measured/fullest_rows").longValue())
+        .isEqualTo(Collections.max(sort.loads("Reducer 2")));
   }
 
   @Test
   void saysWhyAJoinIsOnlyHelped() {
     assertThat(
-            hive.query("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product"))
+            hive.query(
+                "SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product",
+                "unskew.remedy=salt"))
         .isEvenedOut()
         .says("Hot rows stay together")
         .says(

@@ -96,7 +96,9 @@ class WindowsIT {
         "sum(id) OVER w | ORDER BY paid"
       })
   void cutsAPartitionIntoRanges(String functions, String window) {
-    String sql = "SELECT id, %s FROM clicks WINDOW w AS (%s)".formatted(functions, window);
+    // Hive's running count takes quadratic time.
+    String sql =
+        "SELECT id, %s FROM clicks WHERE id < 6000 WINDOW w AS (%s)".formatted(functions, window);
     assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("ranges").isBalancedWithin(1.25);
     assertThat(hive.query(sql, ROW_MODE)).isCuredBy("ranges");
   }
@@ -104,11 +106,15 @@ class WindowsIT {
   /** Hive gives 0 or NaN for a frame of NULLs, but only once the partition has had a value. */
   @ParameterizedTest
   @ValueSource(
-      strings = {"", ", row_number() OVER w", ", count(*) OVER (PARTITION BY member ORDER BY id)"})
+      strings = {
+        "",
+        ", row_number() OVER (PARTITION BY member ORDER BY id)",
+        ", sum(id) OVER (PARTITION BY member ORDER BY id)"
+      })
   void aMovingSumRemembersValuesOfEarlierRanges(String other) {
     hive.once(
         "sparse",
-        "CREATE TABLE sparse STORED AS ORC AS SELECT id, member, IF(id BETWEEN 90 AND 99, id, NULL) early, IF(id = 21000, paid, NULL) late FROM clicks");
+        "CREATE TABLE sparse STORED AS ORC AS SELECT id, member, IF(id BETWEEN 90 AND 99, id, NULL) early, IF(id = 3000, paid, NULL) late FROM clicks WHERE id < 6000");
     String sql =
         "SELECT id, sum(early) OVER w, avg(early) OVER w, sum(late) OVER w%s FROM sparse WINDOW w AS (PARTITION BY member ORDER BY id ROWS 4 PRECEDING)"
             .formatted(other);
@@ -123,6 +129,13 @@ class WindowsIT {
     String sql =
         "SELECT count(*), count(DISTINCT previous), count(DISTINCT n) FROM (SELECT lag(id) OVER w previous, row_number() OVER w n FROM clicks WINDOW w AS (ORDER BY paid)) t";
     assertThat(hive.query(sql, Clicks.MANY_TASKS)).isCuredBy("ranges");
+    assertThat(
+            hive.write(
+                List.of("DROP TABLE IF EXISTS tied"),
+                "CREATE TABLE tied STORED AS ORC AS SELECT lag(id) OVER w previous, row_number() OVER w n FROM clicks WINDOW w AS (ORDER BY paid)",
+                "SELECT count(*), count(DISTINCT previous), count(DISTINCT n) FROM tied",
+                Clicks.MANY_TASKS))
+        .isCuredBy("ranges");
   }
 
   @Test
@@ -135,10 +148,21 @@ class WindowsIT {
         .isBalancedWithin(1.2);
   }
 
-  @Test
-  void keepsAWrittenTableSmall() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sum(paid) OVER (PARTITION BY member ORDER BY id)",
+        "count(*) OVER (PARTITION BY member)",
+        "rank() OVER (PARTITION BY member ORDER BY id DIV 9000)",
+        "lag(id DIV 9000) OVER (PARTITION BY member ORDER BY id DIV 9000) > 9"
+      })
+  void keepsAWrittenTableSmall(String value) {
+    hive.once(
+        "in order",
+        "CREATE TABLE in_order STORED AS ORC AS SELECT hash(md5(string(id))) % 4 noise, id, member, paid FROM clicks SORT BY id");
     String sql =
-        "CREATE TABLE shares STORED AS ORC AS SELECT id, member, paid, sum(paid) OVER (PARTITION BY member ORDER BY id) total FROM clicks";
+        "CREATE TABLE shares STORED AS ORC AS SELECT *, %s x FROM in_order".formatted(value);
+    hive.execute("DROP TABLE IF EXISTS stock_shares");
     hive.run(sql.replace("shares", "stock_shares"), "unskew.mode=off");
     assertThat(hive.write(List.of("DROP TABLE IF EXISTS shares"), sql, "SELECT * FROM shares"))
         .isCuredBy("ranges");

@@ -65,7 +65,10 @@ final class Grid {
   }
 
   private boolean isClearlyFinerThan(Grid other) {
-    return cellRows() < 0.99 * other.cellRows();
+    // As many cells have the same output, beside which their input would hardly count.
+    return cells == other.cells
+        ? inputOfACell() < 0.99 * other.inputOfACell()
+        : cellRows() < 0.99 * other.cellRows();
   }
 
   HotKey key() {

@@ -5,10 +5,12 @@ import io.unskew.hive.Wiring;
 import io.unskew.runtime.Relay;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.HashTableDummyDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.LateralViewJoinDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.Statistics;
@@ -60,6 +62,14 @@ public final class PlanNode {
     return source.getIsReduceSink() || source instanceof Relay
         ? new PlanNode(work, source).source()
         : source;
+  }
+
+  /** As {@link #parent}, but a lateral view is left by way of its function. */
+  Optional<PlanNode> maker() {
+    return desc() instanceof LateralViewJoinDesc
+        ? Optional.of(
+            new PlanNode(work, operator.getParentOperators().get(LateralViewJoinOperator.UDTF_TAG)))
+        : parent();
   }
 
   /** The parent that streams rows to this operator within its vertex; none for a root. */

@@ -25,6 +25,7 @@ import org.apache.hadoop.hive.ql.plan.PTFDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.TableScanDesc;
+import org.apache.hadoop.hive.ql.plan.UDTFDesc;
 
 /** How alike two attempts of the same task are, as seen at one of its sinks. */
 public enum Repeatability {
@@ -68,11 +69,29 @@ public enum Repeatability {
         }
       }
     } else if (!(desc instanceof SelectDesc || desc instanceof TableScanDesc)) {
-      return false;
+      return repeatsEveryColumn(parent.get());
     }
     upstream.addAll(columnsOf(decidedBy));
     return decidedBy.stream().allMatch(Expressions::isPure)
         && repeatsSequence(parent.get(), upstream);
+  }
+
+  private static boolean repeatsEveryColumn(PlanNode node) {
+    OperatorDesc desc = node.desc();
+    if (desc instanceof TableScanDesc) {
+      return scansFiles(node);
+    }
+    boolean pure =
+        (desc instanceof SelectDesc || desc instanceof FilterDesc)
+            && Expressions.decidingFor(desc).stream().allMatch(Expressions::isPure);
+    return (pure || isAKnownLateralView(desc))
+        && node.maker().filter(Repeatability::repeatsEveryColumn).isPresent();
+  }
+
+  private static boolean isAKnownLateralView(OperatorDesc desc) {
+    return desc instanceof UDTFDesc
+        ? Step.Explode.follows(desc)
+        : OperatorKind.of(desc) == OperatorKind.LATERAL_VIEW;
   }
 
   private static Set<String> columnsOf(List<ExprNodeDesc> expressions) {
@@ -109,7 +128,7 @@ public enum Repeatability {
       return false;
     }
     List<PlanNode> upstream = new ArrayList<>();
-    node.parent().ifPresent(upstream::add);
+    node.maker().ifPresent(upstream::add);
     int inputs =
         node.desc() instanceof JoinDesc ? ((JoinDesc) node.desc()).getTagOrder().length : 1;
     for (int position = 0; position < inputs; position++) {
@@ -125,6 +144,9 @@ public enum Repeatability {
   }
 
   private static boolean ignoresOrder(OperatorDesc desc) {
+    if (isAKnownLateralView(desc)) {
+      return true;
+    }
     if (desc instanceof ReduceSinkDesc
         && (((ReduceSinkDesc) desc).getTopN() >= 0 || dealsAtRandom((ReduceSinkDesc) desc))) {
       return false;

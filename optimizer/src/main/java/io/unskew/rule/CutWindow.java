@@ -10,12 +10,17 @@ import io.unskew.edit.PinReducers;
 import io.unskew.edit.TapSink;
 import io.unskew.plan.Guards;
 import io.unskew.plan.PlanNode;
+import io.unskew.plan.Repeatability;
 import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Window;
+import io.unskew.plan.Writes;
 import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.window.CarryOver;
 import io.unskew.runtime.window.RangeRouter;
 import io.unskew.runtime.window.Ranges;
+import io.unskew.runtime.window.Ties;
+import io.unskew.verdict.Caveats;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
@@ -98,7 +103,12 @@ public final class CutWindow implements Rule {
     Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
     return PartitionLimit.raisedFor(
         new Proposal(
-            layout.keys(), loads, 0, () -> edits(at, window, needs, partitions, loads.reducers())),
+                layout.keys(),
+                loads,
+                0,
+                () -> edits(at, window, needs, partitions, loads.reducers()))
+            .with(
+                Caveats.dependingOnTasks(!needs.isOrdered() && Routing.dependsOnTasks(at, layout))),
         layout.mostOrigins(),
         at);
   }
@@ -127,12 +137,7 @@ public final class CutWindow implements Rule {
       }
     }
     int ranges = window.orderTypes().isEmpty() ? route.choices() : starts.size() + 1;
-    partitions.add(
-        new Ranges(
-            route.hash,
-            partition,
-            starts.toArray(new byte[0][]),
-            Arrays.copyOf(route.reducers, ranges)));
+    partitions.add(new Ranges(route, partition, starts.toArray(new byte[0][]), ranges));
     return window.orderTypes().isEmpty()
         ? 0
         : (double) Math.max(largest, keys.size() - start) / keys.size() - 1.0 / route.choices();
@@ -164,8 +169,16 @@ public final class CutWindow implements Rule {
       throws HiveException {
     List<Edit> edits = new ArrayList<>();
     edits.add(new PinReducers(at.shuffle, reducers, at.conf));
-    for (PlanNode sink : at.shuffle.sinks()) {
+    ShuffleInput input = at.shuffle.inputs().get(0);
+    List<PlanNode> sinks = input.sinks();
+    boolean repeatsOrder =
+        sinks.stream().allMatch(sink -> input.repeatability(sink) == Repeatability.SEQUENCE);
+    Ties ties = tiesFor(at, needs, repeatsOrder);
+    for (PlanNode sink : sinks) {
       RangeRouter.Desc desc = new RangeRouter.Desc();
+      desc.ties = ties;
+      desc.salt = Routing.saltFor(at, input, sink);
+      desc.source = sinks.indexOf(sink);
       desc.partitions = partitions.toArray(new Ranges[0]);
       desc.carried = needs.carried();
       desc.moving = needs.moving();
@@ -191,7 +204,21 @@ public final class CutWindow implements Rule {
                 new CarryOver.Desc(
                     needs.carried(),
                     batchColumns,
-                    needs.isOrdered() && !needs.addsFloatingNumbers))));
+                    needs.isOrdered()
+                        && !needs.addsFloatingNumbers
+                        && (ties == Ties.BY_VALUE || repeatsOrder)))));
     return edits;
+  }
+
+  /** Ranges that look at each other's rows must agree on their order. */
+  private static Ties tiesFor(Case at, WindowNeeds needs, boolean repeatsOrder) {
+    Writes writes = at.shuffle.writes();
+    boolean mustAgree =
+        needs.rowsBefore + needs.rowsAfter > 0
+            || (needs.isOrdered() && !writes.leaveFilesForEachTask());
+    if (writes.compressByOrder() && (repeatsOrder || !mustAgree)) {
+      return Ties.BY_ARRIVAL;
+    }
+    return needs.isOrdered() ? Ties.BY_VALUE : Ties.ANY_WAY;
   }
 }

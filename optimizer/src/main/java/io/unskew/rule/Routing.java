@@ -91,7 +91,7 @@ final class Routing {
    * The most even salt that is the same in every attempt of a task. Rows that are dealt out one by
    * one lose their neighbours, with which they share the values that a written table compresses.
    */
-  private static Salt saltFor(Case at, ShuffleInput input, PlanNode sink) {
+  static Salt saltFor(Case at, ShuffleInput input, PlanNode sink) {
     Repeatability repeatability = input.repeatability(sink);
     boolean keepsNeighbours = at.shuffle.writes().compressByOrder();
     if (repeatability == Repeatability.SEQUENCE) {

@@ -38,12 +38,12 @@ public enum Salt {
   }
 
   /** One key's salt in one task. */
-  interface Chooser {
+  public interface Chooser {
     /** A number below the route's {@code choices()}. */
     int choose(HiveKey key, BytesWritable value);
   }
 
-  Chooser chooser(Route route, int taskIndex) {
+  public Chooser chooser(Route route, int taskIndex) {
     int choices = route.choices();
     int first = (int) ((taskIndex + Integer.toUnsignedLong(Hashes.mix(route.hash))) % choices);
     if (choices == 1 || this == TASK) {

@@ -1,6 +1,7 @@
 package io.unskew.runtime.window;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
 import org.apache.hadoop.io.BytesWritable;
@@ -8,23 +9,43 @@ import org.apache.hadoop.mapred.OutputCollector;
 
 /**
  * The records of a window that is cut into ranges. A record's value begins with a mark, which says
- * whose row it is, and the length of the row's key. If the window has an order, the row's value
- * follows its key in the record's key. Rows that tie then sort alike in every reducer and every
- * attempt. A record with no key holds totals, and so comes before all rows.
+ * whose row it is, and the length of the row's key. What orders {@link Ties} follows the row's key
+ * in the record's key: the row's value, or a stamp. A record with no key holds totals, and so comes
+ * before all rows.
  */
 final class MarkedRows {
   static final int COLD = -1;
   private static final int MOST_HEADER_BYTES = 10;
 
-  private final boolean ordered;
+  private static final int STAMP_BYTES = 2 * Integer.BYTES + Long.BYTES;
+
+  private final Ties ties;
+  private final ByteBuffer stamp = ByteBuffer.allocate(STAMP_BYTES);
+  private final HiveKey stampedKey = new HiveKey();
+  private long rows;
   private final OutputCollector<HiveKey, BytesWritable> shuffle;
   private final HiveKey recordKey = new HiveKey();
   private final BytesWritable recordValue = new BytesWritable();
   private final BytesWritable noKey = new BytesWritable();
 
-  MarkedRows(boolean ordered, OutputCollector<HiveKey, BytesWritable> shuffle) {
-    this.ordered = ordered;
+  MarkedRows(Ties ties, int source, int task, OutputCollector<HiveKey, BytesWritable> shuffle) {
+    this.ties = ties;
     this.shuffle = shuffle;
+    stamp.putInt(source).putInt(task);
+  }
+
+  /** The key that {@link #send} takes. It is valid until the next call. */
+  HiveKey stamped(HiveKey key) {
+    if (ties != Ties.BY_ARRIVAL) {
+      return key;
+    }
+    stamp.putLong(STAMP_BYTES - Long.BYTES, rows++);
+    stampedKey.set(key);
+    stampedKey.setSize(key.getLength() + STAMP_BYTES);
+    System.arraycopy(stamp.array(), 0, stampedKey.getBytes(), key.getLength(), STAMP_BYTES);
+    stampedKey.setHashCode(key.hashCode());
+    stampedKey.setDistKeyLength(key.getDistKeyLength());
+    return stampedKey;
   }
 
   /** A neighbour is a copy of a row from another range, which the window only looks at. */
@@ -41,22 +62,24 @@ final class MarkedRows {
   }
 
   void send(int hash, int mark, BytesWritable key, BytesWritable value) throws IOException {
-    send(hash, mark, key, value, ordered);
+    send(hash, mark, key, value, ties);
   }
 
   void sendTotals(int reducer, int partition, BytesWritable totals) throws IOException {
-    send(reducer, mark(partition, false), noKey, totals, false);
+    send(reducer, mark(partition, false), noKey, totals, Ties.ANY_WAY);
   }
 
-  private void send(int hash, int mark, BytesWritable key, BytesWritable value, boolean valueInKey)
+  private void send(int hash, int mark, BytesWritable key, BytesWritable value, Ties order)
       throws IOException {
     recordKey.set(key);
+    int keyLength = key.getLength() - (order == Ties.BY_ARRIVAL ? STAMP_BYTES : 0);
+    boolean valueInKey = order == Ties.BY_VALUE;
     recordValue.setSize(MOST_HEADER_BYTES);
     int header = LazyBinaryUtils.writeVLongToByteArray(recordValue.getBytes(), 0, mark);
     recordValue.setSize(
         header
             + LazyBinaryUtils.writeVLongToByteArray(
-                recordValue.getBytes(), header, key.getLength()));
+                recordValue.getBytes(), header, 2L * keyLength + (valueInKey ? 1 : 0)));
     BytesWritable carrier = valueInKey ? recordKey : recordValue;
     int start = carrier.getLength();
     carrier.setSize(start + value.getLength());
@@ -76,9 +99,10 @@ final class MarkedRows {
     int header = number.length;
     LazyBinaryUtils.readVInt(recordValue.getBytes(), header, number);
     header += number.length;
-    row.key.set(recordKey.getBytes(), 0, number.value);
-    if (recordKey.getLength() > number.value) {
-      row.value.set(recordKey.getBytes(), number.value, recordKey.getLength() - number.value);
+    int keyLength = number.value / 2;
+    row.key.set(recordKey.getBytes(), 0, keyLength);
+    if (number.value % 2 == 1) {
+      row.value.set(recordKey.getBytes(), keyLength, recordKey.getLength() - keyLength);
     } else {
       row.value.set(recordValue.getBytes(), header, recordValue.getLength() - header);
     }

@@ -2,9 +2,8 @@ package io.unskew.runtime.window;
 
 import static java.util.Collections.emptyList;
 
-import io.unskew.balance.Hashes;
-import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.RowCodec;
+import io.unskew.runtime.route.Salt;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +25,7 @@ final class PartitionCutter {
   private final RangeRouter.Desc window;
   private final MarkedRows out;
   private final Totals totals;
+  private final Salt.Chooser salt;
   private final Primers primers;
   private final Range[] all;
   private HeldRow spare = new HeldRow();
@@ -54,13 +54,14 @@ final class PartitionCutter {
   }
 
   PartitionCutter(
-      int index, RangeRouter.Desc window, MarkedRows out, Totals totals, Arguments moving)
+      int index, RangeRouter.Desc window, MarkedRows out, Totals totals, Arguments moving, int task)
       throws HiveException {
     this.index = index;
     this.ranges = window.partitions[index];
     this.window = window;
     this.out = out;
     this.totals = totals;
+    this.salt = window.salt.chooser(ranges.route, task);
     this.primers = new Primers(moving, window.moving.size());
     this.all = new Range[ranges.reducers.length];
     for (int range = 0; range < all.length; range++) {
@@ -68,13 +69,8 @@ final class PartitionCutter {
     }
   }
 
-  void send(HiveKey key, BytesWritable value, int taskIndex) throws IOException, HiveException {
-    int place =
-        window.ordered
-            ? ranges.rangeOf(key)
-            : Hashes.reducerOf(
-                Hashes.mix(KeyTable.hashOf(value.getBytes(), value.getLength()) + taskIndex),
-                all.length);
+  void send(HiveKey key, BytesWritable value) throws IOException, HiveException {
+    int place = window.ordered ? ranges.rangeOf(key) : salt.choose(key, value);
     Range range = all[place];
     out.send(ranges.reducers[place], MarkedRows.mark(index, false), key, value);
     if (window.rowsAfter > 0

@@ -4,6 +4,7 @@ import io.unskew.runtime.ExplainedDesc;
 import io.unskew.runtime.HashIndex;
 import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.SinkTap;
+import io.unskew.runtime.route.Salt;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,8 +43,9 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
     cutters = new PartitionCutter[conf.partitions.length];
     rowsSpread = 0;
     HashIndex hot =
-        new HashIndex(Arrays.stream(conf.partitions).mapToInt(ranges -> ranges.hash).toArray());
-    MarkedRows out = new MarkedRows(conf.ordered, shuffle);
+        new HashIndex(
+            Arrays.stream(conf.partitions).mapToInt(ranges -> ranges.route.hash).toArray());
+    MarkedRows out = new MarkedRows(conf.ties, conf.source, taskIndex(getConfiguration()), shuffle);
     Totals totals;
     Arguments moving;
     try {
@@ -53,7 +55,8 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
       throw new IOException(e);
     }
     int task = taskIndex(getConfiguration());
-    return (key, value) -> {
+    return (plainKey, value) -> {
+      HiveKey key = out.stamped(plainKey);
       int found = hot.indexOf(key.hashCode());
       if (found == HashIndex.ABSENT
           || !KeyTable.startsWith(key, conf.partitions[found].partition)) {
@@ -63,10 +66,10 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
       try {
         PartitionCutter cutter = cutters[found];
         if (cutter == null) {
-          cutter = new PartitionCutter(found, conf, out, totals, moving);
+          cutter = new PartitionCutter(found, conf, out, totals, moving, task);
           cutters[found] = cutter;
         }
-        cutter.send(key, value, task);
+        cutter.send(key, value);
         rowsSpread++;
       } catch (HiveException e) {
         throw new IOException(e);
@@ -111,6 +114,13 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
     public TableDesc key;
     public TableDesc value;
     public boolean ordered;
+    public Ties ties;
+
+    /** Divides a partition that has no order. */
+    public Salt salt;
+
+    /** Tells the members of a union apart. */
+    public int source;
 
     /** How far the functions look around a row. */
     public int rowsBefore;

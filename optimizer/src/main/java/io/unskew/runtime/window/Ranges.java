@@ -1,13 +1,15 @@
 package io.unskew.runtime.window;
 
+import io.unskew.balance.Route;
 import java.io.Serializable;
+import java.util.Arrays;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 
 /** A hot window partition, cut into ranges of its order. Rows that tie stay in one range. */
 public final class Ranges implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  final int hash;
+  final Route route;
 
   /** The bytes with which all its keys begin. */
   final byte[] partition;
@@ -17,11 +19,11 @@ public final class Ranges implements Serializable {
 
   final int[] reducers;
 
-  public Ranges(int hash, byte[] partition, byte[][] starts, int[] reducers) {
-    this.hash = hash;
+  public Ranges(Route route, byte[] partition, byte[][] starts, int ranges) {
+    this.route = route;
     this.partition = partition;
     this.starts = starts;
-    this.reducers = reducers;
+    this.reducers = Arrays.copyOf(route.reducers, ranges);
   }
 
   int rangeOf(HiveKey key) {

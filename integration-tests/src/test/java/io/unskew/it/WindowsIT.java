@@ -154,7 +154,7 @@ class WindowsIT {
         "sum(paid) OVER (PARTITION BY member ORDER BY id)",
         "count(*) OVER (PARTITION BY member)",
         "rank() OVER (PARTITION BY member ORDER BY id DIV 9000)",
-        "lag(id DIV 9000) OVER (PARTITION BY member ORDER BY id DIV 9000) > 9"
+        "coalesce(lag(id DIV 9000) OVER (PARTITION BY member ORDER BY id DIV 9000), 0) > 9"
       })
   void keepsAWrittenTableSmall(String value) {
     hive.once(

@@ -5,6 +5,7 @@ import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Join;
 import io.unskew.plan.Writes;
+import io.unskew.verdict.Purpose;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -28,6 +29,10 @@ final class PartSize {
 
   /** 0 where each reducer writes the same files, whether it gets a part or not. */
   static double leastRows(Case at) {
+    if (at.shuffle.consumer().purpose() == Purpose.WRITE) {
+      // Each key has files of its own.
+      return rowsOfAFile(at);
+    }
     if (!at.shuffle.isJoin()) {
       return at.shuffle.writes().leaveFilesForEachTask() ? filesOfARange(at) * rowsOfAFile(at) : 0;
     }

@@ -395,4 +395,36 @@
       </exclusions>
     </dependency>
   </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <!-- Transactional tables need the metastore's real schema, which only this archive holds. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-standalone-metastore-server</artifactId>
+                  <version>${hive.version}</version>
+                  <type>tar.gz</type>
+                  <classifier>bin</classifier>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+              <includes>**/derby/hive-schema-4.0.0.derby.sql</includes>
+              <outputDirectory>${project.build.outputDirectory}/io/unskew/embedded</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

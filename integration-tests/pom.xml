@@ -28,31 +28,6 @@
   <build>
     <plugins>
       <plugin>
-        <!-- Transactional tables need the metastore's real schema, which only this archive holds. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>generate-test-resources</phase>
-            <goals>
-              <goal>unpack</goal>
-            </goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.hive</groupId>
-                  <artifactId>hive-standalone-metastore-server</artifactId>
-                  <version>${hive.version}</version>
-                  <type>tar.gz</type>
-                  <classifier>bin</classifier>
-                </artifactItem>
-              </artifactItems>
-              <includes>**/derby/hive-schema-4.0.0.derby.sql</includes>
-              <outputDirectory>${project.build.directory}/metastore</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
@@ -71,7 +46,7 @@
           <!-- Each JVM starts one Hive, which all its tests share. A job keeps about one core busy. -->
           <forkCount>2</forkCount>
           <systemPropertyVariables>
-            <metastore.schema>${project.build.directory}/metastore/apache-hive-metastore-${hive.version}-bin/scripts/metastore/upgrade/derby/hive-schema-4.0.0.derby.sql</metastore.schema>
+            <metastore.transactions>true</metastore.transactions>
           </systemPropertyVariables>
         </configuration>
       </plugin>

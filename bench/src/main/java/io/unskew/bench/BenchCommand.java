@@ -7,6 +7,7 @@ import io.unskew.cli.terminal.Text;
 import io.unskew.cli.user.UserError;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
+import io.unskew.embedded.Transactions;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -71,6 +72,11 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the last size as SVG.")
   private @Nullable Path chart;
 
+  @Option(
+      names = "--no-memory",
+      description = "Do not measure the tasks' peak memory, which takes minutes.")
+  private boolean skipsMemory;
+
   public static void main(String[] args) {
     Unskew.runAndExit(new BenchCommand(), args);
   }
@@ -82,6 +88,7 @@ public final class BenchCommand implements Callable<Integer> {
     try (Progress progress = new Progress(spec.commandLine().getErr())) {
       progress.step("Starting Hive");
       EmbeddedHive hive = LocalHive.start(Runner.SITE);
+      Transactions.enable();
       HiveSession session = hive.openSession();
       Path folder = data == null ? hive.home().resolve("data") : data;
       if (!workloads.isEmpty()) {
@@ -89,8 +96,10 @@ public final class BenchCommand implements Callable<Integer> {
         small.create(session, folder);
         String table = warmUp(workloads, new Runner(hive, session, small.folder(folder)), progress);
         progress.clear();
-        out.printf(
-            "%n## Peak task memory in MB, at %s%n%n%s", Text.count(WARM_UP_ROWS, "row"), table);
+        if (!skipsMemory) {
+          out.printf(
+              "%n## Peak task memory in MB, at %s%n%n%s", Text.count(WARM_UP_ROWS, "row"), table);
+        }
       }
       for (long rows : only.equals(List.of("warehouse")) ? List.<Long>of() : sizes) {
         Warehouse warehouse = new Warehouse(rows);
@@ -157,7 +166,8 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   /** Runs each query once, untimed, and returns a table of the memory that they took. */
-  private String warmUp(List<Workload> workloads, Runner runner, Progress progress) {
+  private String warmUp(List<Workload> workloads, Runner runner, Progress progress)
+      throws IOException {
     MarkdownTable table =
         new MarkdownTable(
             Stream.concat(Stream.of("workload"), variants.stream().map(Variant::title))
@@ -165,13 +175,18 @@ public final class BenchCommand implements Callable<Integer> {
     for (Workload workload : workloads) {
       List<String> cells = new ArrayList<>(List.of(workload.name()));
       for (Variant variant : variants) {
-        progress.step("Warming up: " + workload.name() + ", " + variant.title());
         String query = workload.queries().get(variant);
-        cells.add(
-            query == null
-                ? ""
-                : MarkdownTable.number(
-                    runner.peakMegabytes(query, scaledDown(workload.settingsOf(variant))), 0));
+        double peak = Double.NaN;
+        if (query != null) {
+          progress.step("Warming up: " + workload.name() + ", " + variant.title());
+          Map<String, String> settings = scaledDown(workload.settingsOf(variant));
+          if (skipsMemory) {
+            runner.measure(query, settings);
+          } else {
+            peak = runner.peakMegabytes(query, settings);
+          }
+        }
+        cells.add(MarkdownTable.number(peak, 0));
       }
       table.add(cells.toArray(String[]::new));
     }

@@ -100,7 +100,8 @@ class SplitWritesIT {
                 "STORED AS ORC",
                 INSERT.formatted("channel"),
                 with(SORTED, "unskew.min.rows=29000", "hive.merge.smallfiles.avgsize=32000000")))
-        .isLeftAloneBecause(Refusal.SMALL_FILES);
+        .returnsTheSameRowsAsStockHive();
+    assertThat(TableFiles.named("parted", hive).filesIn("k=app")).isEqualTo(1);
   }
 
   @Test

@@ -3,15 +3,12 @@ package io.unskew.it;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
+import io.unskew.embedded.Transactions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -66,8 +63,8 @@ public final class TestHive {
     Map<String, String> site = new HashMap<>(SITE);
     site.putAll(extraSite);
     hive = EmbeddedHive.start(home, site);
-    if (System.getProperty("metastore.schema") != null) {
-      createMetastore(Path.of(System.getProperty("metastore.schema")));
+    if (Boolean.getBoolean("metastore.transactions")) {
+      Transactions.enable();
     }
     session = hive.openSession();
   }
@@ -190,18 +187,5 @@ public final class TestHive {
 
   public static String[] with(String[] settings, String... more) {
     return Stream.concat(Arrays.stream(settings), Arrays.stream(more)).toArray(String[]::new);
-  }
-
-  private static void createMetastore(Path schema) {
-    try (Connection derby = DriverManager.getConnection("jdbc:derby:memory:metastore;create=true");
-        Statement statement = derby.createStatement()) {
-      for (String ddl : Files.readString(schema).replaceAll("(?m)--.*$", "").split(";")) {
-        if (!ddl.isBlank()) {
-          statement.execute(ddl);
-        }
-      }
-    } catch (IOException | SQLException e) {
-      throw new IllegalStateException("Cannot create the metastore from " + schema, e);
-    }
   }
 }

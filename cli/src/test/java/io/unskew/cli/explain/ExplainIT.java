@@ -117,23 +117,23 @@ class ExplainIT {
   }
 
   @Test
-  void namesASkewedWindowInsideAView() {
+  void curesAWindowInsideAView() {
     hive()
         .execute(
             "CREATE VIEW previous_orders AS SELECT order_id, lag(quantity) OVER (PARTITION BY country ORDER BY order_id) AS earlier FROM orders");
 
-    assertThat(skewedShuffles("SELECT * FROM previous_orders"))
+    assertThat(curedShuffles("SELECT * FROM previous_orders"))
         .extracting(ShuffleVerdict::kind, ShuffleVerdict::key)
         .containsExactly(tuple("window", "country"));
   }
 
   @Test
-  void namesAGroupedCountDistinctInsideAViewOrNot() {
+  void curesAGroupedCountDistinctInsideAViewOrNot() {
     String sql =
         "SELECT country, count(DISTINCT order_id) AS n, sum(quantity) AS items FROM orders GROUP BY country";
     hive().execute("CREATE VIEW country_totals AS " + sql);
 
-    assertThat(skewedShuffles(sql + "; SELECT * FROM country_totals"))
+    assertThat(curedShuffles(sql + "; SELECT * FROM country_totals"))
         .extracting(ShuffleVerdict::kind, ShuffleVerdict::key)
         .containsExactly(tuple("aggregation", "country"), tuple("aggregation", "country"));
   }
@@ -141,7 +141,7 @@ class ExplainIT {
   @Test
   void doesNotCallAnEvenWindowSkewed() {
     assertThat(
-            explain("SELECT count(*) OVER (PARTITION BY user_id) FROM orders", "--no-count")
+            explain("SELECT count(*) OVER (PARTITION BY user_id) FROM orders")
                 .get(0)
                 .otherShuffles())
         .extracting(ShuffleVerdict::kind, ShuffleVerdict::key, ShuffleVerdict::hotKeys)
@@ -160,10 +160,10 @@ class ExplainIT {
     assertThat(hive().lines("SELECT product_id FROM products LIMIT 1")).hasSize(1);
   }
 
-  private static List<ShuffleVerdict> skewedShuffles(String sql) {
-    return explain(sql, "--no-count").stream()
+  private static List<ShuffleVerdict> curedShuffles(String sql) {
+    return explain(sql).stream()
         .flatMap(statement -> statement.otherShuffles().stream())
-        .filter(ShuffleVerdict::staysSkewed)
+        .filter(shuffle -> shuffle.outcome().startsWith("cured"))
         .toList();
   }
 

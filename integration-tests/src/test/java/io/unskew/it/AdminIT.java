@@ -79,7 +79,7 @@ class AdminIT {
         Shop.JOIN,
         "hive.aux.jars.path=" + other,
         "hive.exec.post.hooks=" + ShippedJars.class.getName());
-    assertThat(ShippedJars.LAST.get()).startsWith(other + ",").endsWith("unskew-hook.jar");
+    assertThat(ShippedJars.LAST.get()).startsWith(other + ",").matches(".*/unskew-hook-\\w+\\.jar");
   }
 
   @Test

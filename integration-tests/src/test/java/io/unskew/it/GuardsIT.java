@@ -78,7 +78,7 @@ class GuardsIT {
     whereANaiveSaltIsWrong(
             "SELECT o.product, size(collect_set(o.id))" + FROM + " GROUP BY o.product",
             MERGED_SHUFFLES)
-        .isUntouched();
+        .isLeftAloneBecause(Refusal.GROUPING_FOLLOWS);
   }
 
   @Test

@@ -29,7 +29,7 @@ class HashJoinIT {
         "SELECT p.category, sum(o.amount)" + FROM + " GROUP BY p.category",
         "SELECT * FROM orders o LEFT JOIN customers c ON o.customer = c.customer",
         "SELECT * FROM orders o JOIN customers c ON o.customer <=> c.customer",
-        "SELECT * FROM customers c RIGHT JOIN orders o ON o.product_no - 7 = c.city",
+        "SELECT * FROM customers c RIGHT JOIN orders o ON o.customer <=> c.customer",
         "SELECT o.id FROM orders o LEFT SEMI JOIN products p ON o.product = p.product",
         "SELECT id, customer FROM orders o WHERE NOT EXISTS (SELECT 1 FROM customers c WHERE c.customer = o.customer)"
       })

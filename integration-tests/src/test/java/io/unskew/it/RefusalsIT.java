@@ -222,13 +222,6 @@ class RefusalsIT {
           of(
               "INSERT INTO by_day SELECT id, IF(id % 9 > 0, 'hot', day) FROM orders",
               "hive.optimize.sort.dynamic.partition.threshold=1");
-      case GROUPING_FOLLOWS ->
-          of(
-              "SELECT o.product, count(*)" + FROM + " GROUP BY o.product",
-              "hive.execution.engine=mr",
-              "hive.auto.convert.join.noconditionaltask=false",
-              "hive.convert.join.bucket.mapjoin.tez=false",
-              "hive.default.nulls.last=false");
       case SPLIT_OFF -> keyedBy(hidden, "unskew.split=false");
       case NO_JAR_IN_THE_MASTER ->
           keyedBy(hidden, "tez.local.mode=false", "hive.server2.tez.use.external.sessions=true");

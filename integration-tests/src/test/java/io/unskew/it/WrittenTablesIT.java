@@ -87,6 +87,7 @@ class WrittenTablesIT {
             " PARTITIONED BY (channel STRING) STORED AS ORC",
             COLUMNS + ", c.channel" + Clicks.JOINED.replace("c.member", "c." + key),
             "unskew.remedy=" + remedy,
+            "unskew.split=false",
             "hive.optimize.sort.dynamic.partition.threshold=1");
 
     assertThat(both.rows()).isEvenedOut();

@@ -85,7 +85,8 @@ public final class FeedSampler {
     this.prunedAtRunTime = feed.scan().isPrunedAtRunTime();
     double joinRows = shuffle.inputs().stream().mapToDouble(ShuffleInput::estimatedRows).sum();
     this.mostRuns = input.estimatedRows() < MINOR_SHARE * joinRows ? FEWEST_RUNS : RUNS;
-    this.runs = Math.min(mostRuns, firstRuns(reducers));
+    // A window's ranges are only as even as the runs are many.
+    this.runs = feed.orderedKeySlots().isEmpty() ? Math.min(mostRuns, firstRuns(reducers)) : RUNS;
     this.rows = rows(reducers);
     this.rowsAimedAt = rows;
     this.encoder = new KeyEncoder(shuffle, input, feed, tables.conf);

@@ -256,7 +256,7 @@ class SamplingIT {
         "SELECT concat(product, rand()) AS k FROM orders | a non-deterministic function",
         "SELECT lower(max(product)) AS k FROM orders GROUP BY id | an aggregate",
         "SELECT lag(product) OVER (PARTITION BY day ORDER BY id) AS k FROM orders | a window",
-        "SELECT k FROM orders LATERAL VIEW explode(split(product, '-')) t AS k | a lateral view",
+        "SELECT k FROM orders LATERAL VIEW stack(2, product, day) t AS k | a lateral view",
         "SELECT TRANSFORM(product) USING 'cat' AS k FROM orders | a script",
         "SELECT INPUT__FILE__NAME AS k FROM orders | a virtual column"
       })

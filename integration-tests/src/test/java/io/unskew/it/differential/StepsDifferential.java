@@ -56,7 +56,7 @@ public final class StepsDifferential {
     }
     Outcome hooked;
     try {
-      Saboteur.arm(hive.embedded(), "Map 1");
+      Saboteur.arm(hive.embedded(), "Map 1", 1);
       hooked = run(step, "unskew.report.all=true");
     } catch (IllegalStateException e) {
       return "it fails: " + e.getMessage();

@@ -25,11 +25,17 @@ public final class Saboteur extends GenericUDF {
   private transient boolean counted;
 
   public static void arm(EmbeddedHive hive, String vertex) {
+    arm(hive, vertex, Integer.MAX_VALUE);
+  }
+
+  /** Loses the output of only so many tasks; Tez 0.9 waits longer after each. */
+  public static void arm(EmbeddedHive hive, String vertex, int tasks) {
     TaskHistory history = hive.watchTasks();
     arm(
         () ->
             history.tasks().stream()
                 .filter(task -> task.vertex().equals(vertex))
+                .limit(tasks)
                 .forEach(task -> deleteOutput(hive, task)));
   }
 

@@ -154,7 +154,7 @@ class WindowsIT {
         "sum(paid) OVER (PARTITION BY member ORDER BY id)",
         "count(*) OVER (PARTITION BY member)",
         "rank() OVER (PARTITION BY member ORDER BY id DIV 9000)",
-        "lag(member, 1, member) OVER (PARTITION BY member ORDER BY id DIV 9000)"
+        "hash(lag(id) OVER (PARTITION BY member ORDER BY id DIV 9000)) = -7"
       })
   void keepsAWrittenTableSmall(String value) {
     hive.once(

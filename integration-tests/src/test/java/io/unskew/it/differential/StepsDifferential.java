@@ -14,6 +14,7 @@ import java.util.TreeMap;
 
 /** Runs generated {@link Step}s with the hook and without, and counts what each remedy did. */
 public final class StepsDifferential {
+  private static final String RERUN = "after a rerun";
   private static final int STEPS_PER_WORLD = 2 * Step.REMEDIES.size();
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
@@ -40,9 +41,7 @@ public final class StepsDifferential {
     }
     System.out.println("Differential test of steps: " + tally);
     assertThat(failures).isEmpty();
-    assertThat(tally)
-        .containsKeys(Step.REMEDIES.toArray(String[]::new))
-        .containsKey("after a rerun");
+    assertThat(tally).containsKeys(Step.REMEDIES.toArray(String[]::new)).containsKey(RERUN);
   }
 
   private String problemOf(Step step) {
@@ -56,7 +55,10 @@ public final class StepsDifferential {
     }
     Outcome hooked;
     try {
-      Saboteur.arm(hive.embedded(), "Map 1", 1);
+      // Hive 3's Tez waits half a minute before it believes in a loss.
+      boolean hadEnough =
+          System.getProperty("hive.version", "").startsWith("3") && tally.containsKey(RERUN);
+      Saboteur.arm(hive.embedded(), "Map 1", hadEnough ? 0 : 1);
       hooked = run(step, "unskew.report.all=true");
     } catch (IllegalStateException e) {
       return "it fails: " + e.getMessage();
@@ -92,7 +94,7 @@ public final class StepsDifferential {
                     .anyMatch(entry -> entry.path("remedy").asText().equals(step.remedy));
     tally.merge(fired ? step.remedy : "no " + step.remedy, 1, Integer::sum);
     if (fired && hooked.tasks().stream().anyMatch(task -> !task.attempt().endsWith("_0"))) {
-      tally.merge("after a rerun", 1, Integer::sum);
+      tally.merge(RERUN, 1, Integer::sum);
     }
   }
 }

@@ -28,7 +28,7 @@ public final class Saboteur extends GenericUDF {
     arm(hive, vertex, Integer.MAX_VALUE);
   }
 
-  /** Loses the output of only so many tasks; Tez 0.9 waits longer after each. */
+  /** Loses the output of only so many tasks. */
   public static void arm(EmbeddedHive hive, String vertex, int tasks) {
     TaskHistory history = hive.watchTasks();
     arm(

@@ -42,6 +42,7 @@ import org.apache.hadoop.hive.ql.plan.ExplainWork;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.HiveOperation;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.LateralViewJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
@@ -50,6 +51,7 @@ import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
+import org.apache.hive.common.util.HiveVersionInfo;
 
 /**
  * The one door to everything that differs between Hive 3.1 and 4.x.
@@ -146,6 +148,15 @@ public final class HiveCompat {
   /** Whether this Hive's native vectorized sinks give every key the hash of a row-mode one. */
   public static boolean nativeSinksHashAlike(Operator<?> anySink) {
     return !has(anySink, "getBucketingVersion");
+  }
+
+  /** Which rows Hive 3 loses in such a join depends on the keys that share a reducer. */
+  public static boolean losesRows(JoinDesc join) {
+    return HiveVersionInfo.getVersion().startsWith("3.")
+        && Arrays.stream(join.getConds())
+            .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
+        && join.getFilters() != null
+        && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
   }
 
   public static boolean hasTheNewerHash(Operator<?> sink) {

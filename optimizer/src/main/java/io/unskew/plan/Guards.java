@@ -63,6 +63,7 @@ public final class Guards {
     Refusal.UNIQUE_JOIN.unless(
         Arrays.stream(Join.of(join).desc().getConds())
             .noneMatch(c -> c.getType() == JoinDesc.UNIQUE_JOIN));
+    Refusal.HIVE_LOSES_ROWS.unless(!HiveCompat.losesRows(Join.of(join).desc()));
     Refusal.SORT_MERGE.unless(!join.node().parent().isPresent());
     Refusal.NO_KEYS.unless(
         join.sinks().stream().noneMatch(sink -> HiveCompat.keyColumns(sink.sinkDesc()).isEmpty()));
@@ -80,20 +81,8 @@ public final class Guards {
     Refusal.UNKNOWN_SHAPE.unless(
         join.inputs().stream().noneMatch(input -> input.sinks().isEmpty())
             && sinks.stream().allMatch(Guards::hashesItsKey));
-    // Under these, equal keys meet only by luck, and rerouting would change the luck.
+    // Under these two, equal keys meet only by luck, and rerouting would change the luck.
     Refusal.UNSTABLE_HASH.unless(sinks.stream().noneMatch(Guards::hashesSpareBytes));
-    Refusal.HASHED_APART.unless(
-        sinks.stream()
-                .allMatch(
-                    sink ->
-                        sink.sinkDesc()
-                            .getReducerTraits()
-                            .contains(ReduceSinkDesc.ReducerTraits.UNIFORM))
-            || sinks.stream()
-                    .map(sink -> HiveCompat.hasTheNewerHash(sink.operator()))
-                    .distinct()
-                    .count()
-                == 1);
     long apart =
         sinks.stream().filter(sink -> HiveCompat.hashesNullsApart(sink.operator())).count();
     int columns = HiveCompat.keyColumns(sinks.get(0).sinkDesc()).size();

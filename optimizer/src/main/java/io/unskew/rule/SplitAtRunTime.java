@@ -7,6 +7,7 @@ import io.unskew.balance.HotKey;
 import io.unskew.edit.Edit;
 import io.unskew.edit.ManageVertex;
 import io.unskew.edit.TapSink;
+import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.TezSettings;
@@ -34,6 +35,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
@@ -132,6 +134,20 @@ public final class SplitAtRunTime implements Rule {
   private static void describeJoin(Case at, CutRules rules) throws Refused {
     Shuffle join = at.shuffle;
     Refusal.GROUPING_FOLLOWS.unless(!join.consumer().tailNeedsKeysTogether());
+    // Equal keys would meet only by luck, which lanes and merged partitions change.
+    List<PlanNode> sinks = join.sinks();
+    Refusal.HASHED_APART.unless(
+        sinks.stream()
+                .allMatch(
+                    sink ->
+                        sink.sinkDesc()
+                            .getReducerTraits()
+                            .contains(ReduceSinkDesc.ReducerTraits.UNIFORM))
+            || sinks.stream()
+                    .map(sink -> HiveCompat.hasTheNewerHash(sink.operator()))
+                    .distinct()
+                    .count()
+                == 1);
     for (ShuffleInput input : join.inputs()) {
       if (!join.consumer().maySpread(input.position())) {
         rules.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);

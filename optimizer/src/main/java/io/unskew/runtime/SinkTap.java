@@ -103,10 +103,14 @@ public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> 
   protected void processMadeUpRows() throws IOException {
     OutputCollector<HiveKey, BytesWritable> collector = wrap((key, value) -> {});
     for (int hash : hashesToRehearse()) {
-      HiveKey key = new HiveKey(new byte[1], hash);
-      key.setDistKeyLength(1);
+      HiveKey key = new HiveKey(keyToRehearse(), hash);
+      key.setDistKeyLength(key.getLength());
       collector.collect(key, new BytesWritable());
     }
+  }
+
+  protected byte[] keyToRehearse() {
+    return new byte[1];
   }
 
   protected int[] hashesToRehearse() {

@@ -46,14 +46,23 @@ class Hive3PlansIT {
   }
 
   @Test
-  void leavesAJoinAloneWhoseSinksUseDifferentHashFunctions() {
+  void watchesNoJoinWhoseSinksUseDifferentHashFunctions() {
     hive.execute(
         "CREATE TABLE old_products STORED AS ORC TBLPROPERTIES ('bucketing_version'='1') AS SELECT * FROM products");
     assertThat(
+            Clicks.open()
+                .verdicts(
+                    "SELECT o.id FROM orders o JOIN old_products p ON same(o.product) = p.product",
+                    "hive.vectorized.execution.enabled=false"))
+        .contains("not watched, because " + Refusal.HASHED_APART.reason());
+  }
+
+  @Test
+  void leavesAFullJoinAloneOfWhichHiveLosesRows() {
+    assertThat(
             hive.query(
-                "SELECT o.id FROM orders o JOIN old_products p ON o.product = p.product",
-                "hive.vectorized.execution.enabled=false"))
-        .isLeftAloneBecause(Refusal.HASHED_APART);
+                "SELECT o.id, p.weight FROM orders o FULL JOIN products p ON o.product = p.product AND p.weight > 1"))
+        .isLeftAloneBecause(Refusal.HIVE_LOSES_ROWS);
   }
 
   @Test

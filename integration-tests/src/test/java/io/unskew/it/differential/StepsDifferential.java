@@ -14,6 +14,7 @@ import java.util.TreeMap;
 
 /** Runs generated {@link Step}s with the hook and without, and counts what each remedy did. */
 public final class StepsDifferential {
+  private static final String VERSION = System.getProperty("hive.version", "4.0");
   private static final String RERUN = "after a rerun";
   private static final int STEPS_PER_WORLD = 2 * Step.REMEDIES.size();
 
@@ -24,7 +25,9 @@ public final class StepsDifferential {
   public void check(long firstSeed, int steps) {
     for (long seed = firstSeed; seed < firstSeed + steps; seed++) {
       World world = new World(seed / STEPS_PER_WORLD);
-      hive.once(world.database, world.statements().toArray(String[]::new));
+      hive.once(
+          world.database,
+          world.statements().stream().filter(StepsDifferential::runsHere).toArray(String[]::new));
       hive.once(world.database + " facts", world.facts().toArray(String[]::new));
       Step step = new Step(seed, world, world.keyValues("a", hive));
       String problem = problemOf(step);
@@ -44,6 +47,11 @@ public final class StepsDifferential {
     assertThat(tally).containsKeys(Step.REMEDIES.toArray(String[]::new)).containsKey(RERUN);
   }
 
+  /** The embedded metastores of Hive 4.1 and later cannot keep column statistics. */
+  private static boolean runsHere(String sql) {
+    return !sql.startsWith("ANALYZE") || VERSION.compareTo("4.1") < 0;
+  }
+
   private String problemOf(Step step) {
     Outcome stock;
     try {
@@ -56,8 +64,7 @@ public final class StepsDifferential {
     Outcome hooked;
     try {
       // Hive 3's Tez waits half a minute before it believes in a loss.
-      boolean hadEnough =
-          System.getProperty("hive.version", "").startsWith("3") && tally.containsKey(RERUN);
+      boolean hadEnough = VERSION.startsWith("3") && tally.containsKey(RERUN);
       Saboteur.arm(hive.embedded(), "Map 1", hadEnough ? 0 : 1);
       hooked = run(step, "unskew.report.all=true");
     } catch (IllegalStateException e) {

@@ -107,6 +107,11 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
   }
 
   @Override
+  protected byte[] keyToRehearse() {
+    return conf.key.allNull();
+  }
+
+  @Override
   protected int[] hashesToRehearse() {
     return new int[] {0, -1};
   }

@@ -152,11 +152,20 @@ public final class HiveCompat {
 
   /** Which rows Hive 3 loses in such a join depends on the keys that share a reducer. */
   public static boolean losesRows(JoinDesc join) {
-    return HiveVersionInfo.getVersion().startsWith("3.")
+    return isHive3()
         && Arrays.stream(join.getConds())
             .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
         && join.getFilters() != null
         && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
+  }
+
+  /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */
+  public static boolean vectorizedFramesEndEarly() {
+    return isHive3();
+  }
+
+  private static boolean isHive3() {
+    return HiveVersionInfo.getVersion().startsWith("3.");
   }
 
   public static boolean hasTheNewerHash(Operator<?> sink) {

@@ -3,6 +3,7 @@ package io.unskew.rule;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Window;
 import io.unskew.runtime.window.Carried;
@@ -104,6 +105,8 @@ final class WindowNeeds {
     }
     boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
     Refusal.NEEDS_WHOLE_PARTITION.unless(whole || (isOrdered() && !frame.isEndUnbounded()));
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        !(whole && isOrdered() && vectorized && HiveCompat.vectorizedFramesEndEarly()));
     if (frame.isStartUnbounded()) {
       // Which of two equal or unordered numbers a minimum keeps depends on their order.
       Refusal.NEEDS_WHOLE_PARTITION.unless(

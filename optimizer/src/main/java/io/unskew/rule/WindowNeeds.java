@@ -105,8 +105,7 @@ final class WindowNeeds {
     }
     boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
     Refusal.NEEDS_WHOLE_PARTITION.unless(whole || (isOrdered() && !frame.isEndUnbounded()));
-    Refusal.NEEDS_WHOLE_PARTITION.unless(
-        !(whole && isOrdered() && vectorized && HiveCompat.vectorizedFramesEndEarly()));
+    Refusal.NEEDS_WHOLE_PARTITION.unless(!whole || seesWholePartitions());
     if (frame.isStartUnbounded()) {
       // Which of two equal or unordered numbers a minimum keeps depends on their order.
       Refusal.NEEDS_WHOLE_PARTITION.unless(
@@ -126,6 +125,10 @@ final class WindowNeeds {
   private void addMoving(int place, ExprNodeDesc argument, boolean floating) throws Refused {
     Refusal.NEEDS_WHOLE_PARTITION.unless(!floating && isSameRowByRow(argument));
     movingPlaces.add(place);
+  }
+
+  private boolean seesWholePartitions() {
+    return !(isOrdered() && vectorized && HiveCompat.vectorizedFramesEndEarly());
   }
 
   /** The totals are computed row by row, also for a vectorized window. */

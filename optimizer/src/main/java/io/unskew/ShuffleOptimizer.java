@@ -9,6 +9,8 @@ import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.Shuffle;
 import io.unskew.rule.Case;
+import io.unskew.rule.JoinByHash;
+import io.unskew.rule.Proposal;
 import io.unskew.rule.Rule;
 import io.unskew.rule.SplitGroups;
 import io.unskew.rule.Statement;
@@ -144,10 +146,24 @@ public final class ShuffleOptimizer {
   private static Precaution take(Rule rule, Case at, Choice.Gate gate)
       throws HiveException, IOException {
     try {
-      return new Precaution(
-          rule.remedy(), Choice.apply(at, rule.propose(at), gate), Optional.empty());
+      Proposal proposal = rule.propose(at);
+      return new Precaution(rule.remedy(), applyWithHashJoin(at, proposal, gate), Optional.empty());
     } catch (Refused refused) {
       return new Precaution(rule.remedy(), false, Optional.of(refused.refusal));
+    }
+  }
+
+  /** If the hash join is refused or fails, the proposal is applied by itself. */
+  private static boolean applyWithHashJoin(Case at, Proposal proposal, Choice.Gate gate)
+      throws HiveException, IOException {
+    try {
+      return Choice.apply(at, JoinByHash.afterWatch(proposal, at), gate);
+    } catch (Refused refused) {
+      return Choice.apply(at, proposal, gate);
+    } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
+      boolean applied = Choice.apply(at, proposal, gate);
+      gate.fellBack(fault);
+      return applied;
     }
   }
 

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.RunnerException;
@@ -40,7 +41,8 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--rows",
       split = ",",
       paramLabel = "N",
-      description = "Sizes of the fact table. Default: ${DEFAULT-VALUE}.")
+      description =
+          "Sizes of the narrow fact tables; the wide one has two fifths as many rows. Default: ${DEFAULT-VALUE}.")
   private List<Long> sizes = List.of(2_000_000L, 20_000_000L);
 
   @Option(
@@ -91,9 +93,14 @@ public final class BenchCommand implements Callable<Integer> {
       Transactions.enable();
       HiveSession session = hive.openSession();
       Path folder = data == null ? hive.home().resolve("data") : data;
-      if (!workloads.isEmpty()) {
+      Predicate<String> isWanted =
+          table ->
+              workloads.stream().anyMatch(workload -> workload.reads(table))
+                  || (only.contains("overheads") && Overheads.TABLES.contains(table));
+      // A median of three leaves out the first run, in which the code is compiled.
+      if (!workloads.isEmpty() && (repeats < 3 || !skipsMemory)) {
         Warehouse small = new Warehouse(WARM_UP_ROWS);
-        small.create(session, folder);
+        small.create(session, folder, isWanted);
         String table = warmUp(workloads, new Runner(hive, session, small.folder(folder)), progress);
         progress.clear();
         if (!skipsMemory) {
@@ -104,7 +111,7 @@ public final class BenchCommand implements Callable<Integer> {
       for (long rows : only.equals(List.of("warehouse")) ? List.<Long>of() : sizes) {
         Warehouse warehouse = new Warehouse(rows);
         progress.step("Writing " + Text.count(rows, "row"));
-        warehouse.create(session, folder);
+        warehouse.create(session, folder, isWanted);
         Runner runner = new Runner(hive, session, warehouse.folder(folder));
         Results results = new Results(new LinkedHashMap<>());
 
@@ -153,7 +160,7 @@ public final class BenchCommand implements Callable<Integer> {
   private void finish(Results results, Overheads overheads, Progress progress, PrintWriter out)
       throws IOException, RunnerException {
     if (!results.byWorkload().isEmpty()) {
-      out.printf("%n## Targets%n%n%s", results.targets());
+      out.printf("%n## Summary%n%n%s%n## Targets%n%n%s", results.summary(), results.targets());
     }
     if (chart != null) {
       Files.writeString(chart, Chart.of(results));
@@ -166,8 +173,7 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   /** Runs each query once, untimed, and returns a table of the memory that they took. */
-  private String warmUp(List<Workload> workloads, Runner runner, Progress progress)
-      throws IOException {
+  private String warmUp(List<Workload> workloads, Runner runner, Progress progress) {
     MarkdownTable table =
         new MarkdownTable(
             Stream.concat(Stream.of("workload"), variants.stream().map(Variant::title))
@@ -175,15 +181,14 @@ public final class BenchCommand implements Callable<Integer> {
     for (Workload workload : workloads) {
       List<String> cells = new ArrayList<>(List.of(workload.name()));
       for (Variant variant : variants) {
-        String query = workload.queries().get(variant);
         double peak = Double.NaN;
-        if (query != null) {
+        if (workload.queries().containsKey(variant)) {
           progress.step("Warming up: " + workload.name() + ", " + variant.title());
           Map<String, String> settings = scaledDown(workload.settingsOf(variant));
           if (skipsMemory) {
-            runner.measure(query, settings);
+            runner.measure(workload, variant, settings, false);
           } else {
-            peak = runner.peakMegabytes(query, settings);
+            peak = runner.peakMegabytes(workload, variant, settings);
           }
         }
         cells.add(MarkdownTable.number(peak, 0));
@@ -195,26 +200,23 @@ public final class BenchCommand implements Callable<Integer> {
 
   private static Map<String, String> scaledDown(Map<String, String> settings) {
     settings.put("unskew.min.rows", Long.toString(WARM_UP_ROWS / 20));
-    settings.put("hive.auto.convert.join.noconditionaltask.size", "100000");
+    settings.putIfAbsent("hive.auto.convert.join.noconditionaltask.size", "100000");
     return settings;
   }
 
   /** The variants take turns, so that a slow minute of the machine hits them all. */
-  private Map<Variant, Measurement> run(Workload workload, Runner runner, Consumer<String> step)
-      throws IOException {
+  private Map<Variant, Measurement> run(Workload workload, Runner runner, Consumer<String> step) {
     Map<Variant, List<Measurement>> runs = new EnumMap<>(Variant.class);
     for (int round = 0; round < repeats; round++) {
-      for (Map.Entry<Variant, String> query : workload.queries().entrySet()) {
-        Variant variant = query.getKey();
+      for (Variant variant : workload.queries().keySet()) {
         if (variants.contains(variant) && (round == 0 || variant != Variant.MAPREDUCE)) {
           step.accept(workload.name() + ", " + variant.title());
           runs.computeIfAbsent(variant, key -> new ArrayList<>())
-              .add(runner.measure(query.getValue(), workload.settingsOf(variant)));
+              .add(runner.measure(workload, variant, workload.settingsOf(variant), round == 0));
         }
       }
     }
-    if (runs.values().stream().flatMap(List::stream).map(Measurement::checksum).distinct().count()
-        > 1) {
+    if (runs.values().stream().map(all -> all.get(0).checksum()).distinct().count() > 1) {
       throw new IllegalStateException(
           "The variants of " + workload.name() + " returned different rows: " + runs);
     }

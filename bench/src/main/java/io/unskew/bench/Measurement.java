@@ -1,5 +1,6 @@
 package io.unskew.bench;
 
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -7,12 +8,14 @@ import java.util.function.ToDoubleFunction;
 /**
  * One run of one query. On MapReduce only the wall time and the checksum are known.
  *
+ * @param spread from the least task time of several runs to the greatest, as a part of their median
  * @param imbalance fullest/mean reducer of the most uneven vertex
  * @param on32Slots modelled seconds, as is {@code on256Slots}
  */
 record Measurement(
     double wallSeconds,
     double taskSeconds,
+    double spread,
     double slowestTaskSeconds,
     double imbalance,
     double writtenMegabytes,
@@ -27,9 +30,12 @@ record Measurement(
   static Measurement median(List<Measurement> runs) {
     Function<ToDoubleFunction<Measurement>, Double> median =
         figure -> Statistics.median(runs.stream().mapToDouble(figure));
+    DoubleSummaryStatistics times =
+        runs.stream().mapToDouble(Measurement::taskSeconds).summaryStatistics();
     return new Measurement(
         median.apply(Measurement::wallSeconds),
         median.apply(Measurement::taskSeconds),
+        (times.getMax() - times.getMin()) / median.apply(Measurement::taskSeconds),
         median.apply(Measurement::slowestTaskSeconds),
         median.apply(Measurement::imbalance),
         median.apply(Measurement::writtenMegabytes),

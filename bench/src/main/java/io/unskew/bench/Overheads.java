@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -33,6 +34,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** What the hook costs: when a statement is compiled, in the probe, and for each row. */
 final class Overheads {
+  static final Set<String> TABLES = Set.of("orders", "products");
+
   private static final int SAMPLES = 9;
 
   private static final Map<String, String> ON =
@@ -63,6 +66,7 @@ final class Overheads {
     budget("80% hot", join.formatted("orders", "hot80"), SAMPLES);
     budget("even", join.formatted("orders", "even"), SAMPLES);
 
+    targets.atMost("probe, seven joins, s", medianProbeSeconds(sevenJoins(), SAMPLES), 1.5);
     progress.step("Probing keys of 10 KB");
     new OrcTable("wide", 10_000, 2)
         .number("id", (row, random) -> row)
@@ -114,12 +118,24 @@ final class Overheads {
   }
 
   private void budget(String table, String explain, int samples) throws IOException {
-    probeSeconds(explain); // The target is for a warm table.
-
-    double seconds =
-        Statistics.median(DoubleStream.generate(() -> probeSeconds(explain)).limit(samples));
-    targets.atMost("probe, " + table + ", s", seconds, 0.5);
+    targets.atMost("probe, " + table + ", s", medianProbeSeconds(explain, samples), 0.5);
     targets.atMost("probe's live heap, " + table + ", MB", probeMegabytes(explain), 64);
+  }
+
+  private double medianProbeSeconds(String explain, int samples) {
+    probeSeconds(explain); // The target is for a warm server.
+    return Statistics.median(DoubleStream.generate(() -> probeSeconds(explain)).limit(samples));
+  }
+
+  /** Each has a key of its own, and all but one are skewed. */
+  private static String sevenJoins() {
+    List<String> keys = List.of("hot30", "hot80", "zipf", "sparse", "even", "model", "color");
+    return IntStream.range(0, keys.size())
+        .mapToObj(
+            i ->
+                " LEFT JOIN products p%1$d ON o.%2$s = p%1$d.%3$s"
+                    .formatted(i, keys.get(i), i < 5 ? "product" : "price"))
+        .collect(joining("", "EXPLAIN SELECT * FROM orders o", ""));
   }
 
   /** EXPLAIN DEPENDENCY compiles in full, and does not probe. */

@@ -13,6 +13,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
             workload,
             "wall s",
             "task s",
+            "spread %",
             "slowest task s",
             "fullest / mean",
             "shuffled MB",
@@ -28,6 +29,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
                     : variant.title(),
                 MarkdownTable.number(m.wallSeconds(), 1),
                 MarkdownTable.number(m.taskSeconds(), 1),
+                MarkdownTable.number(100 * m.spread(), 0),
                 MarkdownTable.number(m.slowestTaskSeconds(), 2),
                 MarkdownTable.number(m.imbalance(), 2),
                 MarkdownTable.number(m.shuffledMegabytes(), 0),
@@ -36,6 +38,53 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
                 MarkdownTable.number(m.on32Slots(), 2),
                 MarkdownTable.number(m.on256Slots(), 2)));
     return table.toString();
+  }
+
+  /** One row for each workload. */
+  String summary() {
+    MarkdownTable table =
+        new MarkdownTable(
+            "workload",
+            "remedy",
+            "fullest / mean",
+            "task time / stock",
+            "spread %",
+            "/ best peer",
+            "bytes / stock",
+            "speed-up");
+    byWorkload.forEach(
+        (workload, variants) -> {
+          Measurement unskew = variants.get(Variant.UNSKEW);
+          Measurement stock = variants.get(Variant.STOCK);
+          if (unskew != null && stock != null) {
+            table.add(
+                "`" + workload + "`",
+                unskew.remedy().isEmpty() ? "none" : unskew.remedy(),
+                MarkdownTable.number(stock.imbalance(), 1)
+                    + " -> "
+                    + MarkdownTable.number(unskew.imbalance(), 2),
+                MarkdownTable.number(unskew.taskSeconds() / stock.taskSeconds(), 2),
+                MarkdownTable.number(100 * unskew.spread(), 0)
+                    + ", "
+                    + MarkdownTable.number(100 * stock.spread(), 0),
+                MarkdownTable.number(unskew.taskSeconds() / leastOfThePeers(variants), 2),
+                stock.writtenMegabytes() > 1
+                    ? MarkdownTable.number(unskew.writtenMegabytes() / stock.writtenMegabytes(), 2)
+                    : "",
+                MarkdownTable.number(stock.on32Slots() / unskew.on32Slots(), 1));
+          }
+        });
+    return table.toString();
+  }
+
+  /** The least task time of the ways other than stock Hive's and Unskew's. */
+  private static double leastOfThePeers(Map<Variant, Measurement> variants) {
+    return variants.entrySet().stream()
+        .filter(entry -> entry.getKey().isPeer() && entry.getKey() != Variant.STOCK)
+        .mapToDouble(entry -> entry.getValue().taskSeconds())
+        .filter(Double::isFinite)
+        .min()
+        .orElse(Double.NaN);
   }
 
   /** Each target is a ratio between two variants of the same run. */
@@ -100,6 +149,12 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
           ratio.apply(Variant.SALT_FORCED, Variant.STOCK),
           eighty ? 1.2 : 1.1);
     }
+    if (workload.equals("chain")) {
+      targets.atMost(
+          workload + ": task time / split by hand",
+          unskew.taskSeconds() / taskSeconds(variants, Variant.HAND_SPLIT),
+          0.7);
+    }
     double bestPeer =
         variants.entrySet().stream()
             .filter(entry -> entry.getKey().isPeer())
@@ -129,6 +184,10 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
         workload + ": speed-up on 32 slots (modelled)",
         stock.on32Slots() / unskew.on32Slots(),
         goal.speedUp());
+    targets.atMost(
+        workload + ": task time / as a map join",
+        unskew.taskSeconds() / taskSeconds(variants, Variant.MAP_JOIN),
+        1.25);
     Measurement byHand = variants.get(Variant.HAND_SPLIT);
     if (goal.equals(Goal.WATCHED_WRITE) && byHand != null) {
       targets.atMost(

@@ -1,15 +1,19 @@
 package io.unskew.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import io.unskew.embedded.TaskHistory;
 import io.unskew.embedded.TaskRun;
+import io.unskew.embedded.Transactions;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -24,11 +28,6 @@ import java.util.stream.Stream;
 /** Runs one query and measures it. */
 final class Runner {
   static final int REDUCERS = 32;
-
-  /**
-   * Begins a statement that writes partitions. Any other is a query, whose rows go to a new table.
-   */
-  static final String INTO_PARTITIONS = "INSERT INTO result PARTITION (day) ";
 
   /** One map task a file, a production sort buffer, and the hook off unless a variant wants it. */
   static final Map<String, String> SITE =
@@ -58,7 +57,13 @@ final class Runner {
   private static final String CHECKSUM =
       "SELECT count(*), sum(CAST(murmur_hash(*) AS BIGINT)) FROM result";
   private static final Map<String, String> IN_ONE_TASK =
-      Map.of("tez.grouping.min-size", "1000000000", "tez.grouping.max-size", "1000000000");
+      Map.of(
+          "tez.grouping.min-size",
+          "1000000000",
+          "tez.grouping.max-size",
+          "1000000000",
+          "unskew.mode",
+          "off");
 
   private static final Pattern PROBE = Pattern.compile("The probe took (\\d+) ms");
 
@@ -72,9 +77,33 @@ final class Runner {
     this.folders = List.of(files, hive.home().resolve("warehouse"));
   }
 
-  Measurement measure(String query, Map<String, String> settings) throws IOException {
-    String sql = intoANewTable(query);
-    List<String> plan = session.with(settings, () -> session.query("EXPLAIN " + sql));
+  /** The rows' checksum takes a job of its own, so it is left empty unless it is wanted. */
+  Measurement measure(
+      Workload workload, Variant variant, Map<String, String> settings, boolean checksRows) {
+    Map<Boolean, Map<String, String>> byWhetherOfTheSite =
+        settings.entrySet().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    setting -> setting.getKey().startsWith("unskew.admin."),
+                    toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    return hive.withSiteSettings(
+        requireNonNull(byWhetherOfTheSite.get(true)),
+        () ->
+            session.with(
+                requireNonNull(byWhetherOfTheSite.get(false)),
+                () -> measure(intoANewTable(workload, variant), checksRows)));
+  }
+
+  private Measurement measure(String sql, boolean checksRows) {
+    try {
+      return time(sql, checksRows);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Measurement time(String sql, boolean checksRows) throws IOException {
+    List<String> plan = session.query("EXPLAIN " + sql);
     Dag dag = new Dag(plan);
     outdateSamples();
     System.gc();
@@ -82,7 +111,7 @@ final class Runner {
     long logged = Files.size(hive.log());
 
     long start = System.nanoTime();
-    session.with(settings, () -> session.query(sql));
+    session.query(sql);
     double wall = (System.nanoTime() - start) / 1e9;
 
     List<TaskRun> tasks = history.tasks();
@@ -91,6 +120,7 @@ final class Runner {
     return new Measurement(
         wall,
         onTez ? probe + tasks.stream().mapToLong(TaskRun::millis).sum() / 1000.0 : Double.NaN,
+        0,
         tasks.stream().mapToDouble(task -> task.millis() / 1000.0).max().orElse(Double.NaN),
         imbalance(tasks),
         writtenMegabytes(),
@@ -99,7 +129,7 @@ final class Runner {
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
         session.console().contains(" split, and ") ? "split" : Remedies.namedIn(plan),
-        session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString());
+        checksRows ? session.with(IN_ONE_TASK, () -> session.query(CHECKSUM)).toString() : "");
   }
 
   /**
@@ -129,20 +159,17 @@ final class Runner {
   }
 
   /** A run of its own, since looking at the heap stops the tasks. */
-  double peakMegabytes(String query, Map<String, String> settings) {
-    String sql = intoANewTable(query);
+  double peakMegabytes(Workload workload, Variant variant, Map<String, String> settings) {
     return LiveHeap.rangeDuring(
-        () -> session.with(settings, () -> session.query(sql)), Duration.ofMillis(400), () -> true);
+        () -> measure(workload, variant, settings, false), Duration.ofMillis(400), () -> true);
   }
 
-  private String intoANewTable(String query) {
-    session.execute("DROP TABLE IF EXISTS result PURGE");
-    if (query.startsWith(INTO_PARTITIONS)) {
-      session.execute(
-          "CREATE TABLE result (id BIGINT, amount BIGINT, product STRING) PARTITIONED BY (day STRING) STORED AS ORC");
-      return query;
-    }
-    return "CREATE TABLE result STORED AS ORC AS " + query;
+  /** A query's rows go to a new table; an INSERT's table comes from the workload. */
+  private String intoANewTable(Workload workload, Variant variant) {
+    session.with(Transactions.SETTINGS, () -> session.query("DROP TABLE IF EXISTS result PURGE"));
+    workload.setUp().forEach(session::execute);
+    String query = requireNonNull(workload.queries().get(variant));
+    return query.startsWith("INSERT") ? query : "CREATE TABLE result STORED AS ORC AS " + query;
   }
 
   /** So that every run pays for a whole probe. */

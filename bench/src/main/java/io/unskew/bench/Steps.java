@@ -69,11 +69,13 @@ final class Steps {
                     "hive.optimize.dynamic.partition.hashjoin",
                     "false")),
         of(
-            "sessions",
-            "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id) session FROM"
-                + " (SELECT id, hot, IF(id - lag(id) OVER (PARTITION BY hot ORDER BY id) > 3, 1, 0) gap FROM events) gaps) sessions",
-            "",
-            Goal.OTHER_STEP),
+                "sessions",
+                "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id) session FROM"
+                    + " (SELECT id, hot, IF(id - lag(id) OVER (PARTITION BY hot ORDER BY id) > 3, 1, 0) gap FROM events) gaps) sessions",
+                "",
+                Goal.OTHER_STEP)
+            // On the hot partition, stock Hive's vectorized window fails for too many open files.
+            .with(Map.of("hive.vectorized.execution.ptf.enabled", "false")),
         Workload.plain(
             "even-watched",
             TOTALS.formatted("events e JOIN products p ON same(e.even) = p.product")),
@@ -86,16 +88,19 @@ final class Steps {
     if (!byHand.isEmpty()) {
       workload.queries().put(Variant.HAND_SPLIT, byHand);
     }
-    return new Workload(name, workload.queries(), Map.of(), AS_WRITTEN, Optional.of(goal));
+    return new Workload(
+        name, workload.queries(), Map.of(), AS_WRITTEN, Optional.of(goal), List.of());
   }
 
   private static Workload write() {
-    String insert = Runner.INTO_PARTITIONS + "SELECT id, amount, even, day FROM events";
+    String insert = "INSERT INTO result PARTITION (day) SELECT id, amount, even, day FROM events";
     return of(
             "hot-partition",
             insert,
             insert + " DISTRIBUTE BY day, IF(day = 'day_0', pmod(hash(id), 12), 0)",
             Goal.WATCHED_WRITE)
+        .after(
+            "CREATE TABLE result (id BIGINT, amount BIGINT, product STRING) PARTITIONED BY (day STRING) STORED AS ORC")
         .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1"));
   }
 

@@ -7,6 +7,7 @@ enum Variant {
   STOCK("stock Hive", Map.of()),
   UNSKEW("Unskew", Map.of("unskew.mode", "on")),
   SALT_FORCED("Unskew, salt forced", Map.of("unskew.mode", "on", "unskew.remedy", "salt")),
+  MAP_JOIN("as a map join", Map.of("hive.auto.convert.join.noconditionaltask.size", "4000000000")),
   HAND_SALTED("salted by hand", Map.of()),
   HAND_SPLIT("rewritten by hand", Map.of()),
   TRANSPOSED("hive.transpose.aggr.join", Map.of("hive.transpose.aggr.join", "true")),

@@ -8,6 +8,9 @@ import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The benchmark's tables at one size. {@code orders} has a key column for each kind of skew. */
 record Warehouse(long orders) {
@@ -16,17 +19,26 @@ record Warehouse(long orders) {
   private static final int SERIES = 50;
   private static final int DAYS = 20;
 
-  /** Creates the tables in a database of their own, and makes it the current one. */
-  void create(HiveSession session, Path data) throws IOException {
-    session.execute("CREATE DATABASE rows_" + orders, "USE rows_" + orders);
-    for (OrcTable table : tables()) {
-      table.create(session, folder(data));
-    }
-    // An expert's split needs these, or Hive does not see that the hot part fits a map join.
+  /**
+   * Without these statistics, Hive does not see which part of an expert's split fits a map join.
+   */
+  private static final Set<String> ANALYZED = Set.of("products", "reviews", "customers", "regions");
+
+  /** Creates the wanted tables in a database of their own, and makes it the current one. */
+  void create(HiveSession session, Path data, Predicate<String> isWanted) throws IOException {
     session.execute(
-        "CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'",
-        "ANALYZE TABLE products COMPUTE STATISTICS FOR COLUMNS",
-        "ANALYZE TABLE reviews COMPUTE STATISTICS FOR COLUMNS");
+        "CREATE DATABASE rows_" + orders,
+        "USE rows_" + orders,
+        "CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'");
+    for (OrcTable table :
+        Stream.concat(tables().stream(), new WideTables(orders / 5 * 2).all().stream()).toList()) {
+      if (isWanted.test(table.name())) {
+        table.create(session, folder(data));
+        if (ANALYZED.contains(table.name())) {
+          session.execute("ANALYZE TABLE " + table.name() + " COMPUTE STATISTICS FOR COLUMNS");
+        }
+      }
+    }
   }
 
   Path folder(Path data) {

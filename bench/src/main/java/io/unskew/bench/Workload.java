@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -20,7 +21,8 @@ record Workload(
     Map<Variant, String> queries,
     Map<String, String> settings,
     Map<String, String> settingsByHand,
-    Optional<Goal> goal) {
+    Optional<Goal> goal,
+    List<String> setUp) {
   private static final String CONTROL = "even";
 
   private static final String SALTS =
@@ -47,7 +49,7 @@ record Workload(
             chain(),
             bothHot(),
             of(CONTROL, TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
-    return Stream.concat(joins.stream(), Steps.all().stream()).toList();
+    return Stream.of(WideJoins.all(), joins, Steps.all()).flatMap(List::stream).toList();
   }
 
   static Workload plain(String name, String query) {
@@ -55,7 +57,23 @@ record Workload(
   }
 
   Workload with(Map<String, String> others) {
-    return new Workload(name, queries, others, settingsByHand, goal);
+    Map<String, String> all = new HashMap<>(settings);
+    all.putAll(others);
+    return new Workload(name, queries, all, settingsByHand, goal, setUp);
+  }
+
+  Workload aimingAt(Goal target) {
+    return new Workload(name, queries, settings, settingsByHand, Optional.of(target), setUp);
+  }
+
+  /** The statement runs before each of the workload's, and is not timed. */
+  Workload after(String statement) {
+    return new Workload(name, queries, settings, settingsByHand, goal, List.of(statement));
+  }
+
+  boolean reads(String table) {
+    return Stream.concat(queries.values().stream(), setUp.stream())
+        .anyMatch(Pattern.compile("\\b" + table + "\\b").asPredicate());
   }
 
   /** A query without skew, which Unskew must not slow down. */
@@ -68,7 +86,7 @@ record Workload(
     queries.put(Variant.STOCK, plain);
     queries.put(Variant.UNSKEW, plain);
     queries.putAll(rewrites);
-    return new Workload(name, queries, Map.of(), Map.of(), Optional.empty());
+    return new Workload(name, queries, Map.of(), Map.of(), Optional.empty(), List.of());
   }
 
   Map<String, String> settingsOf(Variant variant) {
@@ -78,7 +96,7 @@ record Workload(
   }
 
   /** Adds variants that run the SQL as the user wrote it. */
-  private Workload also(Variant... variants) {
+  Workload also(Variant... variants) {
     Arrays.stream(variants).forEach(variant -> queries.put(variant, queries.get(Variant.STOCK)));
     return this;
   }

@@ -1,5 +1,7 @@
 package io.unskew.embedded;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
@@ -109,5 +112,32 @@ public final class EmbeddedHive {
     URL url = file.toUri().toURL();
     HiveConf.setHiveSiteLocation(url);
     MetastoreConf.setHiveSiteLocation(url);
+  }
+
+  /** Runs {@code action} while the server's hive-site.xml has more settings. */
+  public <T> T withSiteSettings(Map<String, String> more, Supplier<T> action) {
+    Path site = home().resolve("hive-site.xml");
+    try {
+      String original = Files.readString(site);
+      String properties =
+          more.entrySet().stream()
+              .map(
+                  setting ->
+                      "<property><name>"
+                          + setting.getKey()
+                          + "</name><value>"
+                          + setting.getValue()
+                          + "</value></property>")
+              .collect(joining());
+      Files.writeString(
+          site, original.replace("</configuration>", properties + "</configuration>"));
+      try {
+        return action.get();
+      } finally {
+        Files.writeString(site, original);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -31,13 +31,13 @@ public record TaskRun(
   }
 
   /**
-   * The rows that it read from a shuffle, or those that its merge join made, if they are many times
-   * more.
+   * The rows that it read from a shuffle, or those that its join made, if they are many times more.
    */
   public long load() {
     long joined =
         counters.entrySet().stream()
-            .filter(counter -> counter.getKey().contains("RECORDS_OUT_OPERATOR_MERGEJOIN"))
+            .filter(
+                counter -> counter.getKey().matches(".*RECORDS_OUT_OPERATOR_(MERGE|HASH)JOIN.*"))
             .mapToLong(Map.Entry::getValue)
             .sum();
     return joined > 2 * shuffledIn ? joined : shuffledIn;

@@ -9,10 +9,19 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 
 /** Transactional tables need the metastore's real schema, which Hive does not create by itself. */
 public final class Transactions {
   private static final String SCHEMA = "hive-schema-4.0.0.derby.sql";
+
+  /** What a session needs to use transactional tables. */
+  public static final Map<String, String> SETTINGS =
+      Map.of(
+          "hive.support.concurrency",
+          "true",
+          "hive.txn.manager",
+          "org.apache.hadoop.hive.ql.lockmgr.DbTxnManager");
 
   private Transactions() {}
 

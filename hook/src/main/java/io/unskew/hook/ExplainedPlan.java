@@ -4,6 +4,7 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.RowCounts;
 import io.unskew.hive.Wiring;
 import io.unskew.runtime.join.BatchJoin;
+import io.unskew.runtime.tail.ToRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,13 @@ final class ExplainedPlan {
         Wiring.below(join).forEach(operator -> RowCounts.show(operator, counts));
       }
       // This form has no line for an operator in row mode, and its JSON fails on one with children.
-      if (explain.isVectorizationOnly() && !join.getConf().vectorized) {
-        join.setChildOperators(new ArrayList<>());
+      if (explain.isVectorizationOnly()) {
+        join.withThoseAddedBelow().stream()
+            .filter(
+                added ->
+                    added instanceof ToRows
+                        || (added.equals(join) && !join.getConf().isVectorized()))
+            .forEach(last -> last.setChildOperators(new ArrayList<>()));
       }
     }
   }

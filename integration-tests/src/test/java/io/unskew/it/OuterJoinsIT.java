@@ -39,6 +39,21 @@ class OuterJoinsIT {
         .isBalancedWithin(1.2);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT m.*, c.id FROM %s LEFT JOIN clicks c ON m.member = c.member",
+        "SELECT m.*, c.id FROM clicks c FULL JOIN %s ON m.member = c.member",
+        "SELECT m.*, c.id FROM %s FULL JOIN clicks c ON m.member - 1 = IF(c.member = 0, -7, c.member)",
+        "SELECT m.limited, count(c.id), count(*) FROM %s LEFT JOIN clicks c ON nullif(m.member, 0) <=> nullif(c.member, 0) GROUP BY m.limited"
+      })
+  void bypassesTheSideThatIsFilledWithNulls(String sql) {
+    assertThat(
+            hive.query(
+                sql.formatted(MEMBERS), TestHive.with(Clicks.MANY_TASKS, "unskew.remedy=bypass")))
+        .bypassesAtLeast(20_000);
+  }
+
   @Test
   void emitsACopyOnceWhenItsKeyHasNoRowAtAll() {
     String sql =
@@ -77,7 +92,9 @@ class OuterJoinsIT {
                 + side.formatted(2)
                 + " b ON a.k = b.k",
             "unskew.min.rows=100000");
-    assertThat(join).isEvenedOut().says(Refusal.MULTIPLIES.reason());
+    assertThat(join)
+        .isEvenedOut()
+        .says(kind.equals("FULL") ? Refusal.SMALL_SIDE_KEPT.reason() : "Reducers run a hash join");
     assertThat((double) SplitJoinsIT.joinedRows(join.hooked()))
         .isLessThan(1.2 * (597 * 597 + 40_000) / 8)
         .isLessThan(SplitJoinsIT.joinedRows(join.stock()) / 5.0);

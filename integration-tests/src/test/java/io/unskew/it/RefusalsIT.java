@@ -109,7 +109,8 @@ class RefusalsIT {
 
       case NO_REMEDY -> of("SELECT id, product FROM orders DISTRIBUTE BY product");
       case HOT_SIDE_STAYS_TOGETHER ->
-          of("SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product");
+          of(
+              "SELECT o.id FROM products p LEFT JOIN orders o ON o.product = p.product AND o.amount > p.weight");
 
       case SMALL_FILES -> of("INSERT INTO few_ids SELECT o.id" + FROM, BYPASS);
       case KEY_MUST_STAY ->
@@ -139,14 +140,14 @@ class RefusalsIT {
               "hive.exec.reducers.bytes.per.reducer=200000");
       case FURTHER_CONDITIONS ->
           of(
-              "SELECT o.id FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight");
+              "INSERT INTO few_ids SELECT o.id FROM products p RIGHT JOIN orders o ON o.product = p.product AND o.amount > p.weight",
+              AS_WRITTEN,
+              "hive.merge.smallfiles.avgsize=0");
       case KEYS_EQUAL_BY_VALUE ->
           of(
               "SELECT o.id FROM orders o JOIN products p ON CAST(o.product_no AS DOUBLE) = p.product_no");
-      case COMPLEX_COLUMN ->
-          of(
-              "SELECT o.a FROM (SELECT product, array(id) a FROM orders) o JOIN products p ON o.product = p.product",
-              AS_WRITTEN);
+      case COMPLEX_KEY ->
+          of("SELECT rank() OVER (PARTITION BY product ORDER BY array(id)) FROM orders");
       case DIMENSION_IS_UNION ->
           of(
               "SELECT o.id FROM orders o JOIN (SELECT product FROM products UNION ALL SELECT name FROM customers) p ON o.product = p.product");
@@ -165,13 +166,12 @@ class RefusalsIT {
       case MAP_JOIN_FOLLOWS ->
           of(
               JOIN
-                  + " JOIN (SELECT slot FROM slots WHERE slot < 0 AND shift = 1) s ON o.slot + p.weight = s.slot",
+                  + " JOIN (SELECT slot FROM slots WHERE slot < 0 AND shift = 1 UNION ALL SELECT n FROM numbers WHERE n = 1 AND n % 2 = 1 AND n % 3 = 1 AND n % 5 = 1) s ON o.slot + p.weight = s.slot",
               MAP_JOINS,
               "hive.auto.convert.join.noconditionaltask.size=100000",
               AS_WRITTEN);
       case LIMIT_FOLLOWS -> of(JOIN + " LIMIT 100000");
-      case LATERAL_VIEW_FOLLOWS ->
-          of("SELECT x FROM (" + JOIN + ") j LATERAL VIEW explode(array(id, 1)) t AS x");
+
       default -> ofTheChoice(refusal);
     };
   }
@@ -206,6 +206,9 @@ class RefusalsIT {
       case SMALL_SIDE_KEPT ->
           of(
               "SELECT * FROM orders o FULL JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot");
+      case MULTIPLIES ->
+          of(
+              "SELECT a.n FROM (SELECT n, IF(n < 900, 0, n) k FROM numbers) a LEFT JOIN (SELECT n, IF(n < 800, 0, n) k FROM numbers WHERE n < 9000) b ON a.k = b.k AND a.n < b.n");
       case ORDER_MATTERS -> of("SELECT o.id, rand(1) < 2" + FROM);
       case NOT_ASKED_FOR -> of(JOIN, "unskew.remedy=salt");
       case COSTS_MORE -> of(JOIN);

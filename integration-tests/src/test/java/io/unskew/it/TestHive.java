@@ -4,10 +4,7 @@ import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
 import io.unskew.embedded.Transactions;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -169,20 +166,7 @@ public final class TestHive {
 
   /** Runs {@code action} while the server's hive-site.xml has one more setting. */
   public <T> T withSiteSetting(String name, String value, Supplier<T> action) {
-    Path site = hive.home().resolve("hive-site.xml");
-    try {
-      String original = Files.readString(site);
-      String property =
-          "<property><name>" + name + "</name><value>" + value + "</value></property>";
-      Files.writeString(site, original.replace("</configuration>", property + "</configuration>"));
-      try {
-        return action.get();
-      } finally {
-        Files.writeString(site, original);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return hive.withSiteSettings(Map.of(name, value), action);
   }
 
   public static String[] with(String[] settings, String... more) {

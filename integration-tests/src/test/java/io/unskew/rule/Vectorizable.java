@@ -1,22 +1,25 @@
 package io.unskew.rule;
 
+import io.unskew.plan.Expressions;
+import io.unskew.runtime.join.JoinedBatch;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 
-/** Lets tests of other packages ask {@link SameInVectors}. */
+/** Lets tests of other packages ask {@link InBatches} and {@link SameInVectors}. */
 public final class Vectorizable {
   private Vectorizable() {}
 
   public static boolean asValue(ExprNodeDesc value) {
-    return SameInVectors.holdsFor(
-        new SelectDesc(new ArrayList<>(List.of(value)), new ArrayList<>(List.of("value"))));
+    return Expressions.columns(value).map(ExprNodeDesc::getTypeInfo).allMatch(JoinedBatch::holds)
+        && InBatches.canCompute(
+            new SelectDesc(new ArrayList<>(List.of(value)), new ArrayList<>(List.of("value"))));
   }
 
+  /** By Hive's own vectorized code. */
   public static boolean asFilter(ExprNodeDesc predicate) {
-    return SameInVectors.holdsFor(new FilterDesc(predicate, false));
+    return SameInVectors.holdsForFilter(predicate);
   }
 
   public static boolean asGroupKey(ExprNodeDesc key) {

@@ -1,11 +1,13 @@
 package io.unskew.edit;
 
-import static java.util.Collections.singletonList;
+import static java.util.Collections.emptyList;
 
 import io.unskew.hive.Wiring;
 import io.unskew.plan.PlanNode;
 import io.unskew.runtime.AddedOperator;
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
+import org.apache.hadoop.hive.ql.plan.BaseWork;
 
 /** Adds an operator beside a sink, so that Hive starts and closes it. Its rows come from a tap. */
 public final class BranchOff implements Edit {
@@ -19,11 +21,17 @@ public final class BranchOff implements Edit {
 
   @Override
   public List<AddedOperator<?>> operators() {
-    return singletonList(branch);
+    return branch.withThoseAddedBelow();
   }
 
   @Override
   public void apply() {
     Wiring.connect(sink.source(), branch);
+    BaseWork vertex = sink.mainWork();
+    List<HashTableDummyOperator> smallSides = Wiring.smallSidesBelow(branch);
+    if (!smallSides.isEmpty()) {
+      smallSides.addAll(vertex.getDummyOps() == null ? emptyList() : vertex.getDummyOps());
+      vertex.setDummyOps(smallSides);
+    }
   }
 }

@@ -2,31 +2,44 @@ package io.unskew.edit;
 
 import static java.util.Collections.singletonList;
 
+import io.unskew.hive.Aggregates;
+import io.unskew.hive.Wiring;
 import io.unskew.runtime.AddedOperator;
 import io.unskew.runtime.join.HashJoin;
 import io.unskew.runtime.join.RawSerDe;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 
-/** Puts a hash join, with its own tail, in the place of a vertex's merge join. */
+/** Puts a hash join in the place of a vertex's merge join. */
 public final class ReplaceJoin implements Edit {
   private final ReduceWork vertex;
   private final HashJoin join;
 
-  public ReplaceJoin(ReduceWork vertex, HashJoin join) {
+  private final Map<Operator<?>, Operator<?>> heirs;
+
+  /**
+   * The children of each key of {@code heirs} go to its value, which is the join or lies below it.
+   */
+  public ReplaceJoin(ReduceWork vertex, HashJoin join, Map<Operator<?>, Operator<?>> heirs) {
     this.vertex = vertex;
     this.join = join;
+    this.heirs = heirs;
   }
 
   @Override
   public List<AddedOperator<?>> operators() {
-    return singletonList(join);
+    return join.withThoseAddedBelow();
   }
 
   @Override
   public void apply() {
+    heirs.forEach(Wiring::handOverChildren);
+    Aggregates.neverGiveUpBelow(join);
+    vertex.setDummyOps(Wiring.smallSidesBelow(join));
     TableDesc raw = RawSerDe.insteadOf(vertex.getKeyDesc());
     vertex.setReducer(join);
     vertex.setKeyDesc(raw);

@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
@@ -135,5 +136,14 @@ public final class Aggregates {
     return IntStream.range(0, sent.size())
         .mapToObj(i -> new ExprNodeColumnDesc(sent.get(i).getTypeInfo(), names.get(i), "", false))
         .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** For Hive 4, which has in the plan when a partial aggregation gives up. */
+  public static void neverGiveUpBelow(Operator<?> root) {
+    Wiring.below(root).stream()
+        .map(Operator::getConf)
+        .filter(GroupByDesc.class::isInstance)
+        .forEach(
+            desc -> HiveCompat.setLeastReduction((GroupByDesc) desc, HiveSettings.NEVER_GIVE_UP));
   }
 }

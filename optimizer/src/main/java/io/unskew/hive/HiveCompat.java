@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
@@ -42,7 +43,6 @@ import org.apache.hadoop.hive.ql.plan.ExplainWork;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.HiveOperation;
-import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hadoop.hive.ql.plan.LateralViewJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
@@ -51,7 +51,7 @@ import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
-import org.apache.hive.common.util.HiveVersionInfo;
+import org.apache.hadoop.hive.serde2.Deserializer;
 
 /**
  * The one door to everything that differs between Hive 3.1 and 4.x.
@@ -150,24 +150,6 @@ public final class HiveCompat {
     return !has(anySink, "getBucketingVersion");
   }
 
-  /** Which rows Hive 3 loses in such a join depends on the keys that share a reducer. */
-  public static boolean losesRows(JoinDesc join) {
-    return isHive3()
-        && Arrays.stream(join.getConds())
-            .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
-        && join.getFilters() != null
-        && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
-  }
-
-  /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */
-  public static boolean vectorizedFramesEndEarly() {
-    return isHive3();
-  }
-
-  private static boolean isHive3() {
-    return HiveVersionInfo.getVersion().startsWith("3.");
-  }
-
   public static boolean hasTheNewerHash(Operator<?> sink) {
     return bucketingVersion(sink) == 2;
   }
@@ -225,6 +207,17 @@ public final class HiveCompat {
 
   public static List<ColumnInfo> columns(Operator<?> operator) {
     return call(operator.getSchema(), "getSignature");
+  }
+
+  public static Deserializer readerOf(TableDesc serialized, Configuration conf) {
+    return call(serialized, "getDeserializer", conf);
+  }
+
+  /** Hive 4 lets a container's map joins with the same key share one hash table. */
+  public static void shareNoHashTable(OperatorDesc mapJoin) {
+    if (has(mapJoin, "getCacheKey")) {
+      setField(mapJoin, "cacheKey", null);
+    }
   }
 
   /** Hive 3 has no such operator. */

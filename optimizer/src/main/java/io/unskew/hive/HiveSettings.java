@@ -95,13 +95,6 @@ public final class HiveSettings {
     return requireNonNull(HiveConf.getConfVars(name), name);
   }
 
-  /** A copy under which a vectorized sink hands its rows to the code of a row-mode one. */
-  public static HiveConf withoutNativeSinks(HiveConf conf) {
-    HiveConf copy = new HiveConf(conf);
-    copy.setBoolean("hive.vectorized.execution.reducesink.new.enabled", false);
-    return copy;
-  }
-
   /**
    * What another process needs to reach the same file systems, without the secrets that Hive hides.
    */

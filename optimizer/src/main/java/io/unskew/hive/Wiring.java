@@ -1,11 +1,14 @@
 package io.unskew.hive;
 
 import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.OperatorFactory;
 import org.apache.hadoop.hive.ql.exec.RowSchema;
@@ -63,6 +66,33 @@ public final class Wiring {
     from.setChildOperators(new ArrayList<>());
   }
 
+  /** The stand-ins for the small sides of the map joins below {@code root}. */
+  public static List<HashTableDummyOperator> smallSidesBelow(Operator<?> root) {
+    return below(root).stream()
+        .flatMap(operator -> operator.getParentOperators().stream())
+        .filter(HashTableDummyOperator.class::isInstance)
+        .map(HashTableDummyOperator.class::cast)
+        .collect(toList());
+  }
+
+  /**
+   * Gives the copy of a map join, which has only its big side, stand-ins for the small ones in
+   * their places.
+   */
+  public static void copySmallSides(Operator<?> mapJoin, Operator<?> copy) {
+    List<Operator<? extends OperatorDesc>> parents = new ArrayList<>();
+    for (Operator<?> parent : mapJoin.getParentOperators()) {
+      if (parent instanceof HashTableDummyOperator) {
+        Operator<?> standIn = beside(parent, parent.getConf());
+        standIn.setChildOperators(listOf(copy));
+        parents.add(standIn);
+      } else {
+        parents.add(parentOf(copy));
+      }
+    }
+    copy.setParentOperators(parents);
+  }
+
   /** A deep copy of an operator's descriptor. */
   public static OperatorDesc copyOfDesc(Operator<?> operator) {
     return copy(beside(operator, operator.getConf())).getConf();
@@ -76,7 +106,8 @@ public final class Wiring {
   public static Operator<?> copy(Operator<?> root) {
     Operator<?> copy = PlanSerializer.roundTrip(root);
     copy.setCompilationOpContext(root.getCompilationOpContext());
-    below(copy).forEach(child -> child.setCompilationOpContext(root.getCompilationOpContext()));
+    Stream.concat(below(copy).stream(), smallSidesBelow(copy).stream())
+        .forEach(child -> child.setCompilationOpContext(root.getCompilationOpContext()));
     copy.setParentOperators(new ArrayList<>());
     return copy;
   }

@@ -31,6 +31,7 @@ import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
+import org.apache.hadoop.hive.ql.plan.UDTFDesc;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -152,6 +153,7 @@ public final class Expressions {
    */
   public static boolean isTheSameInEveryTask(OperatorDesc desc) {
     return decidingFor(desc).stream().allMatch(Expressions::isPure)
+        && !(desc instanceof UDTFDesc && !Step.Explode.follows(desc))
         && !(desc instanceof GroupByDesc
             && HiveCompat.aggregations((GroupByDesc) desc).stream()
                 .anyMatch(each -> !isBuiltIn(each)));

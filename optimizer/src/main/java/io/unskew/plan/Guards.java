@@ -1,6 +1,7 @@
 package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveFaults;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.verdict.Purpose;
@@ -63,7 +64,7 @@ public final class Guards {
     Refusal.UNIQUE_JOIN.unless(
         Arrays.stream(Join.of(join).desc().getConds())
             .noneMatch(c -> c.getType() == JoinDesc.UNIQUE_JOIN));
-    Refusal.HIVE_LOSES_ROWS.unless(!HiveCompat.losesRows(Join.of(join).desc()));
+    Refusal.HIVE_LOSES_ROWS.unless(!HiveFaults.losesRows(Join.of(join).desc()));
     Refusal.SORT_MERGE.unless(!join.node().parent().isPresent());
     Refusal.NO_KEYS.unless(
         join.sinks().stream().noneMatch(sink -> HiveCompat.keyColumns(sink.sinkDesc()).isEmpty()));

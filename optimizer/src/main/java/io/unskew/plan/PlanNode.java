@@ -25,6 +25,11 @@ public final class PlanNode {
     this.operator = operator;
   }
 
+  /** Another operator of the same vertex. */
+  public PlanNode at(Operator<?> other) {
+    return new PlanNode(work, other);
+  }
+
   public BaseWork work() {
     return work;
   }

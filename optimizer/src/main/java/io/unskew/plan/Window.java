@@ -76,7 +76,7 @@ public final class Window {
                     Stream.concat(
                         partitions.stream(), definition.getOrder().getExpressions().stream()))
                 == keyTypes.size());
-    Refusal.COMPLEX_COLUMN.unless(keyTypes.stream().allMatch(PrimitiveTypeInfo.class::isInstance));
+    Refusal.COMPLEX_KEY.unless(keyTypes.stream().allMatch(PrimitiveTypeInfo.class::isInstance));
   }
 
   private static long distinct(Stream<? extends PTFExpressionDef> expressions) {

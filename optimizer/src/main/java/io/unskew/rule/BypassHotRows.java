@@ -17,9 +17,14 @@ import io.unskew.hive.CounterLimit;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezSettings;
+import io.unskew.plan.Expressions;
 import io.unskew.plan.Feed;
+import io.unskew.plan.Join;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Repeatability;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
+import io.unskew.runtime.bypass.BroadcastCopy;
 import io.unskew.runtime.bypass.BroadcastOutput;
 import io.unskew.runtime.bypass.HotKeyJoin;
 import io.unskew.runtime.bypass.HotKeyJoinDesc;
@@ -93,6 +98,7 @@ public final class BypassHotRows implements Rule {
     Refusal.BROADCAST_TOO_LARGE.unless(
         askedFor || rowsOf(broadcast, 1 - big) * BYTES_OF_A_DIMENSION_ROW <= maxBytes(at));
     BypassShape shape = new BypassShape(at.shuffle, big, !broadcast.isEmpty());
+    Refusal.MAP_JOIN_FOLLOWS.unless(shape.bytesOfSmallSides <= maxBytes(at));
     Refusal.COUNTER_LIMIT.unless(
         new CounterLimit(new TezSettings(at.conf)).allows(shape.graph, shape.addedEdges()));
     Refusal.SMALL_FILES.unless(
@@ -139,12 +145,29 @@ public final class BypassHotRows implements Rule {
     List<HotKey> keys = new ArrayList<>(at.skew.keys());
     keys.removeIf(key -> !at.skew.isHot(key) && key.rows(big) < FEWEST_ROWS);
     Refusal.NO_GAIN.unless(!keys.isEmpty());
-    keys.removeIf(key -> key.canMatch() && !at.shuffle.consumer().maySpread(big));
+    keys.removeIf(
+        key ->
+            key.canMatch()
+                && !at.shuffle.consumer().maySpread(big)
+                && !canSendWitnesses(at.shuffle, big));
     Refusal.HOT_SIDE_STAYS_TOGETHER.unless(!keys.isEmpty());
     keys.removeIf(key -> key.canMatch() && !askedFor && key.rows(1 - big) > MOST_MATCHES);
     Refusal.TOO_MANY_MATCHES.unless(!keys.isEmpty());
     // The rows of two keys would be mixed, and compress worse.
     return at.shuffle.writes().compressByOrder() ? keys.subList(0, 1) : keys;
+  }
+
+  /**
+   * An outer join that keeps the dimension's rows must learn that they matched. With nothing but
+   * equalities in ON, one shuffled row of the key shows it. Every attempt of a task must pick the
+   * same one.
+   */
+  private static boolean canSendWitnesses(Shuffle join, int big) {
+    ShuffleInput input = join.inputs().get(big);
+    return Join.of(join).multiplies()
+        && Expressions.filtersOf(Join.of(join).desc()).isEmpty()
+        && input.sinks().stream()
+            .allMatch(sink -> input.repeatability(sink) == Repeatability.SEQUENCE);
   }
 
   private static long maxBytes(Case at) {
@@ -192,6 +215,12 @@ public final class BypassHotRows implements Rule {
       edits.add(new TapSink(sink, new HotRowBroadcast(sink, broadcast, output)));
       edits.add(new AddBroadcast(shape.graph, shape.dimension.work(), shape.big.work()));
     }
+    for (PlanNode small : shape.smallSides) {
+      BroadcastOutput output = new BroadcastOutput(small.operator(), shape.big.work().getName());
+      edits.add(new BranchOff(small, output));
+      edits.add(new TapSink(small.operator(), new BroadcastCopy(small.operator(), output)));
+      edits.add(new AddBroadcast(shape.graph, small.work(), shape.big.work()));
+    }
     for (BaseWork next : shape.nextVertices) {
       edits.add(new UniteInputs(shape.graph, at.shuffle.node().work(), shape.big.work(), next));
     }
@@ -204,7 +233,8 @@ public final class BypassHotRows implements Rule {
     desc.broadcastFrom = shape.broadcasts ? shape.dimension.work().getName() : null;
     desc.maxBytes = maxBytes(at);
     desc.hottestHash = hottestHash;
-    desc.shortcut = Shortcut.around(shape.big.operator()).orElse(null);
+    desc.sendsWitnesses = !at.shuffle.consumer().maySpread(shape.sides.big.position());
+
     boolean writesFiles =
         at.shuffle.consumer().tail().stream()
             .anyMatch(operator -> operator.getConf() instanceof FileSinkDesc);
@@ -214,7 +244,10 @@ public final class BypassHotRows implements Rule {
             : at.isDoubtful ? SplitAtRunTime.mostTasks(at, at.skew.reducers()) : at.skew.reducers();
     desc.explain(shape.sides.kind().word() + " join of the hot keys, with no shuffle");
     HotKeyJoin hotJoin = new HotKeyJoin(at.shuffle.node().operator(), desc);
-    new TailCopy(hotJoin, shape.sides, at.conf).runBesideTheOriginal(at.conf);
+    Tail.besideHives(hotJoin, shape.sides, at.conf);
+    if (desc.isVectorized() && !desc.testsConditions) {
+      desc.shortcut = Shortcut.around(shape.big.operator()).orElse(null);
+    }
     return hotJoin;
   }
 }

@@ -3,6 +3,7 @@ package io.unskew.rule;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Join;
+import io.unskew.plan.OperatorKind;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.verdict.Refusal;
@@ -11,8 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.ql.plan.ForwardDesc;
+import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
 /** The parts of a join whose hot rows can skip the shuffle. No other join has one. */
@@ -27,6 +33,14 @@ final class BypassShape {
   /** The vertices to which the join's tail shuffles. */
   final List<BaseWork> nextVertices = new ArrayList<>();
 
+  /**
+   * The sinks that feed the map joins in the tail. The scan's copies of those need their rows too.
+   */
+  final List<PlanNode> smallSides = new ArrayList<>();
+
+  /** What the hash tables of those map joins take, by Hive's estimate. */
+  long bytesOfSmallSides;
+
   BypassShape(Shuffle join, int bigPosition, boolean broadcasts) throws Refused {
     this.sides = new JoinShape(join, bigPosition, broadcasts);
     this.join = join;
@@ -34,6 +48,10 @@ final class BypassShape {
     this.big = sides.bigSink();
     this.dimension = sides.dimensionSink();
     this.broadcasts = broadcasts;
+    Refusal.PART_OF_UNION.unless(!graph.isInUnion(join.node().work()));
+    for (Operator<?> operator : join.consumer().tail()) {
+      checkCopyOf(operator.getConf());
+    }
     Refusal.BIG_SIDE_IS_UNION.unless(sides.big.sinks().size() == 1);
     Refusal.BIG_SIDE_IS_SHUFFLED.unless(big.work() instanceof MapWork);
     // Scan task N and reducer N would count from one start, and only one of them may suit LLAP.
@@ -48,12 +66,14 @@ final class BypassShape {
     for (Operator<?> operator : join.consumer().tail()) {
       if (operator.getConf() instanceof ReduceSinkDesc) {
         addNextVertex((ReduceSinkDesc) operator.getConf());
+      } else if (operator.getConf() instanceof MapJoinDesc) {
+        addSmallSides(join.node().at(operator));
       }
     }
   }
 
   int addedEdges() {
-    return nextVertices.size() + (broadcasts ? 1 : 0);
+    return nextVertices.size() + smallSides.size() + (broadcasts ? 1 : 0);
   }
 
   private void checkBroadcast() throws Refused {
@@ -67,5 +87,38 @@ final class BypassShape {
     Refusal.FEEDS_HASH_JOIN.unless(next.isPresent() && !nextVertices.contains(next.get()));
     Refusal.SCAN_FEEDS_NEXT_JOIN.unless(graph.canConnect(big.work(), next.get()));
     nextVertices.add(next.get());
+  }
+
+  private void addSmallSides(PlanNode mapJoin) throws Refused {
+    MapJoinDesc desc = (MapJoinDesc) mapJoin.desc();
+    bytesOfSmallSides += desc.getInMemoryDataSize();
+    for (int position : desc.getParentToInput().keySet()) {
+      List<PlanNode> sinks = join.stage().sinksFeeding(mapJoin, position);
+      Refusal.MAP_JOIN_FOLLOWS.unless(
+          sinks.size() == 1 && graph.canConnect(sinks.get(0).work(), big.work()));
+      smallSides.add(sinks.get(0));
+    }
+  }
+
+  private static void checkCopyOf(OperatorDesc desc) throws Refused {
+    OperatorKind kind = OperatorKind.of(desc);
+    Refusal.LIMIT_FOLLOWS.unless(kind != OperatorKind.LIMIT);
+    Refusal.RUNTIME_FILTER_FOLLOWS.unless(
+        kind != OperatorKind.PRUNING_EVENT && !Expressions.usesARuntimeFilter(desc));
+    Refusal.UNKNOWN_SHAPE.unless(!(desc instanceof ForwardDesc));
+    if (kind == OperatorKind.FILE_SINK) {
+      checkFiles((FileSinkDesc) desc);
+    }
+  }
+
+  private static void checkFiles(FileSinkDesc sink) throws Refused {
+    Refusal.TRANSACTIONAL_WRITE.unless(
+        !AcidUtils.isTablePropertyTransactional(sink.getTableInfo().getProperties())
+            && !sink.isMmTable()
+            && sink.getWriteType() == AcidUtils.Operation.NOT_ACID);
+    Refusal.HANDLER_WRITE.unless(!sink.getTableInfo().isNonNative());
+    Refusal.PART_OF_UNION.unless(!sink.isLinkedFileSink());
+    // Every scan task would open a file in every partition, past Hive's limits on both.
+    Refusal.DYNAMIC_PARTITIONS.unless(sink.getDynPartCtx() == null);
   }
 }

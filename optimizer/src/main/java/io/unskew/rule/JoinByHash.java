@@ -1,7 +1,7 @@
 package io.unskew.rule;
 
+import io.unskew.balance.KeyCensus;
 import io.unskew.edit.Edit;
-import io.unskew.edit.ReplaceJoin;
 import io.unskew.edit.TapSink;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Expressions;
@@ -18,7 +18,6 @@ import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
  * Makes the rows that a remedy leaves in the shuffle cheaper. They travel in blocks to a hash join,
@@ -33,21 +32,38 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
 public final class JoinByHash {
   private static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.15;
 
+  /** An estimate must put the big side so far ahead before a table is built of the other. */
+  private static final double CLEARLY_LARGER = 4;
+
   private JoinByHash() {}
+
+  /** For a join that is only watched, whose sides may be known from estimates alone. */
+  public static Proposal afterWatch(Proposal watch, Case at) throws Refused {
+    KeyCensus census = at.skew.census();
+    double big = census.rows(census.largestInput());
+    Refusal.NO_GAIN.unless(
+        at.shuffle.isJoin()
+            && big >= at.limits.minRows
+            && big >= CLEARLY_LARGER * (census.rows() - big));
+    return after(watch, at);
+  }
 
   /** The proposal must pin the join's reducers. */
   public static Proposal after(Proposal remedy, Case at) throws Refused {
     Shuffle join = at.shuffle;
     Refusal.HASH_JOIN_OFF.unless(at.limits.maxHashTableBytes > 0);
-    Refusal.MULTIPLIES.unless(!at.skew.multiplies());
+
     Refusal.MANY_INPUTS.unless(join.inputs().size() == 2);
     JoinShape shape = new JoinShape(join, at.skew.census().largestInput(), true);
+    Refusal.MULTIPLIES.unless(!at.skew.multiplies() || !shape.hasFurtherConditions());
     Refusal.LLAP.unless(at.limits.jarIsOnLlap || !join.node().work().getLlapMode());
     Refusal.SMALL_SIDE_KEPT.unless(join.consumer().maySpread(shape.big.position()));
 
     Refusal.SMALL_SIDE_KEPT.unless(!remedy.caveats.reducersCooperate);
     Refusal.ORDER_MATTERS.unless(
-        join.consumer().tail().stream().map(Operator::getConf).allMatch(JoinByHash::ignoresOrder));
+        join.consumer().operators().stream()
+            .map(Operator::getConf)
+            .allMatch(JoinByHash::ignoresOrder));
 
     boolean inKeyOrder =
         join.writes().compressByOrder()
@@ -72,6 +88,7 @@ public final class JoinByHash {
             TezGraph.inputName(join.work(), shape.dimension.position()));
     desc.maxBytes = at.limits.maxHashTableBytes;
     desc.inKeyOrder = inKeyOrder;
+    desc.multiplies = at.skew.multiplies();
     desc.explain(
         shape.kind().word()
             + " join of "
@@ -80,7 +97,7 @@ public final class JoinByHash {
             + desc.dimensionFrom
             + (inKeyOrder ? ", in the key's order" : ""));
     HashJoin hashJoin = new HashJoin(join.operator(), desc);
-    new TailCopy(hashJoin, shape, at.conf).replaceTheOriginal();
+
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : at.shuffle.inputs()) {
       for (PlanNode sink : input.sinks()) {
@@ -88,7 +105,7 @@ public final class JoinByHash {
         edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
       }
     }
-    edits.add(new ReplaceJoin((ReduceWork) join.mainWork(), hashJoin));
+    edits.add(Tail.insteadOfHives(hashJoin, shape, at.conf));
     return edits;
   }
 }

@@ -1,34 +1,36 @@
 package io.unskew.rule;
 
 import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
 
+import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Join;
-import io.unskew.plan.OperatorKind;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.join.BatchJoinDesc;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.io.AcidUtils;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ForwardDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
-import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
-/** A merge join that Unskew's own join operators can do, and whose tail can be copied for them. */
+/** A merge join that Unskew's own join operators can do. */
 final class JoinShape {
   final Shuffle join;
   final TezGraph graph;
@@ -46,10 +48,6 @@ final class JoinShape {
     this.dimension = join.inputs().get(1 - bigPosition);
     checkJoin(comparesKeys);
     Refusal.DIMENSION_IS_UNION.unless(!comparesKeys || dimension.sinks().size() == 1);
-    Refusal.PART_OF_UNION.unless(!graph.isInUnion(join.node().work()));
-    for (Operator<?> operator : join.consumer().tail()) {
-      checkTail(operator.getConf());
-    }
   }
 
   /** The sinks of a union all serialize their rows alike. */
@@ -65,11 +63,54 @@ final class JoinShape {
     return JoinKind.seenFrom(Join.of(join).desc(), big.position());
   }
 
+  boolean hasFurtherConditions() {
+    return !Expressions.filtersOf(Join.of(join).desc()).isEmpty();
+  }
+
+  void describe(BatchJoinDesc desc, HiveConf conf) {
+    desc.kind = kind();
+    desc.key = join.keyFormat();
+    desc.original = (JoinDesc) Wiring.copyOfDesc(join.node().operator());
+    desc.bigPosition = (byte) big.position();
+    desc.keyTable = bigSink().sinkDesc().getKeySerializeInfo();
+    desc.bigValueTable = bigSink().sinkDesc().getValueSerializeInfo();
+    desc.dimensionValueTable = dimensionSink().sinkDesc().getValueSerializeInfo();
+    desc.usedColumns = outputColumns();
+    desc.keepsOrderOfMatches = join.writes().compressByOrder();
+    desc.rowsOfATurn = desc.keepsOrderOfMatches ? rowsOfATurn(conf) : 1;
+  }
+
+  /** For each output column of the join, its place in a batch. */
+  private int[] outputColumns() {
+    List<String> ofBig = inputColumns(bigSink());
+    List<String> ofDimension = inputColumns(dimensionSink());
+    JoinDesc desc = Join.of(join).desc();
+    IntStream.Builder places = IntStream.builder();
+    for (Byte position : desc.getTagOrder()) {
+      boolean isBig = position == big.position();
+      for (ExprNodeDesc column : desc.getExprs().getOrDefault(position, emptyList())) {
+        int place =
+            (isBig ? ofBig : ofDimension).indexOf(((ExprNodeColumnDesc) column).getColumn());
+        if (place < 0) {
+          throw new IllegalStateException("The join reads a column that its sink does not write");
+        }
+        places.add(isBig ? place : ofBig.size() + place);
+      }
+    }
+    return places.build().toArray();
+  }
+
+  private static List<String> inputColumns(PlanNode sink) {
+    return Stream.of(HiveCompat.keyNames(sink.sinkDesc()), HiveCompat.valueNames(sink.sinkDesc()))
+        .flatMap(List::stream)
+        .collect(toList());
+  }
+
   /**
    * Hive's join loops over its left input first, and holds only so many rows of the side that it
    * streams.
    */
-  int rowsOfATurn(HiveConf conf) {
+  private int rowsOfATurn(HiveConf conf) {
     CommonMergeJoinDesc desc = (CommonMergeJoinDesc) Join.of(join).desc();
     if (desc.getTagOrder()[0] == big.position()) {
       return 1;
@@ -80,11 +121,7 @@ final class JoinShape {
   }
 
   private void checkJoin(boolean comparesKeys) throws Refused {
-    List<ExprNodeDesc> filters = Expressions.filtersOf(Join.of(join).desc());
-    Refusal.FURTHER_CONDITIONS.unless(
-        filters.isEmpty()
-            || (Join.of(join).desc().getConds()[0].getType() == JoinDesc.INNER_JOIN
-                && filters.equals(Join.of(join).desc().getResidualFilterExprs())));
+    Refusal.FURTHER_CONDITIONS.unless(canTestItsConditions());
     Refusal.UNKNOWN_SHAPE.unless(
         Join.of(join).desc().getExprs().values().stream()
             .flatMap(List::stream)
@@ -98,44 +135,37 @@ final class JoinShape {
                         Arrays.equals(
                             types, KeyFormat.typesOf(sink.sinkDesc().getKeySerializeInfo())))
             && (!comparesKeys || Arrays.stream(types).allMatch(JoinShape::equalsByBytes)));
-    Refusal.COMPLEX_COLUMN.unless(
-        join.sinks().stream()
-            .flatMap(sink -> Expressions.evaluatedBy(sink.desc()).orElse(emptyList()).stream())
-            .allMatch(JoinShape::fitsInABatch));
+    Refusal.COMPLEX_KEY.unless(
+        Arrays.stream(types)
+            .allMatch(
+                type ->
+                    type instanceof PrimitiveTypeInfo
+                        && !type.equals(TypeInfoFactory.binaryTypeInfo)));
+  }
+
+  /**
+   * Hive's join heeds a condition on one side alone only in an outer join, and on the side that is
+   * filled with NULLs it notes the outcome for a whole key. Where the dimension is the left input,
+   * Hive's order of the matches would be lost.
+   */
+  private boolean canTestItsConditions() {
+    JoinDesc desc = Join.of(join).desc();
+    int[][] heeded = desc.getFilterMap();
+    boolean oneSidedAreHeeded =
+        desc.getFilters() == null
+            || desc.getFilters().entrySet().stream()
+                .allMatch(
+                    side ->
+                        side.getValue().isEmpty()
+                            || (side.getKey() == big.position()
+                                && kind() == JoinKind.OUTER
+                                && heeded != null
+                                && heeded[side.getKey()] != null));
+    boolean losesOrder = desc.getTagOrder()[0] != big.position() && join.writes().compressByOrder();
+    return oneSidedAreHeeded && !(hasFurtherConditions() && losesOrder);
   }
 
   static boolean equalsByBytes(TypeInfo type) {
     return !type.getTypeName().matches("float|double|char.*");
-  }
-
-  /** Not BINARY: Hive hashes the spare bytes of the buffer that a batch hands one out in. */
-  private static boolean fitsInABatch(ExprNodeDesc column) {
-    return column
-        .getTypeString()
-        .matches("boolean|\\w*int|float|double|decimal.*|string|(var)?char.*|date|timestamp");
-  }
-
-  private static void checkTail(OperatorDesc desc) throws Refused {
-    OperatorKind kind = OperatorKind.of(desc);
-    Refusal.MAP_JOIN_FOLLOWS.unless(kind != OperatorKind.MAP_JOIN);
-    Refusal.LIMIT_FOLLOWS.unless(kind != OperatorKind.LIMIT);
-    Refusal.LATERAL_VIEW_FOLLOWS.unless(kind != OperatorKind.LATERAL_VIEW);
-    Refusal.RUNTIME_FILTER_FOLLOWS.unless(
-        kind != OperatorKind.PRUNING_EVENT && !Expressions.usesARuntimeFilter(desc));
-    Refusal.UNKNOWN_SHAPE.unless(!(desc instanceof ForwardDesc));
-    if (kind == OperatorKind.FILE_SINK) {
-      checkFiles((FileSinkDesc) desc);
-    }
-  }
-
-  private static void checkFiles(FileSinkDesc sink) throws Refused {
-    Refusal.TRANSACTIONAL_WRITE.unless(
-        !AcidUtils.isTablePropertyTransactional(sink.getTableInfo().getProperties())
-            && !sink.isMmTable()
-            && sink.getWriteType() == AcidUtils.Operation.NOT_ACID);
-    Refusal.HANDLER_WRITE.unless(!sink.getTableInfo().isNonNative());
-    Refusal.PART_OF_UNION.unless(!sink.isLinkedFileSink());
-    // Every scan task would open a file in every partition, past Hive's limits on both.
-    Refusal.DYNAMIC_PARTITIONS.unless(sink.getDynPartCtx() == null);
   }
 }

@@ -1,22 +1,22 @@
 package io.unskew.rule;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Collections.emptyList;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BOOLEAN;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BYTE;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DATE;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DECIMAL;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DOUBLE;
-import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.FLOAT;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.INT;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.LONG;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.SHORT;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.STRING;
-import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.TIMESTAMP;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.UNKNOWN;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveFaults;
+import io.unskew.hive.JoinKind;
 import io.unskew.plan.Expressions;
+import io.unskew.runtime.join.JoinedBatch;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -26,12 +26,13 @@ import java.util.Set;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
-import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
-import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.udf.UDFToDouble;
 import org.apache.hadoop.hive.ql.udf.UDFToLong;
@@ -50,13 +51,16 @@ import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNotNull;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPNull;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPOr;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPPlus;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFToDecimal;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.HiveDecimalUtils;
 import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
- * Tells the operators that give the same results vectorized as row by row.
+ * Tells the expressions and aggregates whose vectorized code gives the same results as their
+ * row-mode code.
  *
  * <p>What follows a merge join always runs row by row, and many of Hive's vectorized functions
  * differ from those at the edges: a tinyint does not overflow, a float is computed as a double. A
@@ -66,10 +70,6 @@ final class SameInVectors {
   private static final Set<PrimitiveCategory> INTEGERS = EnumSet.of(BYTE, SHORT, INT, LONG);
   private static final Set<PrimitiveCategory> EXACT =
       EnumSet.of(BOOLEAN, BYTE, SHORT, INT, LONG, STRING, DATE);
-
-  /** A CHAR or VARCHAR that leaves a batch loses the bytes that are not UTF-8. */
-  private static final Set<PrimitiveCategory> CARRIED =
-      EnumSet.of(BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, STRING, DATE, TIMESTAMP);
 
   private static final List<Class<?>> TESTS =
       Arrays.asList(
@@ -84,33 +84,10 @@ final class SameInVectors {
           GenericUDFOPGreaterThan.class,
           GenericUDFOPEqualOrGreaterThan.class);
   private static final List<Class<?>> ARITHMETIC =
-      Arrays.asList(
-          GenericUDFOPPlus.class,
-          GenericUDFOPMinus.class,
-          GenericUDFOPMultiply.class,
-          UDFToLong.class,
-          UDFToDouble.class);
+      Arrays.asList(GenericUDFOPPlus.class, GenericUDFOPMinus.class, GenericUDFOPMultiply.class);
+  private static final List<Class<?>> CASTS = Arrays.asList(UDFToLong.class, UDFToDouble.class);
 
   private SameInVectors() {}
-
-  static boolean holdsFor(OperatorDesc desc) {
-    if (desc instanceof GroupByDesc && !holdsForAggregation((GroupByDesc) desc)) {
-      return false;
-    }
-    if (HiveCompat.isTopNKey(desc)) {
-      // Vectorized, it never computes a partition key.
-      return HiveCompat.topNKeys(desc).stream()
-          .allMatch(
-              key ->
-                  !(key instanceof ExprNodeGenericFuncDesc)
-                      && !Expressions.isFloating(key.getTypeInfo()));
-    }
-    if (desc instanceof FilterDesc) {
-      return holdsForFilter(((FilterDesc) desc).getPredicate());
-    }
-    return Expressions.evaluatedBy(desc).orElse(emptyList()).stream()
-        .allMatch(SameInVectors::holdsForValue);
-  }
 
   /**
    * Whether a native sink sends the same bytes to the same reducers. That is relied on only for a
@@ -129,7 +106,7 @@ final class SameInVectors {
   }
 
   /** A test that decides which rows pass has other vectorized code than one that gives a value. */
-  private static boolean holdsForFilter(ExprNodeDesc predicate) {
+  static boolean holdsForFilter(ExprNodeDesc predicate) {
     if (!(predicate instanceof ExprNodeGenericFuncDesc)) {
       return holdsForValue(predicate);
     }
@@ -149,9 +126,12 @@ final class SameInVectors {
     if (node instanceof ExprNodeGenericFuncDesc) {
       return holdsForCall((ExprNodeGenericFuncDesc) node) && !comparesBigints(node);
     }
-    return CARRIED.contains(kindOf(node))
-        && (!(node instanceof ExprNodeConstantDesc)
-            || holdsForConstant(((ExprNodeConstantDesc) node).getValue()));
+    if (node instanceof ExprNodeConstantDesc) {
+      return JoinedBatch.holds(node.getTypeInfo())
+          && kindOf(node) != PrimitiveCategory.VARCHAR
+          && holdsForConstant(((ExprNodeConstantDesc) node).getValue());
+    }
+    return node instanceof ExprNodeColumnDesc && JoinedBatch.holds(node.getTypeInfo());
   }
 
   /** To give a value, Hive 3 takes the sign of their difference, which can overflow. */
@@ -167,7 +147,7 @@ final class SameInVectors {
             ((String) value).getBytes(Charset.defaultCharset()), ((String) value).getBytes(UTF_8));
   }
 
-  private static boolean holdsForAggregation(GroupByDesc groupBy) {
+  static boolean holdsForAggregation(GroupByDesc groupBy) {
     return !groupBy.isGroupingSetsPresent()
         && HiveCompat.keys(groupBy).stream().allMatch(SameInVectors::holdsForGroupKey)
         && HiveCompat.aggregations(groupBy).stream()
@@ -202,9 +182,45 @@ final class SameInVectors {
     if (TESTS.contains(function)) {
       return arguments.stream().allMatch(a -> isExact(a) && kindOf(a) == kindOf(arguments.get(0)));
     }
-    return ARITHMETIC.contains(function)
+    if (kindOf(call) == DECIMAL) {
+      return holdsForDecimals(function, (DecimalTypeInfo) call.getTypeInfo(), arguments);
+    }
+    return (ARITHMETIC.contains(function) || CASTS.contains(function))
         && (kindOf(call) == LONG || kindOf(call) == DOUBLE)
         && arguments.stream().allMatch(a -> isInteger(a) || kindOf(a) == kindOf(call));
+  }
+
+  /**
+   * Below the greatest precision, Hive gives a result all the digits that it can need, so nothing
+   * is rounded.
+   */
+  private static boolean holdsForDecimals(
+      Class<?> function, DecimalTypeInfo result, List<ExprNodeDesc> arguments) {
+    if (function == GenericUDFToDecimal.class) {
+      return isInteger(arguments.get(0))
+          && result.scale() == 0
+          && result.precision()
+              >= HiveDecimalUtils.getPrecisionForType(
+                  (PrimitiveTypeInfo) arguments.get(0).getTypeInfo());
+    }
+    return ARITHMETIC.contains(function)
+        && result.precision() < HiveDecimal.MAX_PRECISION
+        && arguments.stream().allMatch(a -> kindOf(a) == DECIMAL || isInteger(a));
+  }
+
+  /** An inner or outer join of two inputs, on nothing but equal columns. */
+  static boolean holdsForMapJoin(MapJoinDesc join) {
+    JoinKind kind = JoinKind.seenFrom(join, join.getPosBigTable());
+    return !HiveFaults.vectorizedMapJoinsMayDiffer()
+        && join.getTagOrder().length == 2
+        && kind.emitsEachMatch()
+        && join.getConds()[0].getType() != JoinDesc.FULL_OUTER_JOIN
+        && !join.isHybridHashJoin()
+        && Expressions.filtersOf(join).isEmpty()
+        && join.getKeys().values().stream()
+            .allMatch(keys -> !keys.isEmpty() && keys.stream().allMatch(SameInVectors::isExact))
+        && Expressions.evaluatedBy(join).get().stream()
+            .allMatch(value -> value instanceof ExprNodeColumnDesc && holdsForValue(value));
   }
 
   private static Class<?> classOf(GenericUDF function) {

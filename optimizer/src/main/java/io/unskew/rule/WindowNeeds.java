@@ -3,7 +3,7 @@ package io.unskew.rule;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveFaults;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Window;
 import io.unskew.runtime.window.Carried;
@@ -128,7 +128,7 @@ final class WindowNeeds {
   }
 
   private boolean seesWholePartitions() {
-    return !(isOrdered() && vectorized && HiveCompat.vectorizedFramesEndEarly());
+    return !(isOrdered() && vectorized && HiveFaults.vectorizedFramesEndEarly());
   }
 
   /** The totals are computed row by row, also for a vectorized window. */

@@ -1,9 +1,12 @@
 package io.unskew.runtime;
 
+import static java.util.Collections.singletonList;
+
 import io.unskew.hive.Wiring;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -17,16 +20,24 @@ import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectIn
 public abstract class AddedOperator<D extends ExplainedDesc> extends Operator<D> {
   private static final long serialVersionUID = 1L;
 
+  private String kind = "";
+
   /** For Kryo. */
   protected AddedOperator() {}
 
   /** User-level EXPLAIN takes an id that starts with RS, MAPJOIN or MERGEJOIN for Hive's own. */
   protected AddedOperator(String kind, Operator<?> beside, D desc) {
+    this.kind = kind;
     this.cContext = beside.getCompilationOpContext();
     this.id = beside.getIdentifier();
     this.operatorId = kind + "_" + id;
     setConf(desc);
     setSchema(beside.getSchema());
+  }
+
+  @Override
+  public String getName() {
+    return kind;
   }
 
   @Override
@@ -57,7 +68,29 @@ public abstract class AddedOperator<D extends ExplainedDesc> extends Operator<D>
       }
     }
     stats.keySet().removeIf(name -> name.startsWith("RECORDS_OUT_OPERATOR"));
+    if (countsItsRows()) {
+      super.getStats()
+          .forEach(
+              (name, value) -> {
+                if (name.startsWith("RECORDS_OUT_OPERATOR")) {
+                  stats.put(name, value);
+                }
+              });
+    }
     return stats;
+  }
+
+  protected boolean countsItsRows() {
+    return false;
+  }
+
+  /** This operator, and those of Unskew's that come with it. */
+  public final List<AddedOperator<?>> withThoseAddedBelow() {
+    List<AddedOperator<?>> all = new ArrayList<>(singletonList(this));
+    Wiring.below(this).stream()
+        .filter(AddedOperator.class::isInstance)
+        .forEach(each -> all.add((AddedOperator<?>) each));
+    return all;
   }
 
   protected static int taskIndex(Configuration task) {

@@ -24,11 +24,6 @@ public final class Relay extends AddedOperator<Relay.Desc> {
   }
 
   @Override
-  public String getName() {
-    return "RELAY";
-  }
-
-  @Override
   protected void initializeChildren(Configuration task) throws HiveException {
     super.initializeChildren(
         conf.keepsAggregating ? HiveSettings.neverGivingUp(new JobConf(task)) : task);

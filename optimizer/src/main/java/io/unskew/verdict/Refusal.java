@@ -132,20 +132,19 @@ public enum Refusal {
   NOT_ON_TEZ("it does not run on Tez"),
   MANY_INPUTS("it joins more than two inputs"),
   ALREADY_HASH_JOIN("it is a hash join already"),
-  FURTHER_CONDITIONS("its ON clause has more than equalities"),
+  FURTHER_CONDITIONS("its ON clause has a further condition that only Hive's join handles"),
   KEYS_EQUAL_BY_VALUE("its keys can be equal without having the same bytes"),
-  COMPLEX_COLUMN("it carries a BINARY or a complex column"),
+  COMPLEX_KEY("its key is BINARY or complex"),
   DIMENSION_IS_UNION("its dimension is a UNION ALL"),
+
+  // The bypass does not suit it.
   PART_OF_UNION("it is part of a UNION ALL"),
   TRANSACTIONAL_WRITE("it writes a transactional table"),
   HANDLER_WRITE("it writes through a storage handler"),
   DYNAMIC_PARTITIONS("it writes dynamic partitions"),
-  MAP_JOIN_FOLLOWS("a map join follows it"),
+  MAP_JOIN_FOLLOWS("a map join follows it whose small side the scan tasks cannot hold too"),
   LIMIT_FOLLOWS("a LIMIT follows it"),
-  LATERAL_VIEW_FOLLOWS("a lateral view or a table function follows it"),
   RUNTIME_FILTER_FOLLOWS("a runtime filter follows it"),
-
-  // The bypass does not suit it.
   TOO_MANY_MATCHES("no hot key has few enough matches"),
   BROADCAST_TOO_LARGE("the hot keys' dimension rows may not fit in a task's memory"),
   COUNTER_LIMIT("its edges could pass Tez's limit on counters"),
@@ -160,7 +159,7 @@ public enum Refusal {
   // The hash join does not suit it.
   HASH_JOIN_OFF("the hash join is switched off"),
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
-  MULTIPLIES("its hot keys have many rows on both sides, which Hive's join combines faster"),
+  MULTIPLIES("its hot keys have many rows on both sides, and Hive's join tests the pairs faster"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
 
   // It cannot be split while the job runs.

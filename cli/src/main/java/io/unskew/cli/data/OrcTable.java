@@ -6,17 +6,23 @@ import static java.util.stream.Collectors.joining;
 import io.unskew.cli.hive.Sql;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ListColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
@@ -32,7 +38,7 @@ public final class OrcTable {
   private final int files;
   private final List<Column> columns = new ArrayList<>();
 
-  /** A column's value in a row: a string, a long or null. */
+  /** A column's value in a row: a string, a number, a timestamp, a list of those, or null. */
   public interface Values {
     @Nullable Object at(long row, RandomGenerator random);
   }
@@ -45,13 +51,20 @@ public final class OrcTable {
     this.files = files;
   }
 
+  public String name() {
+    return name;
+  }
+
   public OrcTable text(String column, Values values) {
-    columns.add(new Column(column, "string", values));
-    return this;
+    return column(column, "string", values);
   }
 
   public OrcTable number(String column, Values values) {
-    columns.add(new Column(column, "bigint", values));
+    return column(column, "bigint", values);
+  }
+
+  public OrcTable column(String column, String type, Values values) {
+    columns.add(new Column(column, type, values));
     return this;
   }
 
@@ -104,6 +117,18 @@ public final class OrcTable {
     if (value instanceof String text) {
       byte[] bytes = text.getBytes(UTF_8);
       ((BytesColumnVector) vector).setRef(row, bytes, 0, bytes.length);
+    } else if (value instanceof BigDecimal number) {
+      ((DecimalColumnVector) vector).set(row, HiveDecimal.create(number));
+    } else if (value instanceof Instant time) {
+      ((TimestampColumnVector) vector).set(row, java.sql.Timestamp.from(time));
+    } else if (value instanceof List<?> elements) {
+      ListColumnVector lists = (ListColumnVector) vector;
+      lists.offsets[row] = lists.childCount;
+      lists.lengths[row] = elements.size();
+      if (lists.child.isNull.length < lists.childCount + elements.size()) {
+        lists.child.ensureSize(2 * (lists.childCount + elements.size()), true);
+      }
+      elements.forEach(element -> set(lists.child, lists.childCount++, element));
     } else if (value instanceof Number number) {
       ((LongColumnVector) vector).vector[row] = number.longValue();
     } else {

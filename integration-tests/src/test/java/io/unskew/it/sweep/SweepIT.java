@@ -2,6 +2,7 @@ package io.unskew.it.sweep;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SweepIT {
   private static final String JOIN = " FROM edge_facts f LEFT JOIN edge_dimension d ON f.k = d.k";
   private static final String SHOWN = JOIN + " WHERE " + EdgeTables.SHOWN + " OR d.zero IS NULL";
-  private static final String VALUES = "values";
+
   private static final int COLUMNS_OF_A_QUERY = 1200;
 
   /** Hive 3 takes 64, and two tell the rows apart. */
@@ -82,20 +83,27 @@ class SweepIT {
   @TestFactory
   Stream<DynamicTest> computesTheSameValues() {
     return inQueries(
-        VALUES,
+        "values",
         Stream.concat(columnsAndConstants(EdgeType.VALUES), registry.values.stream()),
         COLUMNS_OF_A_QUERY,
         values -> compareColumns("f.id, d.id", values, SHOWN));
   }
 
-  /** A vectorized filter has other code than the same test as a value. */
+  /**
+   * A vectorized filter has other code than the same test as a value, so those that use it go
+   * together.
+   */
   @TestFactory
   Stream<DynamicTest> keepsTheSameRows() {
-    List<Expression> predicates =
-        Stream.concat(columnsAndConstants(EdgeType.VALUES), registry.values.stream())
-            .filter(value -> value.type().getTypeName().equals("boolean"))
-            .map(predicate -> predicate.vectorizedIf(Vectorizable::asFilter))
-            .toList();
+    return Stream.concat(columnsAndConstants(EdgeType.VALUES), registry.values.stream())
+        .filter(value -> value.type().getTypeName().equals("boolean"))
+        .collect(partitioningBy(predicate -> Vectorizable.asFilter(predicate.tree())))
+        .values()
+        .stream()
+        .flatMap(SweepIT::asFilters);
+  }
+
+  private static Stream<DynamicTest> asFilters(List<Expression> predicates) {
     return inQueries(
         "filters",
         predicates.stream(),
@@ -119,7 +127,9 @@ class SweepIT {
                 "f_bigint * d_bigint",
                 "f_string < d_string",
                 "f_date = d_date",
-                "f_int IS NULL")
+                "f_int IS NULL",
+                "upper(f_string)",
+                "f_int * d_money - f_money")
             .map(SweepIT::typed);
     return inQueries(
         "group keys",
@@ -189,14 +199,14 @@ class SweepIT {
     return examiner.typed(sql).orElseThrow(() -> new AssertionError("Hive refuses " + sql));
   }
 
-  /**
-   * One expression can put a whole tail into row mode, or close the shortcut, so they are sorted.
-   */
+  /** One expression can put a whole tail into row mode, so they are sorted. */
   private static Stream<DynamicTest> inQueries(
       String use, Stream<Expression> expressions, int most, Consumer<List<Expression>> compare) {
     List<DynamicTest> tests = new ArrayList<>();
     expressions
-        .collect(groupingBy(each -> path(use, each), TreeMap::new, toList()))
+        .collect(
+            groupingBy(
+                each -> each.vectorized() ? "vectorized" : "in row mode", TreeMap::new, toList()))
         .forEach(
             (path, all) -> {
               for (int from = 0; from < all.size(); from += most) {
@@ -206,13 +216,6 @@ class SweepIT {
               }
             });
     return tests.stream();
-  }
-
-  private static String path(String use, Expression expression) {
-    // In row mode, every operator gets the rows that the values get.
-    boolean apart = expression.vectorized() || use.equals(VALUES);
-    return (expression.vectorized() ? "vectorized" : "in row mode")
-        + (apart && expression.takesTheShortcut() ? ", by the shortcut" : "");
   }
 
   private static void compareColumns(String label, List<Expression> expressions, String from) {

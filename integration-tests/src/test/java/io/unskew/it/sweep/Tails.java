@@ -6,6 +6,7 @@ import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
 import io.unskew.it.TestHive;
 import io.unskew.runtime.bypass.HotKeyJoinDesc;
+import io.unskew.runtime.join.BatchJoinDesc;
 import java.util.List;
 import java.util.function.Function;
 import org.assertj.core.api.SoftAssertions;
@@ -38,7 +39,7 @@ final class Tails {
       softly
           .assertThat(TailSpy.lastJoins())
           .as("whether the tails are vectorized after a %s", remedy)
-          .extracting(join -> join.vectorized)
+          .extracting(BatchJoinDesc::isVectorized)
           .hasSize(remedy.equals("salt") ? 1 : 2)
           .containsOnly(vectorized);
       Comparison comparison = new Comparison(stock, hooked);
@@ -68,7 +69,7 @@ final class Tails {
     assertThat(shuffled)
         .as("rows that the reducers joined")
         .isGreaterThan(EdgeType.VALUES * EdgeType.VALUES);
-    if (expressions.stream().allMatch(Expression::takesTheShortcut)) {
+    if (expressions.stream().allMatch(Expression::vectorized)) {
       assertThat(TailSpy.lastJoins())
           .as("a Hot Key Join with a shortcut")
           .anyMatch(join -> join instanceof HotKeyJoinDesc hot && hot.shortcut != null);

@@ -13,7 +13,7 @@ import org.apache.hadoop.io.BytesWritable;
 
 /**
  * The end of a broadcast edge. It poses as a sink so that Hive gives it that edge's collector. Its
- * rows come from a {@link HotRowBroadcast}, already serialized, and not from its parent.
+ * rows come from a tap, already serialized, and not from its parent.
  */
 public final class BroadcastOutput extends AddedOperator<BroadcastOutput.Desc> {
   private static final long serialVersionUID = 1L;

@@ -1,6 +1,7 @@
 package io.unskew.runtime.bypass;
 
 import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.RowsByKey;
 import io.unskew.runtime.StoredRow;
 import io.unskew.runtime.TezTaskIo;
@@ -35,6 +36,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
 
   private transient KeyFormat.MatchTest matchTest;
   private transient BytesWritable untagged;
+  private transient KeyTable<Boolean> witnessed;
   private transient boolean loaded;
   private transient @Nullable RowsByKey dimension;
   private transient @Nullable HottestKey hottest;
@@ -48,11 +50,6 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   }
 
   @Override
-  public String getName() {
-    return "HOTJOIN";
-  }
-
-  @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     // A container reuses its operators for its next task.
@@ -62,6 +59,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     rowsDeclined = 0;
     matchTest = conf.key.matchTest();
     untagged = new BytesWritable();
+    witnessed = new KeyTable<>();
   }
 
   /** Hive names a file after its task, and deletes one of two that have the same number. */
@@ -96,16 +94,20 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     }
     untagged.set(key.getBytes(), 0, key.getDistKeyLength());
     StoredRow match = dimension.find(untagged);
+    if (conf.sendsWitnesses
+        && match != null
+        && witnessed.get(untagged.getBytes(), untagged.getLength()) == null) {
+      witnessed.put(untagged.copyBytes(), true);
+      return false;
+    }
     if (hottest == null
         && conf.shortcut != null
         && key.hashCode() == conf.hottestHash
         && !(conf.keepsOrderOfMatches && match != null && match.hasNext())) {
       hottest = new HottestKey(dimension, new BytesWritable(untagged.copyBytes()), conf.shortcut);
     }
-    if (match == null) {
+    if (match == null || !matched(match, value, false)) {
       unmatched(untagged, value);
-    } else {
-      matched(match, value);
     }
     rowsJoined++;
     return true;
@@ -148,7 +150,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
     private final BytesWritable serializedKey;
     private final Shortcut shortcut;
     private final JoinedBatch output;
-    private final ColumnVector key;
+    private final ColumnVector[] key;
     private final int[] hot = new int[VectorizedRowBatch.DEFAULT_SIZE];
     private final int[] cold = new int[VectorizedRowBatch.DEFAULT_SIZE];
 
@@ -156,12 +158,8 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
       this.rows = rows;
       this.serializedKey = serializedKey;
       this.shortcut = shortcut;
-      try {
-        this.output = new JoinedBatch(conf);
-        this.key = output.decodeKey(serializedKey);
-      } catch (HiveException e) {
-        throw new IOException(e);
-      }
+      this.output = new JoinedBatch(conf);
+      this.key = output.decodeKey(serializedKey);
     }
 
     void take(VectorizedRowBatch batch, Operator<?> sink) throws HiveException, IOException {
@@ -175,7 +173,8 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
           && (match == null ? conf.kind.keepsUnmatchedRows() : conf.kind.keepsMatchedRows())) {
         do {
           output.addAll(serializedKey, match, shortcut, batch, hot, hotRows);
-          emit(output);
+          emit(output.finish());
+          output.clear();
         } while (match != null && conf.kind.emitsEachMatch() && match.advance());
       }
       rowsJoined += hotRows;

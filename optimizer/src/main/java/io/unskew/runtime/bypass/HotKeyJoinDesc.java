@@ -22,6 +22,12 @@ public final class HotKeyJoinDesc extends BatchJoinDesc {
   public int hottestHash;
 
   /**
+   * Whether each task shuffles the first row of every key after all. That tells a reducer which
+   * keeps the dimension's rows that they have a match.
+   */
+  public boolean sendsWitnesses;
+
+  /**
    * Added to the task's index in file names, which the join's reducers would otherwise share; 0 if
    * no file is written.
    */

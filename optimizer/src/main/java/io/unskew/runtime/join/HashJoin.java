@@ -33,11 +33,6 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   }
 
   @Override
-  public String getName() {
-    return "HASHJOIN";
-  }
-
-  @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     sorter = null;
@@ -47,12 +42,15 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
   @Override
   public void process(Object keyAndBlock, int tag) throws HiveException {
+    if (getDone()) {
+      return; // A LIMIT has its rows.
+    }
     try {
       if (bigRows == null) {
         hybrid =
             new HybridJoin(
                 Math.min(conf.maxBytes, TezTaskIo.spareHeap()),
-                conf.kind.emitsEachMatch(),
+                conf.kind.emitsEachMatch() || conf.testsConditions,
                 TezTaskIo.disks(),
                 this);
         readDimension(hybrid);
@@ -113,6 +111,12 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     super.closeOp(abort);
   }
 
+  /** Where a key multiplies, users read the load from this counter, as they do for Hive's join. */
+  @Override
+  protected boolean countsItsRows() {
+    return conf.multiplies;
+  }
+
   /** Where the two sides come from. */
   @Explain(
       displayName = "Spilling Hash Join",
@@ -126,6 +130,9 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
     /** Whether the rows are joined in the order of their keys, as a merge join would. */
     public boolean inKeyOrder;
+
+    /** Whether many more rows come out than go in. */
+    public boolean multiplies;
 
     public Desc(String bigFrom, String dimensionFrom) {
       this.bigFrom = bigFrom;

@@ -42,8 +42,11 @@ final class HybridJoin implements Closeable {
 
   /** A row meets each of its matches once, in one call or several, or else is unmatched once. */
   interface Output {
-    /** Takes the key's first row, and may advance it through the others. */
-    void matched(StoredRow match, BytesWritable value) throws IOException;
+    /**
+     * Takes the key's first row, and may advance it through the others. Returns whether any was a
+     * match.
+     */
+    boolean matched(StoredRow match, BytesWritable value, boolean matchedBefore) throws IOException;
 
     void unmatched(BytesWritable key, BytesWritable value) throws IOException;
 
@@ -106,13 +109,12 @@ final class HybridJoin implements Closeable {
       throws IOException {
     StoredRow match = inMemory.find(key);
     Partition rest = spills ? partitions[partitionOf(key)] : null;
-    if (match != null) {
-      output.matched(match, value);
-    }
+    boolean matched =
+        (match != null && output.matched(match, value, matchedBefore)) || matchedBefore;
     if (rest != null && (match == null || rest.sharesAKeyWithMemory)) {
-      rest.big.add(key, value, matchedBefore || match != null);
+      rest.big.add(key, value, matched);
       rowsSpilled++;
-    } else if (match == null && !matchedBefore) {
+    } else if (!matched) {
       output.unmatched(key, value);
     }
   }
@@ -125,7 +127,7 @@ final class HybridJoin implements Closeable {
           readBack(
               partition.dimension,
               partition.hasOneKey && needsEachMatch
-                  ? (key, value, unused) -> addRowOfTheOnlyKey(key, value, partition.big)
+                  ? (key, value, unused) -> addRowOfTheOnlyKey(key, value, partition)
                   : (key, value, unused) -> addDimensionRow(key, value));
           readBack(partition.big, this::join);
         }
@@ -133,11 +135,25 @@ final class HybridJoin implements Closeable {
     }
   }
 
-  /** Every table's worth has the key, so the last alone can say which rows are unmatched. */
-  private void addRowOfTheOnlyKey(BytesWritable key, BytesWritable value, RowFile big)
+  /**
+   * Every table's worth has the key, so each notes the rows that it matched, and the last emits the
+   * others.
+   */
+  private void addRowOfTheOnlyKey(BytesWritable key, BytesWritable value, Partition partition)
       throws IOException {
     while (!keepInMemory(key, value)) {
-      readBack(big, (bigKey, bigValue, unused) -> join(bigKey, bigValue, true));
+      try (RowFile big = partition.big) {
+        partition.big = new RowFile(disks);
+        readBack(
+            big,
+            (bigKey, bigValue, before) -> {
+              StoredRow match = inMemory.find(bigKey);
+              partition.big.add(
+                  bigKey,
+                  bigValue,
+                  (match != null && output.matched(match, bigValue, before)) || before);
+            });
+      }
       startPass();
     }
   }
@@ -170,7 +186,7 @@ final class HybridJoin implements Closeable {
   private static final class Partition implements Closeable {
     final BytesWritable firstKey;
     final RowFile dimension;
-    final RowFile big;
+    RowFile big;
     boolean hasOneKey = true;
     boolean sharesAKeyWithMemory;
 

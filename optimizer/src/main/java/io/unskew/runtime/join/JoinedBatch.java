@@ -1,14 +1,33 @@
 package io.unskew.runtime.join;
 
+import static java.util.Objects.requireNonNull;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BOOLEAN;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BYTE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DATE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DECIMAL;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.DOUBLE;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.FLOAT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.INT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.LONG;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.SHORT;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.STRING;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.TIMESTAMP;
+import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.VARCHAR;
+
 import io.unskew.runtime.StoredRow;
+import io.unskew.runtime.tail.ColumnVectors;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorDeserializeRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.fast.DeserializeRead;
 import org.apache.hadoop.hive.serde2.lazybinary.fast.LazyBinaryDeserializeRead;
+import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.io.BytesWritable;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +45,11 @@ public final class JoinedBatch {
    */
   private static final int MOST_BYTES = 4 << 20;
 
+  private static final Set<PrimitiveCategory> HELD =
+      EnumSet.of(
+          BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, DECIMAL, STRING, VARCHAR, DATE,
+          TIMESTAMP);
+
   private final VectorizedRowBatch batch;
   private final BatchJoinDesc layout;
   private final Columns bigKey;
@@ -37,14 +61,20 @@ public final class JoinedBatch {
   private long bytes;
   private boolean oneMatch = true;
 
-  public JoinedBatch(BatchJoinDesc layout) throws HiveException {
+  public JoinedBatch(BatchJoinDesc layout) throws IOException {
     this.layout = layout;
-    this.batch = layout.batchContext.createVectorizedRowBatch();
+    this.batch = requireNonNull(layout.batchContext).createVectorizedRowBatch();
     this.bigKey = new Columns(layout.key.reader(), 0);
-    this.bigValue = new Columns(valueReader(layout.bigValueTypes), bigKey.end);
+    this.bigValue = new Columns(valueReader(layout.bigValueTypes()), bigKey.end);
     this.dimensionKey = new Columns(layout.key.reader(), bigValue.end);
-    this.dimensionValue = new Columns(valueReader(layout.dimensionValueTypes), dimensionKey.end);
+    this.dimensionValue = new Columns(valueReader(layout.dimensionValueTypes()), dimensionKey.end);
     batch.reset();
+  }
+
+  /** Whether a value of this type comes out of a batch as it comes out of Hive's join. */
+  public static boolean holds(TypeInfo type) {
+    return type instanceof PrimitiveTypeInfo
+        && HELD.contains(((PrimitiveTypeInfo) type).getPrimitiveCategory());
   }
 
   private static DeserializeRead valueReader(TypeInfo[] types) {
@@ -89,6 +119,35 @@ public final class JoinedBatch {
     size = count;
   }
 
+  /**
+   * Holds a batch's worth of a key's matches, for {@link #withBigValue}.
+   *
+   * @return whether more follow, to the first of which it has advanced {@code match}
+   */
+  boolean holdMatches(StoredRow match) throws IOException {
+    clear();
+    boolean more;
+    do {
+      pointAt(match, size++);
+      more = match.advance();
+    } while (more && !isFull());
+    return more;
+  }
+
+  /** The matches that it holds, each joined with one row. */
+  VectorizedRowBatch withBigValue(BytesWritable value) throws IOException {
+    for (int column = 0; column < batch.numCols; column++) {
+      if ((column >= bigValue.start && column < bigValue.end) || column >= dimensionValue.end) {
+        ColumnVectors.clear(batch.cols[column]);
+      }
+    }
+    bigValue.pointAt(value.getBytes(), 0, value.getLength(), 0);
+    bigValue.repeatFirstRow();
+    batch.selectedInUse = false;
+    batch.size = size;
+    return batch;
+  }
+
   private void stopRepeating() throws IOException {
     for (int row = 1; oneMatch && row < size; row++) {
       pointAt(firstMatch, row);
@@ -108,15 +167,12 @@ public final class JoinedBatch {
     dimensionValue.setNull(row);
   }
 
-  /** A key of one column, as the first row of a vector of its own. */
-  public ColumnVector decodeKey(BytesWritable key) throws IOException, HiveException {
-    VectorizedRowBatch scratch = layout.batchContext.createVectorizedRowBatch();
-    scratch.reset();
-    VectorDeserializeRow<DeserializeRead> decoder = new VectorDeserializeRow<>(layout.key.reader());
-    decoder.init(0);
-    decoder.setBytes(key.getBytes(), 0, key.getLength());
-    decoder.deserialize(scratch, 0);
-    return scratch.cols[0];
+  /** A key's columns, as the first row of vectors of their own. */
+  public ColumnVector[] decodeKey(BytesWritable key) throws IOException {
+    JoinedBatch scratch = new JoinedBatch(layout);
+    scratch.bigKey.decoder.setBytes(key.getBytes(), 0, key.getLength());
+    scratch.bigKey.decoder.deserialize(scratch.batch, 0);
+    return Arrays.copyOf(scratch.batch.cols, bigKey.end);
   }
 
   boolean isFull() {
@@ -124,7 +180,7 @@ public final class JoinedBatch {
   }
 
   /** The rows added so far, valid until {@link #clear}. */
-  VectorizedRowBatch finish() {
+  public VectorizedRowBatch finish() {
     if (oneMatch) {
       bigKey.repeatFirstRow();
       dimensionKey.repeatFirstRow();
@@ -134,7 +190,7 @@ public final class JoinedBatch {
     return batch;
   }
 
-  void clear() {
+  public void clear() {
     batch.reset();
     size = 0;
     bytes = 0;
@@ -148,12 +204,16 @@ public final class JoinedBatch {
     private final int end;
     private final boolean used;
 
-    Columns(DeserializeRead reader, int start) throws HiveException {
+    Columns(DeserializeRead reader, int start) throws IOException {
       this.start = start;
       this.end = start + reader.typeInfos().length;
       this.used = Arrays.stream(layout.usedColumns).anyMatch(c -> c >= start && c < end);
       this.decoder = new VectorDeserializeRow<>(reader);
-      decoder.init(start);
+      try {
+        decoder.init(start);
+      } catch (HiveException e) {
+        throw new IOException(e);
+      }
     }
 
     void copy(BytesWritable serialized, int row) throws IOException {
@@ -174,18 +234,13 @@ public final class JoinedBatch {
 
     void setNull(int row) {
       for (int column = start; column < end; column++) {
-        ColumnVector vector = batch.cols[column];
-        vector.noNulls = false;
-        vector.isNull[row] = true;
+        ColumnVectors.setNull(batch.cols[column], row);
       }
     }
 
     void repeatFirstRow() {
       for (int column = start; column < end; column++) {
-        ColumnVector vector = batch.cols[column];
-        vector.isRepeating = true;
-        // Some of Hive 3's aggregates look up each row's flag even in a repeating vector.
-        Arrays.fill(vector.isNull, 0, size, !vector.noNulls && vector.isNull[0]);
+        ColumnVectors.repeatFirstRow(batch.cols[column]);
       }
     }
   }

@@ -1,75 +1,78 @@
 package io.unskew.runtime.join;
 
+import static io.unskew.runtime.tail.ColumnVectors.isNull;
+
 import io.unskew.hive.HiveCompat;
+import io.unskew.runtime.KeyFormat;
+import io.unskew.runtime.tail.ColumnVectors;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.Decimal64ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.exec.vector.expressions.StringExpr;
 import org.apache.hadoop.hive.ql.exec.vector.reducesink.VectorReduceSinkCommonOperator;
-import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.VectorReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.VectorReduceSinkInfo;
+import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
+import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.VarcharTypeInfo;
 import org.apache.hadoop.io.WritableComparator;
 
 /**
  * Moves the hottest key's rows from the sink's batch straight into a {@link JoinedBatch}. Otherwise
  * the sink would serialize them only for them to be decoded again, which is half of their cost.
  *
- * <p>It gives each row exactly the values that serializing would, so it serves only simple types.
+ * <p>It gives each row exactly the values that serializing would.
  */
 public final class Shortcut implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final int keyColumn;
+  /** Keys of these types are equal if their vectors' numbers or bytes are. */
+  private static final String KEY_TYPES = "\\w*int|date|string|varchar.*";
+
+  private final int[] keyColumns;
   private final int[] valueColumns;
+  private final TypeInfo[] valueTypes;
 
-  /** For each value, the high bits of a long that its type lacks. */
-  private final int[] spareBits;
-
-  private Shortcut(int keyColumn, int[] valueColumns, int[] spareBits) {
-    this.keyColumn = keyColumn;
+  private Shortcut(int[] keyColumns, int[] valueColumns, TypeInfo[] valueTypes) {
+    this.keyColumns = keyColumns;
     this.valueColumns = valueColumns;
-    this.spareBits = spareBits;
+    this.valueTypes = valueTypes;
   }
 
-  /** For a native vectorized sink that sends plain columns under a key of one column. */
+  /** For a native vectorized sink that sends its batch's columns as they are. */
   public static Optional<Shortcut> around(Operator<?> sink) {
     if (!(sink instanceof VectorReduceSinkCommonOperator)) {
       return Optional.empty();
     }
     ReduceSinkDesc desc = (ReduceSinkDesc) sink.getConf();
-    List<ExprNodeDesc> keys = HiveCompat.keyColumns(desc);
     List<ExprNodeDesc> values = HiveCompat.valueColumns(desc);
-    if (keys.size() != 1
-        || !isColumnOf(keys.get(0), "\\w*int|string")
-        || !values.stream().allMatch(value -> isColumnOf(value, "\\w*int|string|double"))) {
-      return Optional.empty();
-    }
     VectorReduceSinkInfo columns =
         ((VectorReduceSinkDesc) ((VectorReduceSinkCommonOperator) sink).getVectorDesc())
             .getVectorReduceSinkInfo();
+    if (columns.getReduceSinkKeyExpressions() != null
+        || columns.getReduceSinkValueExpressions() != null
+        || !HiveCompat.keyColumns(desc).stream()
+            .allMatch(key -> key.getTypeString().matches(KEY_TYPES))) {
+      return Optional.empty();
+    }
     return Optional.of(
         new Shortcut(
-            columns.getReduceSinkKeyColumnMap()[0],
+            columns.getReduceSinkKeyColumnMap(),
             values.isEmpty() ? new int[0] : columns.getReduceSinkValueColumnMap(),
-            values.stream().mapToInt(Shortcut::spareBits).toArray()));
-  }
-
-  private static boolean isColumnOf(ExprNodeDesc expression, String types) {
-    return expression instanceof ExprNodeColumnDesc && expression.getTypeString().matches(types);
-  }
-
-  private static int spareBits(ExprNodeDesc value) {
-    int doublings = Arrays.asList("tinyint", "smallint", "int").indexOf(value.getTypeString());
-    return doublings < 0 ? 0 : Long.SIZE - (Byte.SIZE << doublings);
+            KeyFormat.typesOf(desc.getValueSerializeInfo())));
   }
 
   /**
@@ -77,21 +80,31 @@ public final class Shortcut implements Serializable {
    *
    * @return how many rows went to {@code hot}; the others are in {@code cold}
    */
-  public int divide(VectorizedRowBatch batch, ColumnVector key, int[] hot, int[] cold) {
-    ColumnVector keys = batch.cols[keyColumn];
+  public int divide(VectorizedRowBatch batch, ColumnVector[] key, int[] hot, int[] cold) {
     int hotRows = 0;
     int lastHot = -1;
     for (int i = 0; i < batch.size; i++) {
       int row = batch.selectedInUse ? batch.selected[i] : i;
-      int place = keys.isRepeating ? 0 : row;
-      if (shareTheirText(keys, place, lastHot) || equal(keys, place, key)) {
+      if (hasKey(batch, row, key, lastHot)) {
         hot[hotRows++] = row;
-        lastHot = place;
+        lastHot = row;
       } else {
         cold[i - hotRows] = row;
       }
     }
     return hotRows;
+  }
+
+  private boolean hasKey(VectorizedRowBatch batch, int row, ColumnVector[] key, int lastHot) {
+    for (int column = 0; column < key.length; column++) {
+      ColumnVector keys = batch.cols[keyColumns[column]];
+      if (keys.isRepeating
+          ? !equal(keys, 0, key[column])
+          : !shareTheirText(keys, row, lastHot) && !equal(keys, row, key[column])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Rows that were read through a dictionary point at the same bytes, which need no comparing. */
@@ -128,36 +141,82 @@ public final class Shortcut implements Serializable {
             == 0;
   }
 
-  private static boolean isNull(ColumnVector vector, int row) {
-    return !vector.noNulls && vector.isNull[row];
-  }
-
   /** Copies some rows' values to the columns from {@code first} on. Strings stay where they are. */
   void copy(VectorizedRowBatch from, int[] rows, int count, VectorizedRowBatch to, int first) {
     for (int value = 0; value < valueColumns.length; value++) {
       ColumnVector source = from.cols[valueColumns[value]];
       ColumnVector target = to.cols[first + value];
       for (int i = 0; i < count; i++) {
-        copy(source, source.isRepeating ? 0 : rows[i], target, i, spareBits[value]);
+        int row = source.isRepeating ? 0 : rows[i];
+        if (isNull(source, row)) {
+          ColumnVectors.setNull(target, i);
+        } else {
+          copy((PrimitiveTypeInfo) valueTypes[value], source, row, target, i);
+        }
       }
     }
   }
 
   private static void copy(
-      ColumnVector source, int from, ColumnVector target, int to, int spareBits) {
-    if (isNull(source, from)) {
-      target.noNulls = false;
-      target.isNull[to] = true;
-    } else if (source instanceof LongColumnVector) {
-      // Vectorized arithmetic overflows only when its result is serialized.
+      PrimitiveTypeInfo type, ColumnVector source, int from, ColumnVector target, int to) {
+    if (target instanceof LongColumnVector) {
       ((LongColumnVector) target).vector[to] =
-          (((LongColumnVector) source).vector[from] << spareBits) >> spareBits;
-    } else if (source instanceof DoubleColumnVector) {
-      ((DoubleColumnVector) target).vector[to] = ((DoubleColumnVector) source).vector[from];
+          narrowed(type, ((LongColumnVector) source).vector[from]);
+    } else if (target instanceof BytesColumnVector) {
+      copyText(type, (BytesColumnVector) source, from, (BytesColumnVector) target, to);
+    } else if (target instanceof DecimalColumnVector) {
+      copyDecimal(source, from, (DecimalColumnVector) target, to);
+    } else if (target instanceof DoubleColumnVector) {
+      double number = ((DoubleColumnVector) source).vector[from];
+      ((DoubleColumnVector) target).vector[to] =
+          type.getPrimitiveCategory() == PrimitiveCategory.FLOAT ? (float) number : number;
     } else {
-      BytesColumnVector texts = (BytesColumnVector) source;
-      ((BytesColumnVector) target)
-          .setRef(to, texts.vector[from], texts.start[from], texts.length[from]);
+      ((TimestampColumnVector) target)
+          .set(to, ((TimestampColumnVector) source).asScratchTimestamp(from));
+    }
+  }
+
+  /** Vectorized arithmetic overflows only when its result is serialized. */
+  private static long narrowed(PrimitiveTypeInfo type, long number) {
+    switch (type.getPrimitiveCategory()) {
+      case LONG:
+        return number;
+      case BOOLEAN:
+        return number == 0 ? 0 : 1;
+      case BYTE:
+        return (byte) number;
+      case SHORT:
+        return (short) number;
+      default:
+        return (int) number;
+    }
+  }
+
+  private static void copyText(
+      TypeInfo type, BytesColumnVector source, int from, BytesColumnVector target, int to) {
+    int length = source.length[from];
+    if (type instanceof VarcharTypeInfo && length > ((VarcharTypeInfo) type).getLength()) {
+      length =
+          StringExpr.truncate(
+              source.vector[from],
+              source.start[from],
+              length,
+              ((VarcharTypeInfo) type).getLength());
+    }
+    target.setRef(to, source.vector[from], source.start[from], length);
+  }
+
+  private static void copyDecimal(
+      ColumnVector source, int from, DecimalColumnVector target, int to) {
+    HiveDecimalWritable number = target.vector[to];
+    if (source instanceof Decimal64ColumnVector) {
+      number.deserialize64(
+          ((Decimal64ColumnVector) source).vector[from], ((Decimal64ColumnVector) source).scale);
+    } else {
+      number.set(((DecimalColumnVector) source).vector[from]);
+    }
+    if (!number.mutateEnforcePrecisionScale(target.precision, target.scale)) {
+      ColumnVectors.setNull(target, to);
     }
   }
 }

@@ -58,11 +58,6 @@ public final class UnmatchedCopies extends AddedOperator<UnmatchedCopies.Desc> {
   }
 
   @Override
-  public String getName() {
-    return "UNMATCHED";
-  }
-
-  @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     if (inputObjInspectors[0] instanceof StructObjectInspector) {

@@ -68,11 +68,6 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   }
 
   @Override
-  public String getName() {
-    return "CARRY";
-  }
-
-  @Override
   protected void initializeOp(Configuration task) throws HiveException {
     super.initializeOp(task);
     codec = Carried.codecOf(conf.carried);

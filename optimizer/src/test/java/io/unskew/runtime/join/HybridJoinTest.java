@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.BytesWritable;
@@ -29,6 +30,7 @@ class HybridJoinTest implements HybridJoin.Output {
 
   private final List<String> joined = new ArrayList<>();
   private boolean needsEachMatch = true;
+  private BiPredicate<Integer, Integer> condition = (row, match) -> true;
   private int largestGroup;
   private int signsOfLife;
   private final List<String> brokenDisks = new ArrayList<>();
@@ -38,13 +40,16 @@ class HybridJoinTest implements HybridJoin.Output {
   }
 
   @Override
-  public void matched(StoredRow match, BytesWritable value) {
+  public boolean matched(StoredRow match, BytesWritable value, boolean matchedBefore) {
     int matches = 0;
     do {
       String other = new String(match.bytes(), match.valueStart(), match.valueLength(), UTF_8);
-      joined.add(text(value) + "+" + other);
-      largestGroup = Math.max(largestGroup, ++matches);
+      if (condition.test(Integer.parseInt(text(value)), Integer.parseInt(other))) {
+        joined.add(text(value) + "+" + other);
+        largestGroup = Math.max(largestGroup, ++matches);
+      }
     } while (match.advance());
+    return matches > 0;
   }
 
   @Override
@@ -82,15 +87,16 @@ class HybridJoinTest implements HybridJoin.Output {
     }
   }
 
-  private static List<String> nestedLoops(List<String> big, List<String> dimension) {
+  private List<String> nestedLoops(List<String> big, List<String> dimension) {
     List<String> rows = new ArrayList<>();
     for (int row = 0; row < big.size(); row++) {
+      int before = rows.size();
       for (int match = 0; match < dimension.size(); match++) {
-        if (dimension.get(match).equals(big.get(row))) {
+        if (dimension.get(match).equals(big.get(row)) && condition.test(row, match)) {
           rows.add(row + "+" + match);
         }
       }
-      if (!dimension.contains(big.get(row))) {
+      if (rows.size() == before) {
         rows.add(row + " alone");
       }
     }
@@ -114,6 +120,8 @@ class HybridJoinTest implements HybridJoin.Output {
       List<String> big = keys(random, distinct);
       List<String> dimension = keys(random, distinct);
 
+      int oneIn = 1 + trial % 5;
+      condition = (row, match) -> (row + match) % oneIn == 0;
       spilled += join(big, dimension, random.nextInt(20));
 
       assertThat(joined)

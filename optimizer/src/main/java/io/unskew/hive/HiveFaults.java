@@ -1,0 +1,36 @@
+package io.unskew.hive;
+
+import java.util.Arrays;
+import org.apache.hadoop.hive.ql.plan.JoinDesc;
+import org.apache.hive.common.util.HiveVersionInfo;
+
+/**
+ * The plans in which a version of Hive itself gives wrong results, so that a change would give
+ * other ones.
+ */
+public final class HiveFaults {
+  private HiveFaults() {}
+
+  /** Which rows Hive 3 loses in such a join depends on the keys that share a reducer. */
+  public static boolean losesRows(JoinDesc join) {
+    return isHive3()
+        && Arrays.stream(join.getConds())
+            .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
+        && join.getFilters() != null
+        && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
+  }
+
+  /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */
+  public static boolean vectorizedFramesEndEarly() {
+    return isHive3();
+  }
+
+  /** Only Hive 4's vectorized map join is trusted to give the rows of its row-mode one. */
+  public static boolean vectorizedMapJoinsMayDiffer() {
+    return isHive3();
+  }
+
+  private static boolean isHive3() {
+    return HiveVersionInfo.getVersion().startsWith("3.");
+  }
+}

@@ -1,0 +1,64 @@
+package io.unskew.runtime.tail;
+
+import io.unskew.runtime.AddedOperator;
+import io.unskew.runtime.ExplainedDesc;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.Explain;
+import org.apache.hadoop.hive.ql.plan.Explain.Level;
+import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+
+/** Ends the vectorized part of a join's tail, and feeds Hive's row-mode operators. */
+@SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
+public final class ToRows extends AddedOperator<ToRows.Desc> {
+  private static final long serialVersionUID = 1L;
+
+  private transient BatchRow row;
+
+  ToRows() {}
+
+  public ToRows(Operator<?> parent, BatchColumns columns) {
+    super("ROWS", parent, new Desc(columns));
+  }
+
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    row = new BatchRow(conf.columns);
+    outputObjInspector = row.inspector();
+  }
+
+  @Override
+  public void process(Object rows, int tag) throws HiveException {
+    VectorizedRowBatch batch = (VectorizedRowBatch) rows;
+    if (batch.size > 0) {
+      row.start(batch);
+    }
+    for (int i = 0; i < batch.size; i++) {
+      forward(row.at(batch.selectedInUse ? batch.selected[i] : i), outputObjInspector);
+    }
+  }
+
+  @Override
+  protected void processMadeUpRows() throws HiveException {
+    process(conf.columns.rowOfNulls(), 0);
+  }
+
+  /** The columns of its rows. */
+  @Explain(
+      displayName = "Batches To Rows",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
+  public static final class Desc extends ExplainedDesc {
+    private static final long serialVersionUID = 1L;
+
+    private final BatchColumns columns;
+
+    Desc(BatchColumns columns) {
+      this.columns = columns;
+      explain("one at a time from here on");
+    }
+  }
+}

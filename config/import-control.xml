@@ -39,6 +39,11 @@
       <allow pkg="io.unskew.cli.report"/>
       <allow pkg="io.unskew.cli.terminal"/>
     </subpackage>
+    <subpackage name="audit">
+      <allow pkg="io.unskew.cli.audit"/>
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
+    </subpackage>
     <subpackage name="command">
       <allow pkg="io.unskew.cli.sandbox"/>
       <allow pkg="io.unskew.cli.hive"/>
@@ -46,6 +51,7 @@
       <allow pkg="io.unskew.cli.terminal"/>
     </subpackage>
     <subpackage name="sandbox">
+      <allow pkg="io.unskew.cli.data"/>
       <allow pkg="io.unskew.cli.script"/>
       <allow pkg="io.unskew.cli.hive"/>
       <allow pkg="io.unskew.cli.terminal"/>
@@ -56,6 +62,8 @@
       <allow pkg="io.unskew.embedded"/>
     </subpackage>
     <subpackage name="script">
+      <allow pkg="io.unskew.cli.report"/>
+      <allow pkg="io.unskew.cli.terminal"/>
       <allow pkg="io.unskew.cli.hive"/>
     </subpackage>
     <subpackage name="hive">

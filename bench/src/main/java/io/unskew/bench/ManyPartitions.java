@@ -31,7 +31,7 @@ final class ManyPartitions {
     new OrcTable("one_day", ROWS_OF_A_PARTITION, 1)
         .number("id", (row, random) -> row)
         .text("product", new Shop(20_000_000).bestSeller(0.5))
-        .create(session, home);
+        .create(session::execute, home);
     Path file = home.resolve("one_day/000000_0");
     session.execute(
         "CREATE EXTERNAL TABLE days (id BIGINT, product STRING) PARTITIONED BY (day INT) STORED AS ORC");

@@ -76,7 +76,7 @@ final class Overheads {
                 row % 2 == 0
                     ? "x".repeat(10_000)
                     : random.longs(625).mapToObj(Long::toHexString).collect(joining()))
-        .create(session, hive.home().resolve("warehouse"));
+        .create(session::execute, hive.home().resolve("warehouse"));
     budget("keys of 10 KB", join.formatted("wide", "product"), SAMPLES);
 
     progress.step("Probing Parquet");

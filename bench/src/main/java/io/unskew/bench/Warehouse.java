@@ -33,7 +33,7 @@ record Warehouse(long orders) {
     for (OrcTable table :
         Stream.concat(tables().stream(), new WideTables(orders / 5 * 2).all().stream()).toList()) {
       if (isWanted.test(table.name())) {
-        table.create(session, folder(data));
+        table.create(session::execute, folder(data));
         if (ANALYZED.contains(table.name())) {
           session.execute("ANALYZE TABLE " + table.name() + " COMPUTE STATISTICS FOR COLUMNS");
         }

@@ -2,6 +2,7 @@ package io.unskew.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.unskew.cli.audit.ReportCommand;
 import io.unskew.cli.compare.CompareCommand;
 import io.unskew.cli.demo.DemoCommand;
 import io.unskew.cli.doctor.DoctorCommand;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       SandboxCommand.class,
       ExplainCommand.class,
       CompareCommand.class,
+      ReportCommand.class,
       DoctorCommand.class,
     })
 public final class Unskew {
@@ -72,6 +74,7 @@ public final class Unskew {
             .setOut(out)
             .setErr(err)
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler(
                 (misuse, arguments) -> explainUsage(misuse, arguments, err))
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))

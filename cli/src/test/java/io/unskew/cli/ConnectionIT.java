@@ -71,8 +71,8 @@ class ConnectionIT {
   @Test
   void namesAMissingTableAndItsLine() {
     assertThat(unskew("doctor", "default.nowhere").error()).contains("Table not found", "nowhere");
-    assertThat(unskew("explain", file("USE default;\n\nSELECT * FROM nowhere")).error())
-        .contains(".sql:3: Table not found 'nowhere'");
+    assertThat(unskew("explain", file("USE default;\n\nSELECT * FROM nowhere")).failure())
+        .contains("Line 3 failed (SELECT * FROM nowhere): Table not found 'nowhere'");
     assertThat(unskew("doctor", "orders").error()).contains("no database orders", "DB.TABLE");
   }
 
@@ -86,7 +86,7 @@ class ConnectionIT {
   void namesAMissingFileOrVariable() {
     assertThat(unskew("explain", "nowhere.sql").error())
         .isEqualTo("unskew: cannot read nowhere.sql: no such file or folder");
-    assertThat(unskew("explain", file("SELECT '${day}'")).error())
-        .endsWith("${day} has no value: pass --hivevar day=VALUE");
+    assertThat(unskew("explain", file("SELECT '${day}'")).failure())
+        .contains("${day} has no value: pass --hivevar day=VALUE");
   }
 }

@@ -44,4 +44,10 @@ public record Outcome(int exitCode, String out, String err) {
     assertThat(lines).hasSize(1);
     return lines.get(0);
   }
+
+  /** The summary of a run in which a statement failed. */
+  public String failure() {
+    assertThat(exitCode).as(out + err).isEqualTo(ExitCode.ERROR);
+    return text();
+  }
 }

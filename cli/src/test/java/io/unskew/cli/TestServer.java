@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -53,11 +52,11 @@ public final class TestServer {
   }
 
   public static HiveClient connect() {
-    try {
-      return new HiveClient(SERVER.connect("tester"));
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sandbox.connect(SERVER, "tester");
+  }
+
+  public static Path log() {
+    return HIVE.log();
   }
 
   public static TaskHistory watchTasks() {

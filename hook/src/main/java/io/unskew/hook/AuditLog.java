@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Verdict;
 import java.util.LinkedHashMap;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -27,17 +28,38 @@ final class AuditLog {
     return LOG.isInfoEnabled();
   }
 
-  static void write(Verdict verdict, HiveConf conf, boolean runs) {
+  /**
+   * A line on something that went wrong for a statement: a {@code fault} or a missed {@code
+   * deadline}.
+   */
+  static void writeTrouble(String event, String detail, HiveConf conf, boolean runs) {
+    if (isOn()) {
+      Map<String, Object> entry = entry(event, conf, runs);
+      entry.put("detail", detail);
+      LOG.info("{}", new JSONObject(entry));
+    }
+  }
+
+  private static Map<String, Object> entry(String event, HiveConf conf, boolean runs) {
+    Map<String, Object> entry = new LinkedHashMap<>();
+    entry.put("version", VERSION);
+    entry.put("event", event);
+    entry.put("query", conf.get("hive.query.id", ""));
+    entry.put("statement", Fingerprint.of(String.valueOf(conf.getQueryString())));
+    entry.put("user", user());
+    entry.put("explain", !runs);
+    return entry;
+  }
+
+  /** {@code millis} are the times of the reducers, and none before the job. */
+  static void write(Verdict verdict, LongSummaryStatistics millis, HiveConf conf, boolean runs) {
     if (!isOn()) {
       return;
     }
     Wording words = new Wording(verdict);
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("version", VERSION);
-    entry.put("event", verdict.measured.isPresent() ? "measured" : "decided");
-    entry.put("query", conf.get("hive.query.id", ""));
-    entry.put("user", user());
-    entry.put("explain", !runs);
+    Map<String, Object> entry =
+        entry(verdict.measured.isPresent() ? "measured" : "decided", conf, runs);
+    entry.put("large", verdict.large);
     entry.put("vertex", verdict.subject.vertex);
     entry.put("step", Wording.lowerCase(verdict.subject.purpose));
     entry.put("tables", words.tables());
@@ -49,6 +71,10 @@ final class AuditLog {
         .precaution
         .filter(taken -> taken.applied)
         .ifPresent(taken -> entry.put("precaution", taken.remedy.name));
+    verdict
+        .precaution
+        .filter(taken -> !taken.applied && !taken.refusal.isPresent())
+        .ifPresent(taken -> entry.put("advised_precaution", taken.remedy.name));
     verdict.split.ifPresent(found -> entry.put("heavy_partitions", found.heavyPartitions));
     verdict.cure.ifPresent(cure -> entry.put("remedy", cure.remedy.name));
     verdict.refusal.ifPresent(refusal -> entry.put("refusal", refusal.name()));
@@ -64,6 +90,10 @@ final class AuditLog {
     verdict.before().ifPresent(load -> entry.put("before", json(load)));
     verdict.cure.ifPresent(cure -> entry.put("after", json(cure.load)));
     verdict.measured.ifPresent(load -> entry.put("measured", json(load)));
+    if (millis.getCount() > 0) {
+      entry.put("slowest_millis", millis.getMax());
+      entry.put("mean_millis", Math.round(millis.getAverage()));
+    }
     entry.put("detail", words.inFull());
     LOG.info("{}", new JSONObject(entry));
   }

@@ -31,7 +31,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
-import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
@@ -58,7 +57,9 @@ public final class LoadReportTask extends AddedTask {
     this.settings = settings;
   }
 
-  /** Meters the vertices of the large verdicts and, if their loads are to be printed, all joins. */
+  /**
+   * Meters the vertices of the large verdicts and, if their loads are to be printed, all reducers.
+   */
   static void addAfter(
       Task<?> dag, List<Verdict> verdicts, HiveConf conf, Settings settings, Report report)
       throws IOException {
@@ -75,11 +76,10 @@ public final class LoadReportTask extends AddedTask {
     List<Edit> meters = new ArrayList<>();
     for (PlanNode consumer : stage.consumers()) {
       String vertex = stage.nameOf(consumer);
-      boolean hasVerdict = loads.verdictsByVertex.containsKey(vertex);
       boolean wanted =
           settings.reportsLoads
-              ? hasVerdict || consumer.work() instanceof MergeJoinWork || consumer.isJoin()
-              : hasVerdict && (AuditLog.isOn() || loads.isWatched(vertex));
+              || (loads.verdictsByVertex.containsKey(vertex)
+                  && (AuditLog.isOn() || loads.isWatched(vertex)));
       if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
         // Hive removes the session's folder even if this stage never runs.
         Path folder =
@@ -131,7 +131,7 @@ public final class LoadReportTask extends AddedTask {
           verdict.isWatched()
               ? verdict.withMeasured(load, splitOf(vertex, load))
               : verdict.withMeasured(load),
-          queryConf,
+          loads.stream().mapToLong(each -> each.millis).summaryStatistics(),
           settings.reportsAll);
     }
   }

@@ -66,12 +66,7 @@ final class Probe {
     try {
       examine(describeQuery.get(), verdicts);
       if (deadline.wasMissed() && !deadline.isCancelled()) {
-        report.warn(
-            "sampling was cut short after "
-                + settings.probeLimit.toMillis()
-                + " ms ("
-                + Setting.PROBE_MILLIS.name()
-                + "); the evidence gathered so far was used");
+        report.missedTheDeadline(settings.probeLimit);
       }
       report.probeTook(Duration.ofNanos(System.nanoTime() - start));
     } catch (Throwable fault) {
@@ -106,8 +101,7 @@ final class Probe {
                         ofStage.add(
                             Verdict.refused(join, true, Optional.empty(), Refusal.BUCKET_JOIN)));
             ofTask.forEach(shuffle -> ofStage.add(optimize(shuffle, optimizer, query)));
-            ofStage.forEach(
-                verdict -> report.verdict(verdict, conf, query.runs, settings.reportsAll));
+            ofStage.forEach(verdict -> report.verdict(verdict, settings.reportsAll));
             verdicts.addAll(ofStage);
             if (query.runs) {
               measure(task, ofStage);

@@ -1,5 +1,7 @@
 package io.unskew.hook;
 
+import static java.util.Objects.requireNonNull;
+
 import io.unskew.hive.HiveCompat;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -20,6 +22,7 @@ final class ProbedExplainWork extends ExplainWork {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Runnable probing;
+  private transient @Nullable Report report;
 
   static void install(
       ExplainTask explain,
@@ -31,6 +34,7 @@ final class ProbedExplainWork extends ExplainWork {
     if (HiveCompat.showsOperators(original)) {
       ProbedExplainWork work = new ProbedExplainWork();
       work.copy(original);
+      work.report = report;
       work.probing =
           () ->
               probes.forEach(
@@ -70,7 +74,7 @@ final class ProbedExplainWork extends ExplainWork {
         ExplainedPlan.finish(this);
       }
     } catch (Throwable fault) {
-      new Report().fault("explaining the plan", fault);
+      requireNonNull(report).fault("explaining the plan", fault);
     }
     return super.getResFile();
   }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import org.apache.hadoop.hive.common.metrics.common.Metrics;
 import org.apache.hadoop.hive.common.metrics.common.MetricsFactory;
@@ -21,11 +22,20 @@ final class Report {
   private final Set<String> warned = new HashSet<>();
   private final List<String> unshown = new ArrayList<>();
 
-  void verdict(Verdict verdict, HiveConf conf, boolean runs, boolean evenIfUnchanged) {
+  private final HiveConf conf;
+  private final boolean runs;
+
+  /** {@code runs} is false for an EXPLAIN. */
+  Report(HiveConf conf, boolean runs) {
+    this.conf = conf;
+    this.runs = runs;
+  }
+
+  void verdict(Verdict verdict, boolean evenIfUnchanged) {
     if (verdict.cure.isPresent() || evenIfUnchanged) {
       record(() -> tell(ConsoleLine.of(verdict)));
     }
-    record(() -> AuditLog.write(verdict, conf, runs));
+    record(() -> AuditLog.write(verdict, new LongSummaryStatistics(), conf, runs));
     if (runs && verdict.large) {
       // In advise mode nothing is cured.
       boolean advised = verdict.cure.isPresent() && !verdict.isApplied();
@@ -49,25 +59,46 @@ final class Report {
    * The user hears of a remedy that did otherwise than expected, and of heavy partitions that
    * showed only now.
    */
-  void measured(Verdict expected, Verdict verdict, HiveConf conf, boolean evenIfUnchanged) {
+  void measured(
+      Verdict expected, Verdict verdict, LongSummaryStatistics millis, boolean evenIfUnchanged) {
     boolean wasHeavy = verdict.split.filter(found -> found.heavyPartitions > 0).isPresent();
     if (wasHeavy
         || (verdict.outcome() != expected.outcome()
             && (verdict.cure.isPresent() || evenIfUnchanged))) {
       record(() -> tell(ConsoleLine.of(verdict)));
     }
-    record(() -> AuditLog.write(verdict, conf, true));
+    record(() -> AuditLog.write(verdict, millis, conf, true));
     if (verdict.wasSplit()) {
       count("shuffles_split", 1);
     }
   }
 
   void faultInTheMaster(String vertex) {
-    warn(
+    if (trouble(
+        "fault",
         "fault while watching "
             + vertex
-            + ", which the application master's log describes; Hive's own routing was used");
-    count("faults", 1);
+            + ", which the application master's log describes; Hive's own routing was used")) {
+      count("faults", 1);
+    }
+  }
+
+  void missedTheDeadline(Duration limit) {
+    trouble(
+        "deadline",
+        "sampling was cut short after "
+            + limit.toMillis()
+            + " ms ("
+            + Setting.PROBE_MILLIS.name()
+            + "); the evidence gathered so far was used");
+  }
+
+  private boolean trouble(String event, String warning) {
+    boolean news = warn(warning);
+    if (news) {
+      record(() -> AuditLog.writeTrouble(event, warning, conf, runs));
+    }
+    return news;
   }
 
   void probeTook(Duration time) {
@@ -99,7 +130,7 @@ final class Report {
 
   void fault(String step, Throwable fault, String consequence) {
     try {
-      if (warn(Faults.describe(step, fault) + "; " + consequence)) {
+      if (trouble("fault", Faults.describe(step, fault) + "; " + consequence)) {
         count("faults", 1);
         if (!(fault instanceof Setting.Malformed)) {
           LOG.warn("Fault while {}: {}", step, Faults.traceWithoutMessages(fault));

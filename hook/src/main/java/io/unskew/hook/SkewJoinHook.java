@@ -27,22 +27,28 @@ import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
   @Override
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks) {
-    Report report = new Report();
+    HiveConf conf = (HiveConf) context.getConf();
+    Report report = new Report(conf, !explains(rootTasks));
     try {
-      HiveConf conf = (HiveConf) context.getConf();
       // EXECUTE runs a copy of the prepared plan, and comes here again.
       boolean prepares = String.valueOf(context.getHiveOperation()).equals("PREPARE");
       if (prepares) {
         return;
       }
-      if (!"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()))) {
-        addProbes(context, conf, rootTasks, report);
-      } else if (Setting.REPORT_LOADS.in(conf)) {
-        for (List<Task<?>> tasks : new TaskGraph(rootTasks).stages(stage -> true).values()) {
+      boolean isOn = !"off".equalsIgnoreCase(conf.getTrimmed(Setting.MODE.name()));
+      if (Setting.REPORT_LOADS.in(conf)) {
+        // A probe adds this to its own stage.
+        for (List<Task<?>> tasks :
+            new TaskGraph(rootTasks)
+                .stages(stage -> !isOn || !isWorthAProbe(stage, conf))
+                .values()) {
           for (Task<?> task : tasks) {
             LoadReportTask.addAfter(task, emptyList(), conf, new Settings(conf), report);
           }
         }
+      }
+      if (isOn) {
+        addProbes(context, conf, rootTasks, report);
       }
     } catch (Throwable fault) {
       report.fault("reading the plan", fault);
@@ -55,7 +61,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       List<Task<?>> rootTasks,
       Report report) {
     String sql = context.getCommand();
-    boolean explains = rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
+    boolean explains = explains(rootTasks);
     TaskGraph graph =
         new TaskGraph(
             explains
@@ -94,5 +100,9 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
     long minRows = Setting.MIN_ROWS.in(conf);
     return !Shuffle.worthALook(stage, minRows).isEmpty()
         || !BucketJoin.largeOnesIn(stage, minRows).isEmpty();
+  }
+
+  private static boolean explains(List<Task<?>> rootTasks) {
+    return rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
   }
 }

@@ -75,9 +75,9 @@ class ExplainIT {
     }
   }
 
-  /** An average keeps the copied tail in row mode. */
+  /** A collect_set keeps the tail in row mode. */
   @ParameterizedTest
-  @CsvSource({"salt, sum", "bypass, sum", "salt, avg", "bypass, avg"})
+  @CsvSource({"salt, sum", "bypass, sum", "salt, collect_set", "bypass, collect_set"})
   @Tag("long")
   void everyFormOfVectorizationWorksWhereStockHivesDoes(String remedy, String aggregate) {
     for (String format : List.of("", "FORMATTED", "EXTENDED")) {

@@ -28,6 +28,7 @@ class HashJoinIT {
         "SELECT *" + FROM + " AND o.amount > p.weight",
         "SELECT p.category, sum(o.amount)" + FROM + " GROUP BY p.category",
         "SELECT * FROM orders o LEFT JOIN customers c ON o.customer = c.customer",
+        "SELECT count(*), sum(o.id * s.slot) FROM orders o JOIN (SELECT slot, IF(slot < 20, 7, slot) k FROM slots) s ON o.product_no = s.k",
         "SELECT * FROM orders o JOIN customers c ON o.customer <=> c.customer",
         "SELECT * FROM customers c RIGHT JOIN orders o ON o.customer <=> c.customer",
         "SELECT o.id FROM orders o LEFT SEMI JOIN products p ON o.product = p.product",

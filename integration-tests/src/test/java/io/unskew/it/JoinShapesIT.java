@@ -161,4 +161,13 @@ class JoinShapesIT {
     assertThat(hive.query("SELECT o.id, s.shift FROM orders o JOIN slots s ON o.slot = s.slot"))
         .isLeftAloneBecause(Refusal.EVEN);
   }
+
+  @Test
+  void evensOutAJoinAndTheDistinctCountAfterIt() {
+    assertThat(
+            hive.query(
+                "SELECT p.category, sum(o.amount), count(DISTINCT o.customer) FROM orders o JOIN products p ON o.product = p.product GROUP BY p.category"))
+        .changesJoins(2)
+        .isBalancedWithin(1.2);
+  }
 }

@@ -90,7 +90,10 @@ class SplitJoinsIT {
   static long joinedRows(Outcome outcome) {
     return outcome.tasks().stream()
         .flatMap(task -> task.counters().entrySet().stream())
-        .filter(counter -> counter.getKey().contains("RECORDS_OUT_OPERATOR_MERGEJOIN"))
+        .filter(
+            counter ->
+                counter.getKey().contains("RECORDS_OUT_OPERATOR_MERGEJOIN")
+                    || counter.getKey().contains("RECORDS_OUT_OPERATOR_HASHJOIN"))
         .mapToLong(Map.Entry::getValue)
         .max()
         .orElseThrow();

@@ -99,7 +99,8 @@ class SplitWritesIT {
             write(
                 "STORED AS ORC",
                 INSERT.formatted("channel"),
-                with(SORTED, "unskew.min.rows=29000", "hive.merge.smallfiles.avgsize=32000000")))
+                with(SORTED, "unskew.min.rows=20000", "hive.merge.smallfiles.avgsize=32000000")))
+        .says(Refusal.SMALL_FILES.reason())
         .returnsTheSameRowsAsStockHive();
     assertThat(TableFiles.named("parted", hive).filesIn("k=app")).isEqualTo(1);
   }

@@ -95,6 +95,18 @@ class WrittenTablesIT {
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
+  @Test
+  void takesNoMoreRoomInSortedPartitionsThatAreSplit() throws IOException {
+    Both both =
+        compare(
+            " PARTITIONED BY (channel STRING) STORED AS ORC",
+            COLUMNS + ", c.channel" + Clicks.JOINED,
+            "unskew.min.rows=10000",
+            "hive.optimize.sort.dynamic.partition.threshold=1");
+    assertThat(both.rows()).isEvenedOut().isChangedBy("split");
+    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+  }
+
   /** The first join's order of members outlives the second join's shuffle. */
   @Test
   void takesNoMoreRoomAfterAChainOfJoins() throws IOException {

@@ -17,6 +17,10 @@ public final class Vectorizable {
             new SelectDesc(new ArrayList<>(List.of(value)), new ArrayList<>(List.of("value"))));
   }
 
+  public static boolean byHivesCode(ExprNodeDesc value) {
+    return SameInVectors.holdsForValue(value);
+  }
+
   /** By Hive's own vectorized code. */
   public static boolean asFilter(ExprNodeDesc predicate) {
     return SameInVectors.holdsForFilter(predicate);

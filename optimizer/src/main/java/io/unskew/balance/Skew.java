@@ -18,6 +18,7 @@ public final class Skew {
   private final List<HotKey> keys;
   private final Loads before;
   private final int reducers;
+  private final double load;
 
   /**
    * Diagnoses a join.
@@ -39,9 +40,8 @@ public final class Skew {
             Math.max(planned, Math.min(mostReducers, ENOUGH_REDUCERS)), limits.maxHotKeys);
     this.before = census.asPlanned(planned, keys);
     double hottest = keys.isEmpty() ? 0 : keys.get(0).load();
-    this.reducers =
-        reducersFor(
-            hottest, census.rows() + excessOutput(keys), fewest, mostReducers, limits.minRows);
+    this.load = census.rows() + excessOutput(keys);
+    this.reducers = reducersFor(hottest, load, fewest, mostReducers, limits.minRows);
   }
 
   /** More than Hive has planned only if those are few, and one key dominates. */
@@ -76,7 +76,7 @@ public final class Skew {
 
   /** The rows that go in, and those that come out of many-to-many keys. */
   public double load() {
-    return census.rows() + excessOutput(keys);
+    return load;
   }
 
   public KeyCensus census() {

@@ -1,5 +1,6 @@
 package io.unskew.edit;
 
+import io.unskew.hive.AddedVertex;
 import io.unskew.hive.Aggregates;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
@@ -57,7 +58,7 @@ public final class DivideAggregation implements Edit {
     Operator<?> partial = Wiring.make(groupBy, partialDesc, columns);
     Wiring.connect(partial, Wiring.make(groupBy, sinkDesc, columns));
 
-    ReduceWork second = TezGraph.newReducerAfter(first, sinkDesc);
+    ReduceWork second = AddedVertex.after(first, sinkDesc);
     RowModeCopy copy = new RowModeCopy();
     second.setReducer(copy.tree(groupBy));
     Aggregates.makeFinal((GroupByDesc) second.getReducer().getConf(), sinkDesc);
@@ -80,7 +81,7 @@ public final class DivideAggregation implements Edit {
             .findFirst()
             .get();
     Wiring.insertAbove(sink, new Relay(sink, new Relay.Desc(false)));
-    graph.putAfter(consumer.work(), second);
+    AddedVertex.putAfter(consumer.work(), second, graph);
   }
 
   /** A join keeps its operators; a vectorized reducer needs them in row mode again. */

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +20,8 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
-import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
 import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
-import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty.EdgeType;
@@ -33,9 +30,7 @@ import org.apache.hadoop.hive.ql.plan.UnionWork;
 
 /** The one door through which a Tez DAG's edges are read and changed. */
 public final class TezGraph {
-  private static final int ADDED_VERTICES = 1000;
-
-  private final TezWork dag;
+  final TezWork dag;
 
   public TezGraph(TezWork dag) {
     this.dag = dag;
@@ -86,7 +81,7 @@ public final class TezGraph {
         && dag.getParents(reducer).stream().allMatch(p -> p.equals(source) || contains(p, reducer));
   }
 
-  private static Map<Integer, String> inputsOf(BaseWork reducer) {
+  static Map<Integer, String> inputsOf(BaseWork reducer) {
     return ((ReduceWork) mainWork(reducer)).getTagToInput();
   }
 
@@ -108,82 +103,6 @@ public final class TezGraph {
     dag.connect(union, second, new TezEdgeProperty(EdgeType.CONTAINS));
     dag.connect(union, next, shuffle);
     inputsOf(next).replaceAll((tag, name) -> name.equals(first.getName()) ? union.getName() : name);
-  }
-
-  /**
-   * An empty vertex that reads what a new sink of {@code first} sends. Its name is unique among all
-   * the statement's stages.
-   */
-  public static ReduceWork newReducerAfter(ReduceWork first, ReduceSinkDesc sink) {
-    ReduceWork second =
-        new ReduceWork(
-            "Reducer "
-                + (ADDED_VERTICES + Integer.parseInt(first.getName().replaceAll("\\D", ""))));
-    sink.setOutputName(second.getName());
-    second.setKeyDesc(sink.getKeySerializeInfo());
-    second.setTagToValueDesc(new ArrayList<>(singletonList(sink.getValueSerializeInfo())));
-    second.getTagToInput().put(0, first.getName());
-    second.setNumReduceTasks(sink.getNumReducers());
-    second.setLlapMode(first.getLlapMode());
-    second.setGatheringStats(first.isGatheringStats());
-    second.setReservedMemoryMB(first.getReservedMemoryMB());
-    return second;
-  }
-
-  /**
-   * Has {@code first} shuffle to {@code second}, which takes over its outputs, its unions and its
-   * broadcast inputs.
-   */
-  public void putAfter(BaseWork first, ReduceWork second) {
-    dag.add(second);
-    receivers(first).forEach(next -> renameInput(next, first.getName(), second.getName()));
-    for (BaseWork next : new ArrayList<>(dag.getChildren(first))) {
-      TezEdgeProperty edge = dag.getEdgeProperty(first, next);
-      dag.disconnect(first, next);
-      dag.connect(second, next, edge);
-    }
-    for (BaseWork source : new ArrayList<>(dag.getParents(first))) {
-      TezEdgeProperty edge = dag.getEdgeProperty(source, first);
-      if (!isShuffle(edge.getEdgeType())) {
-        if (edge.getEdgeType() == EdgeType.BROADCAST_EDGE) {
-          verticesOf(source)
-              .forEach(sender -> renameOutput(sender, first.getName(), second.getName()));
-        }
-        dag.disconnect(source, first);
-        dag.connect(source, second, edge);
-      }
-    }
-    dag.connect(first, second, new TezEdgeProperty(EdgeType.SIMPLE_EDGE));
-  }
-
-  private static void renameInput(BaseWork vertex, String from, String to) {
-    List<BaseWork> works = new ArrayList<>(singletonList(mainWork(vertex)));
-    if (vertex instanceof MergeJoinWork) {
-      works.addAll(((MergeJoinWork) vertex).getBaseWorkList());
-    }
-    for (BaseWork work : works) {
-      if (work instanceof ReduceWork) {
-        inputsOf(work).replaceAll((tag, name) -> name.equals(from) ? to : name);
-      }
-      for (Operator<?> operator : work.getAllOperators()) {
-        if (operator.getConf() instanceof MapJoinDesc
-            && ((MapJoinDesc) operator.getConf()).getParentToInput() != null) {
-          Map<Integer, String> inputs =
-              new HashMap<>(((MapJoinDesc) operator.getConf()).getParentToInput());
-          inputs.replaceAll((position, name) -> name.equals(from) ? to : name);
-          ((MapJoinDesc) operator.getConf()).setParentToInput(inputs);
-        }
-      }
-    }
-  }
-
-  private static void renameOutput(BaseWork vertex, String from, String to) {
-    vertex.getAllOperators().stream()
-        .map(Operator::getConf)
-        .filter(ReduceSinkDesc.class::isInstance)
-        .map(ReduceSinkDesc.class::cast)
-        .filter(sink -> from.equals(sink.getOutputName()))
-        .forEach(sink -> sink.setOutputName(to));
   }
 
   /** The name of the vertex or union from which a reducer reads the input with this tag. */
@@ -258,7 +177,7 @@ public final class TezGraph {
         .sum();
   }
 
-  private List<BaseWork> verticesOf(BaseWork input) {
+  List<BaseWork> verticesOf(BaseWork input) {
     return input instanceof UnionWork
         ? dag.getChildren(input).stream()
             .filter(member -> contains(input, member))
@@ -333,7 +252,7 @@ public final class TezGraph {
   }
 
   /** The vertices that get rows from {@code vertex}, also through its unions. */
-  private List<BaseWork> receivers(BaseWork vertex) {
+  List<BaseWork> receivers(BaseWork vertex) {
     return Stream.concat(
             dag.getChildren(vertex).stream().filter(child -> !contains(vertex, child)),
             dag.getParents(vertex).stream()

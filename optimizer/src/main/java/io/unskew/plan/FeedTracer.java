@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
+import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.TableScanOperator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
@@ -119,11 +120,15 @@ final class FeedTracer {
    * function's arguments.
    */
   private Optional<List<Feed>> traceLateralView(PlanNode view) {
-    PlanNode own = new PlanNode(view.work(), view.operator().getParentOperators().get(0));
+    PlanNode own =
+        new PlanNode(
+            view.work(),
+            view.operator().getParentOperators().get(LateralViewJoinOperator.SELECT_TAG));
     Operator<?> fork = Wiring.parentOf(own.operator());
 
     Deque<PlanNode> branch = new ArrayDeque<>();
-    for (Operator<?> step = view.operator().getParentOperators().get(1);
+    for (Operator<?> step =
+            view.operator().getParentOperators().get(LateralViewJoinOperator.UDTF_TAG);
         !(step.getConf() instanceof LateralViewForwardDesc);
         step = Wiring.parentOf(step)) {
       branch.push(new PlanNode(view.work(), step));

@@ -59,11 +59,14 @@ final class ConnectionOptions {
     if (!server.matches()) {
       throw new UserError("the URL must look like jdbc:hive2://HOST:PORT/DB");
     }
-    try {
-      return new HiveClient(DriverManager.getConnection(target, user, password));
-    } catch (SQLException | IllegalArgumentException e) {
-      throw new UserError(HiveErrors.ofConnection(e, server.group(1)), e);
-    }
+    return new HiveClient(
+        () -> {
+          try {
+            return DriverManager.getConnection(target, user, password);
+          } catch (SQLException | IllegalArgumentException e) {
+            throw new UserError(HiveErrors.ofConnection(e, server.group(1)), e);
+          }
+        });
   }
 
   private String password() {

@@ -2,22 +2,26 @@ package io.unskew.cli.compare;
 
 import io.unskew.cli.command.ReportingCommand;
 import io.unskew.cli.script.PassedOver;
-import io.unskew.cli.script.ReadOnlyQuery;
 import io.unskew.cli.script.ScriptOptions;
 import io.unskew.cli.script.SqlScript;
 import io.unskew.cli.user.UserError;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code unskew compare}. */
 @Command(
     name = "compare",
     description = "Run each query without and with Unskew, and compare rows, times and loads.")
 public final class CompareCommand extends ReportingCommand {
-  @Mixin private ScriptOptions file = new ScriptOptions();
+  @Parameters(paramLabel = "FILE.sql", description = "The statements.")
+  private Path file = Path.of("");
+
+  @Mixin private ScriptOptions options = new ScriptOptions();
 
   @Option(
       names = "--runs",
@@ -30,24 +34,15 @@ public final class CompareCommand extends ReportingCommand {
     if (runs < 1) {
       throw new UserError("--runs must be at least 1");
     }
-    SqlScript script = file.read();
+    SqlScript script = options.read(file);
+    if (script.statements().isEmpty()) {
+      throw new UserError(file + " holds no SQL statement");
+    }
     return (hive, progress) -> {
       Comparer comparer = new Comparer(hive, progress, runs);
       List<Comparison> queries = new ArrayList<>();
-      List<PassedOver> refused = new ArrayList<>();
-      file.prepare(hive);
-      script.play(
-          hive,
-          statement -> {
-            List<ReadOnlyQuery> inside = ReadOnlyQuery.in(statement);
-            if (inside.isEmpty()) {
-              refused.add(
-                  PassedOver.of(
-                      statement,
-                      "compare runs only a SELECT, or the SELECT of an INSERT or a CREATE TABLE"));
-            }
-            inside.forEach(query -> queries.add(comparer.compare(statement, query)));
-          });
+      List<PassedOver> refused =
+          options.play(script, hive, statement -> queries.addAll(comparer.compare(statement)));
       return new CompareReport(script.name(), queries, refused);
     };
   }

@@ -3,6 +3,7 @@ package io.unskew.cli.compare;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Report;
 import io.unskew.cli.script.PassedOver;
+import io.unskew.cli.script.SqlScript;
 import io.unskew.cli.terminal.Text;
 import io.unskew.cli.user.ExitCode;
 import java.util.ArrayList;
@@ -21,18 +22,26 @@ public record CompareReport(String file, List<Comparison> queries, List<PassedOv
     if (!queries.stream().allMatch(query -> query.rows().same())) {
       return ExitCode.FINDING;
     }
-    return refused.isEmpty() ? 0 : ExitCode.ERROR;
+    return refused.stream().anyMatch(PassedOver::failed) ? ExitCode.ERROR : 0;
   }
 
   @Override
   public List<Block> blocks() {
     List<Block> blocks = new ArrayList<>();
-    refused.forEach(statement -> blocks.add(new Block.Verdict(false, statement.sentence())));
+    refused.forEach(statement -> blocks.add(statement.block(file)));
     for (Comparison query : queries) {
       Run without = query.without();
       Run with = query.with();
-      blocks.add(new Block.Heading("Line " + query.line() + ": " + query.statement()));
+      blocks.add(
+          new Block.Heading(
+              SqlScript.place(query.file(), query.line(), file) + ": " + query.statement()));
       blocks.add(new Block.Verdict(query.rows().same(), query.rows().sentence()));
+      if (!query.differingColumns().isEmpty()) {
+        blocks.add(
+            new Block.Paragraph(
+                "The columns that differ: " + String.join(", ", query.differingColumns()) + "."));
+      }
+      blocks.add(new Block.Verdict(query.balance().good, query.balance().sentence));
       blocks.add(
           new Block.Paragraph(
               "%s without Unskew, %s with it."
@@ -41,14 +50,13 @@ public record CompareReport(String file, List<Comparison> queries, List<PassedOv
                       Text.count(with.digest().rows()))));
       with.hookSaid().forEach(line -> blocks.add(new Block.Paragraph(line)));
       blocks.add(times("Time", without.millis(), with.millis()));
-      if (without.joins().isEmpty()) {
-        blocks.add(
-            new Block.Paragraph(
-                "No reducer loads: the query has no shuffle on Tez, or the server's operation log is off."));
-      }
+
       for (ReducerLoads before : without.joins()) {
         with.joins().stream()
-            .filter(after -> after.vertex().equals(before.vertex()))
+            .filter(
+                after ->
+                    after.vertex().equals(before.vertex())
+                        && after.rows().values().size() + before.rows().values().size() > 2)
             .findFirst()
             .ifPresent(after -> blocks.addAll(loads(before, after)));
       }

@@ -6,13 +6,17 @@ import io.unskew.cli.script.ReadOnlyQuery;
 import io.unskew.cli.script.SqlStatement;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.cli.user.UserError;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /** Runs queries without and with the hook. */
 final class Comparer {
+  private static final long DEFAULT_MIN_ROWS = 1_000_000;
+
   private final HiveClient hive;
   private final Progress progress;
   private final int rounds;
@@ -24,11 +28,22 @@ final class Comparer {
     this.rounds = rounds;
   }
 
-  Comparison compare(SqlStatement statement, ReadOnlyQuery query) {
+  /** One comparison, or one for each branch of a multi-table INSERT. */
+  List<Comparison> compare(SqlStatement statement) {
     if (!hive.hasHook()) {
       throw new UserError(
           "this server does not run Unskew: hive.semantic.analyzer.hook lacks " + HiveClient.HOOK);
     }
+    String now = hive.lines("SELECT CAST(current_timestamp AS STRING)").get(0);
+    List<ReadOnlyQuery> queries = ReadOnlyQuery.in(statement.at(Instant.now(), now));
+    if (queries.isEmpty()) {
+      throw new UserError(
+          "compare runs only a SELECT, or the SELECT of an INSERT or a CREATE TABLE");
+    }
+    return queries.stream().map(query -> compare(statement, query)).toList();
+  }
+
+  private Comparison compare(SqlStatement statement, ReadOnlyQuery query) {
     hive.execute("SET unskew.mode=off");
     hive.execute("SET unskew.report.loads=true");
     String sql = Digest.sql(hive, query);
@@ -46,13 +61,35 @@ final class Comparer {
 
     Digest expected = without.get(0).digest();
     Rows rows = judge(expected, with);
+    List<String> columns = List.of();
     if (rows == Rows.DIFFERENT) {
       progress.step(running + " without Unskew again");
       without.add(Run.of(hive, "off", sql));
-      rows = judge(expected, without).same() ? rows : Rows.NOT_REPEATABLE;
+      progress.step(running + " to find the columns that differ");
+      Differences differences = Differences.of(hive, query);
+      columns = differences.columns();
+      if (differences.areOfOrderOnly()
+          && with.stream().allMatch(run -> run.digest().rows() == expected.rows())) {
+        rows = Rows.IDENTICAL_BUT_FOR_ORDER;
+      } else if (!judge(expected, without).same()) {
+        rows = Rows.NOT_REPEATABLE;
+      }
     }
+    long large =
+        hive.setting("unskew.min.rows")
+            .map(String::strip)
+            .filter(StringUtils::isNumeric)
+            .map(Long::valueOf)
+            .orElse(DEFAULT_MIN_ROWS);
     return new Comparison(
-        statement.line(), statement.summary(), rows, fastest(without), fastest(with));
+        statement.file(),
+        statement.line(),
+        statement.summary(),
+        rows,
+        columns,
+        Balance.of(fastest(without), fastest(with), large),
+        fastest(without),
+        fastest(with));
   }
 
   static Rows judge(Digest expected, List<Run> runs) {

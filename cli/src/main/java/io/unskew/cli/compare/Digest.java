@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -23,18 +24,28 @@ import org.apache.commons.lang3.StringUtils;
 public record Digest(long rows, String checksum, String roundedChecksum) {
   /** The query that computes the digest of {@code query}, whose columns Hive is asked for. */
   static String sql(HiveClient hive, ReadOnlyQuery query) {
-    List<Column> columns =
-        hive.columns(query.with() + "SELECT * FROM " + query.asSubquery() + " LIMIT 0");
-    // The unique constant keeps Hive's results cache from answering in the query's place.
-    return "%sSELECT count(*), %s, %s, '%s' FROM %s"
+    List<Column> columns = columnsOf(hive, query);
+    Function<String, String> ofRows =
+        doubleAs -> checksum(columns.stream().map(column -> text(column, doubleAs)).toList());
+    boolean hasDoubles = columns.stream().anyMatch(column -> column.type().equals("double"));
+    return select(
+        query,
+        List.of("count(*)", ofRows.apply("DOUBLE"), hasDoubles ? ofRows.apply("FLOAT") : "''"));
+  }
+
+  static List<Column> columnsOf(HiveClient hive, ReadOnlyQuery query) {
+    return hive.columns(query.with() + "SELECT * FROM " + query.asSubquery() + " LIMIT 0");
+  }
+
+  /** The unique constant keeps Hive's results cache from answering in the query's place. */
+  static String select(ReadOnlyQuery query, List<String> aggregates) {
+    return "%sSELECT %s, '%s' FROM %s"
         .formatted(
-            query.with(),
-            checksum(columns, "DOUBLE"),
-            columns.stream().anyMatch(column -> column.type().equals("double"))
-                ? checksum(columns, "FLOAT")
-                : "''",
-            UUID.randomUUID(),
-            query.asSubquery());
+            query.with(), String.join(", ", aggregates), UUID.randomUUID(), query.asSubquery());
+  }
+
+  static String nameOf(Column column) {
+    return StringUtils.removeStart(column.name(), "q.");
   }
 
   static Digest read(ResultSet row) throws SQLException {
@@ -46,21 +57,20 @@ public record Digest(long rows, String checksum, String roundedChecksum) {
     return rows == other.rows && roundedChecksum.equals(other.roundedChecksum);
   }
 
-  private static String checksum(List<Column> columns, String doubleAs) {
-    // Each value follows its length, so that ('a', 'bc') differs from ('ab', 'c') and NULL from
-    // 'NULL'.
+  /**
+   * Each value follows its length, so that ('a', 'bc') differs from ('ab', 'c') and NULL from
+   * 'NULL'.
+   */
+  static String checksum(List<String> texts) {
     String row =
-        columns.stream()
-            .map(
-                column ->
-                    "coalesce(concat(length(%1$s), ':', %1$s), 'NULL')"
-                        .formatted(text(column, doubleAs)))
+        texts.stream()
+            .map("coalesce(concat(length(%1$s), ':', %1$s), 'NULL')"::formatted)
             .collect(joining(", "));
     return "sum(CAST(conv(substr(md5(concat(" + row + ")), 1, 15), 16, 10) AS DECIMAL(19, 0)))";
   }
 
-  private static String text(Column column, String doubleAs) {
-    String name = "q." + Sql.name(StringUtils.removeStart(column.name(), "q."));
+  static String text(Column column, String doubleAs) {
+    String name = "q." + Sql.name(nameOf(column));
     String value =
         switch (column.type()) {
           case "binary" -> "hex(" + name + ")";

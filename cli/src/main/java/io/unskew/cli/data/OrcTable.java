@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.unskew.cli.hive.Sql;
-import io.unskew.embedded.HiveSession;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -13,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
@@ -38,7 +38,10 @@ public final class OrcTable {
   private final int files;
   private final List<Column> columns = new ArrayList<>();
 
-  /** A column's value in a row: a string, a number, a timestamp, a list of those, or null. */
+  /**
+   * A column's value in a row, asked for in their order: a string, a number, a timestamp, a list of
+   * those, or null.
+   */
   public interface Values {
     @Nullable Object at(long row, RandomGenerator random);
   }
@@ -69,7 +72,7 @@ public final class OrcTable {
   }
 
   /** Writes the files under {@code parent}, unless they are there, and declares the table. */
-  public void create(HiveSession session, Path parent) throws IOException {
+  public void create(Consumer<String> hive, Path parent) throws IOException {
     Path folder = parent.resolve(name).toAbsolutePath();
     if (!Files.exists(folder.resolve(COMPLETE))) {
       FileUtil.fullyDelete(folder.toFile());
@@ -81,15 +84,15 @@ public final class OrcTable {
       }
       Files.createFile(folder.resolve(COMPLETE));
     }
-    session.execute(
+    hive.accept(
         "CREATE EXTERNAL TABLE %s (%s) STORED AS ORC LOCATION %s"
-            .formatted(name, describe(" "), Sql.string(folder.toString())),
-        "ANALYZE TABLE " + name + " COMPUTE STATISTICS NOSCAN");
+            .formatted(Sql.name(name), describe(" "), Sql.string(folder.toString())));
+    hive.accept("ANALYZE TABLE " + Sql.name(name) + " COMPUTE STATISTICS NOSCAN");
   }
 
   private String describe(String separator) {
     return columns.stream()
-        .map(column -> column.name + separator + column.type)
+        .map(column -> Sql.name(column.name) + separator + column.type)
         .collect(joining(","));
   }
 

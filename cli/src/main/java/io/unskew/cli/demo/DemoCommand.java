@@ -46,8 +46,10 @@ public final class DemoCommand implements Callable<Integer> {
       HiveSession session = hive.openSession();
       progress.step("Writing " + Text.count(ORDERS, "order"));
       Shop shop = new Shop(ORDERS);
-      shop.orderLines().text("product", shop.bestSeller(BEST_SELLERS)).create(session, hive.home());
-      shop.productTable().create(session, hive.home());
+      shop.orderLines()
+          .text("product", shop.bestSeller(BEST_SELLERS))
+          .create(session::execute, hive.home());
+      shop.productTable().create(session::execute, hive.home());
       progress.step("Running the join on stock Hive");
       DemoRun stock = DemoRun.of(hive, session, "off");
       progress.step("Running it with Unskew");

@@ -1,16 +1,22 @@
 package io.unskew.cli.explain;
 
+import static java.util.stream.Collectors.joining;
+
 import io.unskew.cli.command.ReportingCommand;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.script.PassedOver;
 import io.unskew.cli.script.ScriptOptions;
 import io.unskew.cli.script.SqlScript;
 import io.unskew.cli.script.SqlStatement;
+import io.unskew.cli.user.TextFiles;
+import io.unskew.cli.user.UserError;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 /** {@code unskew explain}. */
 @Command(
@@ -18,26 +24,49 @@ import picocli.CommandLine.Mixin;
     description = "Say where each statement is skewed, and what Unskew would do about it.")
 public final class ExplainCommand extends ReportingCommand {
 
-  @Mixin private ScriptOptions file = new ScriptOptions();
+  @Parameters(
+      paramLabel = "FILE.sql",
+      arity = "1..*",
+      description = "Files of statements, or folders of .sql, .hql and .q files.")
+  private List<Path> paths = List.of();
+
+  @Mixin private ScriptOptions options = new ScriptOptions();
 
   @Override
   protected Inquiry prepare() {
-    SqlScript script = file.read();
-    return (hive, progress) -> {
+    List<Path> files = TextFiles.expand(paths, name -> name.matches(".*\\.(sql|hql|q)"));
+    List<SqlScript> scripts = new ArrayList<>();
+    List<PassedOver> skipped = new ArrayList<>();
+    for (Path file : files) {
+      try {
+        scripts.add(options.read(file));
+      } catch (UserError unreadable) {
+        if (files.size() == 1) {
+          throw unreadable;
+        }
+        skipped.add(
+            new PassedOver(file.toString(), 1, "the whole file", unreadable.getMessage(), true));
+      }
+    }
+    String name = paths.stream().map(Path::toString).collect(joining(", "));
+    if (skipped.isEmpty() && scripts.stream().allMatch(script -> script.statements().isEmpty())) {
+      throw new UserError(name + " holds no SQL statement");
+    }
+    return (server, progress) -> {
       List<Explanation> statements = new ArrayList<>();
-      List<PassedOver> skipped = new ArrayList<>();
-      file.prepare(hive);
-      script.play(
-          hive,
-          statement -> {
-            if (statement.hasQuery()) {
-              progress.step("Explaining line " + statement.line());
-              statements.add(explain(hive, statement));
-            } else {
-              skipped.add(PassedOver.of(statement, "it holds no query"));
-            }
-          });
-      return new ExplainReport(script.name(), statements, skipped);
+      for (SqlScript script : scripts) {
+        try (HiveClient hive = server.newSession()) {
+          skipped.addAll(
+              options.play(
+                  script,
+                  hive,
+                  statement -> {
+                    progress.step("Explaining " + statement.file() + ", line " + statement.line());
+                    statements.add(explain(hive, statement));
+                  }));
+        }
+      }
+      return new ExplainReport(name, statements, skipped, Saving.ranked(statements));
     };
   }
 
@@ -51,6 +80,7 @@ public final class ExplainCommand extends ReportingCommand {
     Plan plan = Plan.of(hive, statement.sql());
 
     return new Explanation(
+        statement.file(),
         statement.line(),
         statement.summary(),
         ShuffleVerdict.ofJoins(plan, hookInstalled),

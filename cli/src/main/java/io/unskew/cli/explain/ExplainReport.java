@@ -3,14 +3,18 @@ package io.unskew.cli.explain;
 import io.unskew.cli.report.Block;
 import io.unskew.cli.report.Report;
 import io.unskew.cli.script.PassedOver;
+import io.unskew.cli.script.SqlScript;
+import io.unskew.cli.terminal.Text;
+import io.unskew.cli.user.ExitCode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The explanation of each statement of a file. */
-public record ExplainReport(String file, List<Explanation> statements, List<PassedOver> skipped)
+/** The explanation of each statement of some files. */
+public record ExplainReport(
+    String file, List<Explanation> statements, List<PassedOver> skipped, List<Saving> ranking)
     implements Report {
   private static final Pattern RATIO = Pattern.compile("(\\d+(\\.\\d+)?)x");
 
@@ -21,15 +25,19 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
 
   @Override
   public int exitCode() {
-    return 0;
+    return skipped.stream().anyMatch(PassedOver::failed) ? ExitCode.ERROR : 0;
   }
 
   @Override
   public List<Block> blocks() {
     List<Block> blocks = new ArrayList<>();
-    skipped.forEach(statement -> blocks.add(new Block.Paragraph(statement.sentence())));
+    skipped.forEach(statement -> blocks.add(statement.block(file)));
     for (Explanation statement : statements) {
-      blocks.add(new Block.Heading("Line " + statement.line() + ": " + statement.statement()));
+      blocks.add(
+          new Block.Heading(
+              SqlScript.place(statement.file(), statement.line(), file)
+                  + ": "
+                  + statement.statement()));
       if (statement.joins().isEmpty()) {
         blocks.add(new Block.Paragraph("It has no join."));
       }
@@ -40,7 +48,34 @@ public record ExplainReport(String file, List<Explanation> statements, List<Pass
         statement.bucketNotes().forEach(note -> blocks.add(new Block.Verdict(false, note)));
       }
     }
+    if (statements.size() > 1) {
+      blocks.add(new Block.Heading("Where time could be saved"));
+      blocks.add(
+          ranking.isEmpty()
+              ? new Block.Paragraph("None of these statements has a skewed shuffle.")
+              : table());
+    }
     return blocks;
+  }
+
+  private Block table() {
+    return new Block.Table(
+        List.of(
+            "statement",
+            "time (guessed)",
+            "rows off the fullest reducers",
+            "stay skewed",
+            "unknown"),
+        ranking.stream()
+            .map(
+                saving ->
+                    List.of(
+                        SqlScript.place(saving.file(), saving.line(), file),
+                        Text.seconds(Math.round(1000 * saving.seconds())),
+                        Text.count(saving.rowsSpared()),
+                        Text.count(saving.staySkewed()),
+                        Text.count(saving.unknown())))
+            .toList());
   }
 
   private static List<Block> blocks(ShuffleVerdict shuffle) {

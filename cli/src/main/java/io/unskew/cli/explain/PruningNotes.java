@@ -1,6 +1,7 @@
 package io.unskew.cli.explain;
 
 import io.unskew.cli.hive.TableInfo;
+import io.unskew.cli.script.Syntax;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -11,12 +11,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.hive.jdbc.HiveStatement;
+import org.jspecify.annotations.Nullable;
 
 /** A session on a HiveServer2. Whatever Hive refuses becomes a {@link UserError}. */
 public final class HiveClient implements AutoCloseable {
   public static final String HOOK = "io.unskew.hook.SkewJoinHook";
 
+  private final Supplier<Connection> connector;
   private final Connection connection;
+  private final Thread atExit = new Thread(this::cancel, "cancel the statement");
+  private volatile @Nullable HiveStatement running;
+  private volatile boolean isEnding;
+  private @Nullable String database;
 
   /** Turns the current row of a result into a value. */
   public interface RowReader<T> {
@@ -42,12 +48,40 @@ public final class HiveClient implements AutoCloseable {
     T run(HiveStatement statement) throws SQLException;
   }
 
-  public HiveClient(Connection connection) {
-    this.connection = connection;
+  public HiveClient(Supplier<Connection> connector) {
+    this.connector = connector;
+    this.connection = connector.get();
+    Runtime.getRuntime().addShutdownHook(atExit);
+  }
+
+  /** Another session on the same server, in which nothing is set yet. */
+  public HiveClient newSession() {
+    return new HiveClient(connector);
+  }
+
+  /** A server would otherwise run the statement to its end for nobody. */
+  private void cancel() {
+    isEnding = true;
+    HiveStatement statement = running;
+    try {
+      if (statement != null) {
+        statement.cancel();
+      }
+    } catch (SQLException alreadyGone) {
+      // The JVM is ending, and nobody is left to tell.
+    }
   }
 
   public void execute(String sql) {
+    database = null;
     withStatement(statement -> statement.execute(sql));
+  }
+
+  public String currentDatabase() {
+    if (database == null) {
+      database = lines("SELECT current_database()").get(0);
+    }
+    return database;
   }
 
   public <T> List<T> query(String sql, RowReader<T> reader) {
@@ -108,6 +142,10 @@ public final class HiveClient implements AutoCloseable {
 
   @Override
   public void close() {
+    if (isEnding) {
+      return;
+    }
+    Runtime.getRuntime().removeShutdownHook(atExit);
     try {
       connection.close();
     } catch (SQLException e) {
@@ -117,9 +155,15 @@ public final class HiveClient implements AutoCloseable {
 
   private <T> T withStatement(Work<T> work) {
     try (HiveStatement statement = (HiveStatement) connection.createStatement()) {
+      running = statement;
+      if (isEnding) {
+        throw new UserError("the command was interrupted");
+      }
       return work.run(statement);
     } catch (SQLException e) {
       throw new UserError(HiveErrors.ofStatement(e), e);
+    } finally {
+      running = null;
     }
   }
 

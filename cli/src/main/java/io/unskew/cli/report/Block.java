@@ -21,6 +21,8 @@ public sealed interface Block {
   /** Values under their labels, in the map's order. */
   record Facts(Map<String, String> values) implements Block {}
 
+  record Table(List<String> headings, List<List<String>> rows) implements Block {}
+
   record Code(String text) implements Block {
     public static Code ofStatements(List<String> statements) {
       return new Code(String.join(";\n", statements) + ";");

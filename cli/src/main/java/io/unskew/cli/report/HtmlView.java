@@ -24,6 +24,7 @@ import static j2html.TagCreator.title;
 
 import io.unskew.cli.terminal.Text;
 import io.unskew.cli.user.TextFiles;
+import j2html.TagCreator;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.DivTag;
 
@@ -57,6 +58,16 @@ final class HtmlView {
       return p(verdict.text()).withClass(verdict.good() ? "good" : "bad");
     } else if (block instanceof Block.Facts facts) {
       return dl(each(facts.values(), (label, value) -> each(dt(label), dd(value))));
+    } else if (block instanceof Block.Table table) {
+      return div(TagCreator.table(
+              TagCreator.thead(
+                  TagCreator.tr(each(table.headings(), heading -> TagCreator.th(heading)))),
+              TagCreator.tbody(
+                  each(
+                      table.rows(),
+                      row ->
+                          TagCreator.tr(each(row, cell -> TagCreator.td(Text.printable(cell))))))))
+          .withClass("table");
     } else if (block instanceof Block.Code code) {
       return pre(code.text());
     } else if (block instanceof Block.BarChart chart) {

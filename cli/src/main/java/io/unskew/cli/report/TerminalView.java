@@ -1,6 +1,7 @@
 package io.unskew.cli.report;
 
 import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.joining;
 
 import io.unskew.cli.terminal.Bars;
 import io.unskew.cli.terminal.Text;
@@ -44,6 +45,8 @@ final class TerminalView {
     } else if (block instanceof Block.Facts facts) {
       int width = widest(facts.values().keySet().stream());
       facts.values().forEach((label, value) -> wrap(INDENT + pad(label, width + 2), value));
+    } else if (block instanceof Block.Table table) {
+      table(table);
     } else if (block instanceof Block.Code code) {
       out.println();
       code.text().lines().forEach(text -> line(INDENT + INDENT + text.replace('\t', ' ')));
@@ -51,6 +54,23 @@ final class TerminalView {
       bars(chart.title(), chart.bars(), chart.longest());
     } else if (block instanceof Block.LoadChart chart) {
       loads(chart);
+    }
+  }
+
+  private void table(Block.Table table) {
+    List<List<String>> rows =
+        Stream.concat(Stream.of(table.headings()), table.rows().stream()).toList();
+    int[] widths =
+        IntStream.range(0, table.headings().size())
+            .map(column -> widest(rows.stream().map(row -> row.get(column))))
+            .toArray();
+    for (List<String> row : rows) {
+      line(
+          (INDENT
+                  + IntStream.range(0, widths.length)
+                      .mapToObj(i -> pad(row.get(i), widths[i]))
+                      .collect(joining("  ")))
+              .stripTrailing());
     }
   }
 

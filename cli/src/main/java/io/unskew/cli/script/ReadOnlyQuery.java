@@ -2,6 +2,7 @@ package io.unskew.cli.script;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -16,10 +17,7 @@ public record ReadOnlyQuery(String with, String body) {
     String sql = statement.sql();
     List<Token> code = Token.code(sql);
     if (code.get(0).is("CREATE")) {
-      int as = find(code, 0, i -> code.get(i).is("AS") && startsQuery(code, i + 1));
-      return statement.hasQuery() && as < code.size()
-          ? in(new SqlStatement(statement.line(), Token.blank(sql, code.subList(0, as + 1))))
-          : List.of();
+      return ofNewTable(statement).map(ReadOnlyQuery::in).orElse(List.of());
     }
     int first = code.get(0).is("WITH") ? endOfWith(code) : 0;
     if (first == code.size() || !(code.get(first).is("INSERT") || startsQuery(code, first))) {
@@ -48,13 +46,25 @@ public record ReadOnlyQuery(String with, String body) {
     return queries;
   }
 
+  /** The query of a CREATE TABLE AS, with the statement's comments. */
+  static Optional<SqlStatement> ofNewTable(SqlStatement statement) {
+    List<Token> code = Token.code(statement.sql());
+    int as = find(code, 0, i -> code.get(i).is("AS") && startsQuery(code, i + 1));
+    return Optional.of(as)
+        .filter(at -> at < code.size())
+        .map(at -> statement.as(Token.blank(statement.sql(), code.subList(0, at + 1))));
+  }
+
   /** Selects from this query's rows, as the table {@code q}. What is in a subquery cannot write. */
   public String asSubquery() {
     return "(" + body + "\n) q";
   }
 
   private static int endOfWith(List<Token> code) {
-    return find(code, 1, i -> code.get(i - 1).is(")") && !code.get(i).is(",", "AS"));
+    return find(
+        code,
+        1,
+        i -> code.get(i - 1).is(")") && code.get(i - 1).depth() == 0 && !code.get(i).is(",", "AS"));
   }
 
   private static int nextInsert(List<Token> code, int from) {

@@ -21,20 +21,45 @@ record Token(Kind kind, String text, int start, int depth) {
     SYMBOL
   }
 
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          """
-            (?<COMMENT>  --[^\\n]*+ | /\\*.*?\\*/ )
-          | (?<QUOTED>   '(?:[^'\\\\]++|\\\\.)*+' | "(?:[^"\\\\]++|\\\\.)*+" | `[^`]*+` )
-          | (?<UNCLOSED> ['"`] | /\\* )
-          | (?<WORD>     [\\w.]++ )
-          | (?<SYMBOL>   \\S )
-          """,
-          Pattern.COMMENTS | Pattern.DOTALL);
+  private static final String GRAMMAR =
+      """
+        (?<COMMENT>  --[^\\n]*+ | (?m:^)[\\ \\t]*+\\#[^\\n]*+ | %1$s.*?\\*/ )
+      | (?<QUOTED>   '(?:[^'\\\\]++|\\\\.)*+' | "(?:[^"\\\\]++|\\\\.)*+" | `[^`]*+` )
+      | (?<UNCLOSED> ['"`] | %1$s )
+      | (?<WORD>     [\\w.]++ )
+      | (?<SYMBOL>   \\S )
+      """;
+
+  private static final Pattern IN_SQL = compile("/\\*");
+
+  /** A path such as {@code /data/in/*} opens no comment. */
+  private static final Pattern IN_A_COMMAND = compile("(?!)");
+
+  private static final Pattern COMMAND =
+      Pattern.compile("(?i)SET|RESET|ADD|LIST|DFS|SOURCE|RELOAD");
+
+  private static Pattern compile(String commentOpener) {
+    return Pattern.compile(GRAMMAR.formatted(commentOpener), Pattern.COMMENTS | Pattern.DOTALL);
+  }
 
   static List<Token> scan(String sql) {
     List<Token> tokens = new ArrayList<>();
-    Matcher found = TOKEN.matcher(sql);
+    for (int from = 0; from < sql.length(); ) {
+      List<Token> statement = ofStatement(sql, from);
+      tokens.addAll(statement);
+      from = statement.isEmpty() ? sql.length() : statement.get(statement.size() - 1).end();
+    }
+    return tokens;
+  }
+
+  /**
+   * The tokens from {@code from} to a semicolon, or else to the text's end. One of Beeline's own
+   * commands, which begins with {@code !}, is a single word that ends with its line.
+   */
+  static List<Token> ofStatement(String text, int from) {
+    List<Token> tokens = new ArrayList<>();
+    Matcher found = IN_SQL.matcher(text).region(from, text.length()).useAnchoringBounds(false);
+    boolean begun = false;
     int depth = 0;
     while (found.find()) {
       Kind kind =
@@ -43,10 +68,38 @@ record Token(Kind kind, String text, int start, int depth) {
               .findFirst()
               .orElseThrow();
       depth -= found.group().equals(")") ? 1 : 0;
-      tokens.add(new Token(kind, found.group(), found.start(), depth));
-      depth += found.group().equals("(") ? 1 : 0;
+      Token token = new Token(kind, found.group(), found.start(), depth);
+      depth += token.is("(") ? 1 : 0;
+      if (!begun && token.is("!")) {
+        tokens.add(
+            new Token(
+                Kind.WORD,
+                text.substring(token.start, endOfLine(text, token.start)),
+                token.start,
+                0));
+        break;
+      }
+      tokens.add(token);
+      if (token.is(";")) {
+        break;
+      }
+      if (!begun && kind != Kind.COMMENT) {
+        begun = true;
+        if (COMMAND.matcher(token.text).matches()) {
+          found.usePattern(IN_A_COMMAND).region(token.end(), text.length());
+        }
+      }
+      if (kind == Kind.UNCLOSED) {
+        tokens.add(new Token(Kind.QUOTED, text.substring(token.end()), token.end(), depth));
+        break;
+      }
     }
     return tokens;
+  }
+
+  private static int endOfLine(String text, int from) {
+    int end = text.indexOf('\n', from);
+    return end < 0 ? text.length() : end;
   }
 
   /** The tokens that are not comments. */
@@ -60,9 +113,16 @@ record Token(Kind kind, String text, int start, int depth) {
 
   /** The text with spaces in the place of some of its tokens. */
   static String blank(String sql, List<Token> unwanted) {
+    return blank(sql, 0, unwanted);
+  }
+
+  /** For a part of the text that the tokens are of, which begins at {@code offset}. */
+  static String blank(String sql, int offset, List<Token> unwanted) {
     StringBuilder text = new StringBuilder(sql);
     unwanted.forEach(
-        token -> text.replace(token.start, token.end(), " ".repeat(token.text.length())));
+        token ->
+            text.replace(
+                token.start - offset, token.end() - offset, " ".repeat(token.text.length())));
     return text.toString();
   }
 

@@ -2,16 +2,18 @@ package io.unskew.cli.script;
 
 import io.unskew.cli.user.UserError;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Fills in {@code ${...}} from the session. The server would do so too, but only after the command
  * has judged what the statement does; and it passes over a variable that has no value.
  */
-record Variables(Function<String, Optional<String>> session) {
+record Variables(Function<String, Optional<String>> session, Map<String, String> environment) {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}$=\\s]+)}");
 
   /** Hive's own limit on variables inside variables. */
@@ -43,11 +45,17 @@ record Variables(Function<String, Optional<String>> session) {
   }
 
   private String valueOf(String name) {
+    String kind = StringUtils.substringBefore(name, ":");
     String bare = name.substring(name.indexOf(':') + 1);
-    String option = name.startsWith("hiveconf:") ? "--hiveconf " : "--hivevar ";
-    return session
-        .apply(name.contains(":") ? name : "hivevar:" + name)
-        .orElseThrow(
-            () -> new UserError("${" + name + "} has no value: pass " + option + bare + "=VALUE"));
+    String advice =
+        switch (kind) {
+          case "env" -> "set the environment variable " + bare;
+          case "system" -> "add SET " + name + "=VALUE to the file";
+          case "hiveconf" -> "pass --hiveconf " + bare + "=VALUE";
+          default -> "pass --hivevar " + bare + "=VALUE";
+        };
+    return Optional.ofNullable(name.startsWith("env:") ? environment.get(bare) : null)
+        .or(() -> session.apply(name.contains(":") ? name : "hivevar:" + name))
+        .orElseThrow(() -> new UserError("${" + name + "} has no value: " + advice));
   }
 }

@@ -28,6 +28,7 @@ class CompareIT {
     Comparison query = outcome.json(CompareReport.class).queries().get(0);
     assertThat(outcome.exitCode()).isZero();
     assertThat(query.rows()).isEqualTo(Rows.IDENTICAL);
+    assertThat(query.balance()).isEqualTo(Balance.CURED);
     assertThat(query.with().digest().rows()).isEqualTo(20);
     Loads before = rowsOfTheJoin(query.without());
     Loads after = rowsOfTheJoin(query.with());
@@ -64,24 +65,52 @@ class CompareIT {
         .extracting(query -> query.with().digest().rows())
         .containsExactly(100L, 1L);
     assertThat(report.refused()).extracting(PassedOver::line).containsExactly(4);
-    assertThat(outcome.exitCode()).isEqualTo(ExitCode.ERROR);
+    assertThat(outcome.exitCode()).isZero();
     assertThat(hive().lines("SHOW TABLES IN shop")).containsExactly("kept");
     assertThat(hive().lines("SELECT * FROM shop.kept")).isEmpty();
   }
 
   @Test
   void failsOnAQueryThatIsNotRepeatable() {
-    Outcome outcome = unskew("compare", file("SELECT uuid() FROM users"));
+    Outcome outcome = unskew("compare", file("SELECT user_id, uuid() token FROM users"));
 
-    assertThat(outcome.text()).contains("two runs without Unskew differ too");
+    assertThat(outcome.text())
+        .contains("two runs without Unskew differ too", "The columns that differ: 2 (token).");
     assertThat(outcome.exitCode()).isEqualTo(ExitCode.FINDING);
+  }
+
+  @Test
+  void judgesEachQueryByItsLoadsAndPinsTheTime() {
+    String join = " FROM orders o JOIN products p ON o.product_id = p.product_id";
+    Outcome outcome =
+        unskew(
+            "compare",
+            file(
+                "WITH picked AS (SELECT * FROM orders WHERE country IN ('CN', 'DE')) SELECT order_id, current_timestamp(), unix_timestamp() FROM picked;"
+                    + "SELECT ntile(4) OVER (PARTITION BY country ORDER BY order_id) FROM orders;"
+                    + "SELECT p.category, concat_ws(',', collect_list(CAST(o.order_id AS STRING))) ids"
+                    + join
+                    + " GROUP BY p.category"),
+            "--json");
+    assertThat(outcome.json(CompareReport.class).queries())
+        .satisfiesExactly(
+            pinned ->
+                assertThat(pinned)
+                    .extracting(Comparison::rows, Comparison::balance)
+                    .containsExactly(Rows.IDENTICAL, Balance.EVEN),
+            window -> assertThat(window.balance()).isEqualTo(Balance.SKEWED),
+            collected ->
+                assertThat(collected)
+                    .extracting(Comparison::rows, Comparison::differingColumns)
+                    .containsExactly(Rows.IDENTICAL_BUT_FOR_ORDER, List.of("2 (ids)")));
+    assertThat(outcome.exitCode()).isZero();
   }
 
   @Test
   void needsTheHook() {
     assertThat(
             unskew("compare", file("SELECT 1"), "--hiveconf", "hive.semantic.analyzer.hook=")
-                .error())
+                .failure())
         .contains("does not run Unskew");
   }
 

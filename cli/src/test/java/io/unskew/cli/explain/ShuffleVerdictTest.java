@@ -20,12 +20,14 @@ class ShuffleVerdictTest {
   private final Plan plan = Plan.parse(TextFiles.resource(getClass(), "verdicts.json"));
   private final Explanation statement =
       new Explanation(
+          "q.sql",
           1,
           "SELECT",
           ShuffleVerdict.ofJoins(plan, true),
           ShuffleVerdict.ofOtherShuffles(plan),
           List.of());
-  private final ExplainReport report = new ExplainReport("a.sql", List.of(statement), List.of());
+  private final ExplainReport report =
+      new ExplainReport("a.sql", List.of(statement), List.of(), List.of());
 
   @Test
   void listsEachJoinOnceWhetherTheHookOrOnlyThePlanKnowsIt() {

@@ -30,9 +30,13 @@ class ReadOnlyQueryTest {
 
   @Test
   void keepsTheWithClauseApart() {
-    assertThat(in("WITH a AS (SELECT 1), b (x) AS (SELECT 2) INSERT INTO t SELECT * FROM b"))
+    assertThat(
+            in(
+                "WITH a AS (SELECT (1) n WHERE 1 IN (1)), b (x) AS (SELECT 2)  INSERT INTO t SELECT * FROM b"))
         .containsExactly(
-            new ReadOnlyQuery("WITH a AS (SELECT 1), b (x) AS (SELECT 2) ", "SELECT * FROM b"));
+            new ReadOnlyQuery(
+                "WITH a AS (SELECT (1) n WHERE 1 IN (1)), b (x) AS (SELECT 2)  ",
+                "SELECT * FROM b"));
   }
 
   @ParameterizedTest
@@ -43,7 +47,6 @@ class ReadOnlyQueryTest {
         "UPDATE t SET a = 1",
         "MERGE INTO t USING (SELECT 1 a) s ON t.a = s.a WHEN NOT MATCHED THEN INSERT VALUES (1)",
         "WITH c AS (SELECT 1) DELETE FROM t",
-        "CREATE VIEW v AS SELECT 1",
         "CREATE TABLE t (a INT)",
         "TRUNCATE TABLE t",
         "WITH"
@@ -53,6 +56,6 @@ class ReadOnlyQueryTest {
   }
 
   private static List<ReadOnlyQuery> in(String sql) {
-    return ReadOnlyQuery.in(new SqlStatement(1, sql));
+    return ReadOnlyQuery.in(SqlStatement.of("q.sql", 1, sql));
   }
 }

@@ -1,8 +1,11 @@
 package io.unskew.cli.script;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,14 +32,33 @@ class SqlScriptTest {
   }
 
   @Test
-  void namesTheLineOfAnUnclosedQuote() {
-    assertThatThrownBy(() -> parse("SELECT 1;\nSELECT\n'a;"))
-        .hasMessage("q.sql:3: this ' is never closed");
+  void endsBeelinesCommandsWithTheirLine() {
+    assertThat(
+            parse(
+                "# it's a note\n!set outputformat tsv2\nSELECT 1\n  # another;\nWHERE a\n!= 2;!quit"))
+        .extracting(SqlStatement::summary, SqlStatement::line)
+        .containsExactly(
+            tuple("!set outputformat tsv2", 2),
+            tuple("SELECT 1 WHERE a != 2", 3),
+            tuple("!quit", 6));
   }
 
   @Test
-  void refusesAFileOfComments() {
-    assertThatThrownBy(() -> parse("-- nothing\n;")).hasMessage("q.sql holds no SQL statement");
+  void takesAGlobInACommandForNoComment() {
+    assertThat(parse("set a=/in/*/b; dfs -ls /x/*; SELECT 1 /* ; */; /* last */"))
+        .extracting(SqlStatement::withoutComments)
+        .containsExactly("set a=/in/*/b", "dfs -ls /x/*", "SELECT 1");
+  }
+
+  @Test
+  void pinsTheTimeButNotWordsThatLookLikeIt() {
+    SqlStatement statement =
+        parse(
+                "SELECT CURRENT_DATE, current_timestamp( ), unix_timestamp(), unix_timestamp(t), 'current_date'")
+            .get(0);
+    assertThat(statement.at(Instant.ofEpochSecond(7), "T").sql())
+        .isEqualTo(
+            "SELECT to_date('T'), CAST('T' AS TIMESTAMP), 7L, unix_timestamp(t), 'current_date'");
   }
 
   @Test
@@ -72,13 +94,17 @@ class SqlScriptTest {
   void expandsVariablesInsideVariablesButNotForever() {
     Map<String, String> session =
         Map.of("hivevar:a", "$1 ${hiveconf:b}", "hiveconf:b", "\\", "hivevar:loop", "x${loop}");
-    Variables variables = new Variables(name -> Optional.ofNullable(session.get(name)));
+    Variables variables =
+        new Variables(name -> Optional.ofNullable(session.get(name)), Map.of("MARKET", "CN"));
+    assertThat(variables.expand("${env:MARKET}")).isEqualTo("CN");
+    assertThatThrownBy(() -> variables.expand("${env:DAY}"))
+        .hasMessageEndingWith("set the environment variable DAY");
 
     assertThat(variables.expand("${a} -- ${c}")).isEqualTo("$1 \\ -- ${c}");
     assertThatThrownBy(() -> variables.expand("${loop}")).hasMessage("a variable refers to itself");
   }
 
   private static List<SqlStatement> parse(String text) {
-    return SqlScript.parse("q.sql", text).statements();
+    return SqlScript.parse("q.sql", text, UTF_8).statements();
   }
 }

@@ -57,7 +57,7 @@ final class Trial {
     chosen.add("mapreduce.job.reduces=" + dice.between(5, 7));
     chosen.add("unskew.remedy=" + (simple ? "bypass" : dice.pick("salt", "salt", "bypass")));
     SWITCHES.stream()
-        .filter(each -> dice.chance(simple && each.contains("convert.join=true") ? 0.02 : 0.13))
+        .filter(each -> dice.chance(0.13))
         .forEach(each -> chosen.addAll(List.of(each.split(" "))));
     this.settings = chosen.toArray(String[]::new);
   }
@@ -87,7 +87,7 @@ final class Trial {
       String input = input(i == largest ? 0 : dice.between(1, World.TABLES - 1)) + " " + alias;
       String kind =
           simple
-              ? dice.pick("", "", "LEFT ", "LEFT ", "LEFT SEMI ")
+              ? dice.pick("", "", "LEFT ", "LEFT ", "LEFT SEMI ", "RIGHT ", "FULL ")
               : dice.pick("", "", "LEFT ", "LEFT ", "RIGHT ", "FULL ", "LEFT SEMI ");
       from.append(i == 0 ? input : " " + kind + "JOIN " + input + " ON " + condition(alias));
       if (i == 0 || !kind.contains("SEMI")) {
@@ -122,7 +122,7 @@ final class Trial {
           " AND "
               + equality(dice.pick(visible), alias, dice.pick("v", key.equals("a") ? "b" : "a"));
     }
-    if (dice.chance(simple ? 0.1 : 0.2)) {
+    if (dice.chance(0.25)) {
       condition +=
           " AND "
               + dice.pick("%1$s.v <= %2$s.v", "%2$s.v > 0", "%1$s.v > 0").formatted(left, alias);
@@ -153,6 +153,8 @@ final class Trial {
             "SELECT %4$s.a, count(*), sum(x0.id), min(%4$s.v) FROM %3$s GROUP BY %4$s.a",
             "SELECT x0.v, count(DISTINCT %4$s.id), sum(x0.id * 2L + %4$s.v) FROM %3$s GROUP BY x0.v",
             "SELECT DISTINCT x0.a, %4$s.b FROM %3$s",
+            "SELECT upper(string(%4$s.b)), sum(x0.id * 1.25 - %4$s.v * x0.v), max(IF(x0.v > 0, %4$s.id, -x0.id)) FROM %3$s GROUP BY upper(string(%4$s.b))",
+            "SELECT x0.id, e, m FROM (SELECT x0.id, array(x0.v, %4$s.v) l, map(1, %4$s.id) m FROM %3$s) x0 LATERAL VIEW explode(l) t AS e",
             "SELECT %1$s, count(*) OVER (PARTITION BY x0.a) FROM %3$s",
             "SELECT x0.id, %4$s.a FROM %3$s UNION ALL SELECT id, a FROM " + world.database + ".t1")
         .formatted(ids, all, from, dice.pick(visible));

@@ -120,11 +120,11 @@ final class Registry {
   }
 
   private static boolean isEverVectorized(Expression call) {
-    return call.vectorized() || Vectorizable.asFilter(call.tree());
+    return Vectorizable.byHivesCode(call.tree()) || Vectorizable.asFilter(call.tree());
   }
 
   private static boolean isAVectorizedCall(Expression call) {
-    return call.vectorized() && call.tree() instanceof ExprNodeGenericFuncDesc;
+    return Vectorizable.byHivesCode(call.tree()) && call.tree() instanceof ExprNodeGenericFuncDesc;
   }
 
   /** Each function gets other types. One that only ever gave NULL gets one call. */

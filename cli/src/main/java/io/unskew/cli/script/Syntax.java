@@ -1,4 +1,4 @@
-package io.unskew.cli.explain;
+package io.unskew.cli.script;
 
 import static java.util.stream.Collectors.joining;
 
@@ -17,9 +17,14 @@ import org.apache.hadoop.hive.ql.parse.ParseException;
 import org.apache.hadoop.hive.ql.parse.ParseResult;
 
 /** A node of the tree that Hive's parser makes, together with the text that it was made from. */
-record Syntax(ASTNode node, TokenStream tokens) {
+public record Syntax(ASTNode node, TokenStream tokens) {
+  /** The statement's own node. */
+  static Optional<Syntax> ofStatement(String sql) {
+    return parse(sql).map(tree -> tree.node.getToken() == null ? tree.at(0) : tree);
+  }
+
   /** Empty if this Hive's grammar does not know the statement; the server's may be another. */
-  static Optional<Syntax> parse(String sql) {
+  public static Optional<Syntax> parse(String sql) {
     try {
       ParseResult parsed = new ParseDriver().parse(sql);
       return Optional.of(new Syntax(parsed.getTree(), parsed.getTokenRewriteStream()));
@@ -28,43 +33,57 @@ record Syntax(ASTNode node, TokenStream tokens) {
     }
   }
 
-  boolean is(int... types) {
+  public boolean is(int... types) {
     return IntStream.of(types).anyMatch(type -> type == node.getType());
   }
 
-  List<Syntax> children() {
+  public List<Syntax> children() {
     return IntStream.range(0, node.getChildCount()).mapToObj(this::at).toList();
   }
 
-  Syntax at(int index) {
+  public Syntax at(int index) {
     return new Syntax((ASTNode) node.getChild(index), tokens);
   }
 
   /** This node and all below it. */
-  Stream<Syntax> descendants() {
+  public Stream<Syntax> descendants() {
     return Stream.concat(Stream.of(this), children().stream().flatMap(Syntax::descendants));
   }
 
   /** In lower case; empty unless this is a call. */
-  String functionName() {
+  public String functionName() {
     return is(HiveParser.TOK_FUNCTION, HiveParser.TOK_FUNCTIONSTAR, HiveParser.TOK_FUNCTIONDI)
         ? at(0).identifier()
         : "";
   }
 
-  List<Syntax> arguments() {
+  public List<Syntax> arguments() {
     return children().stream().skip(1).toList();
   }
 
-  String identifier() {
+  public String identifier() {
     return StringUtils.strip(node.getText(), "`").toLowerCase(Locale.ROOT);
   }
 
-  String text() {
+  public String text() {
     return IntStream.rangeClosed(Math.max(0, node.getTokenStartIndex()), node.getTokenStopIndex())
         .filter(index -> tokens.get(index).getType() != HiveParser.EOF)
         .mapToObj(this::originalText)
         .collect(joining());
+  }
+
+  /** The first child of this type. */
+  Optional<Syntax> child(int type) {
+    return children().stream().filter(child -> child.is(type)).findFirst();
+  }
+
+  /** Where its text begins in the statement. */
+  int start() {
+    return ((CommonToken) tokens.get(node.getTokenStartIndex())).getStartIndex();
+  }
+
+  int end() {
+    return ((CommonToken) tokens.get(node.getTokenStopIndex())).getStopIndex() + 1;
   }
 
   /** The lexer takes the backticks off a quoted name. */

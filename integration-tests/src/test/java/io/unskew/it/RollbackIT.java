@@ -1,0 +1,72 @@
+package io.unskew.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.unskew.edit.AddBroadcast;
+import io.unskew.edit.Change;
+import io.unskew.edit.Edit;
+import io.unskew.edit.PinReducers;
+import io.unskew.edit.TapSink;
+import io.unskew.edit.UniteInputs;
+import io.unskew.hive.HiveCompat;
+import io.unskew.hive.TezGraph;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Stage;
+import io.unskew.runtime.join.RowPacker;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.exec.ExplainTask;
+import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
+import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
+import org.junit.jupiter.api.Test;
+
+/** A change that turns out wrong after most of its edits leaves no trace. */
+class RollbackIT {
+  private static final String TOTALS =
+      "SELECT category, count(*) FROM (" + Shop.JOIN + ") j GROUP BY category";
+  private static final List<String> FAULTS = new CopyOnWriteArrayList<>();
+
+  /**
+   * Pins the join, packs its rows and unites two vertices, and then makes a scan wait for its own
+   * reducer.
+   */
+  public static final class Botcher extends AbstractSemanticAnalyzerHook {
+    @Override
+    public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> roots) {
+      Task<?> root =
+          roots.get(0) instanceof ExplainTask explain
+              ? HiveCompat.rootTasks(explain.getWork()).get(0)
+              : roots.get(0);
+      Stage stage = Stage.of(root).orElseThrow();
+      TezGraph graph = stage.graph().orElseThrow();
+      Shuffle join = Shuffle.worthALook(stage, Long.MAX_VALUE).get(0);
+      PlanNode sink = join.sinks().get(0);
+      List<Edit> edits =
+          List.of(
+              new PinReducers(join, 3, (HiveConf) context.getConf()),
+              new TapSink(sink.operator(), new RowPacker(sink.operator(), new RowPacker.Desc(3))),
+              new UniteInputs(
+                  graph, join.node().work(), sink.work(), stage.consumers().get(1).work()),
+              new AddBroadcast(graph, join.node().work(), sink.work()));
+      try {
+        new Change(stage, edits).apply();
+      } catch (IllegalStateException fault) {
+        FAULTS.add(fault.getMessage());
+      }
+    }
+  }
+
+  @Test
+  void restoresThePlanThatHiveMade() {
+    TestHive hive = Shop.open();
+    String botched = "hive.semantic.analyzer.hook=" + Botcher.class.getName();
+
+    assertThat(hive.explain(TOTALS, botched)).isEqualTo(hive.explain(TOTALS, "unskew.mode=off"));
+    assertThat(new Comparison(hive.run(TOTALS, "unskew.mode=off"), hive.run(TOTALS, botched)))
+        .isUntouched();
+    assertThat(FAULTS).hasSize(2).allMatch(fault -> fault.contains("waits for itself"));
+  }
+}

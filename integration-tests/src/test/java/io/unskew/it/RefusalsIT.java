@@ -237,6 +237,8 @@ class RefusalsIT {
               "hive.tez.cartesian-product.enabled=true");
       case NEEDS_WHOLE_PARTITION ->
           of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case TOO_MANY_RANKS ->
+          of("SELECT dense_rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
       case ORDER_UNKNOWN ->
           of("SELECT rank() OVER (PARTITION BY product ORDER BY id * 0D) FROM orders");
       case ROWS_MAY_DIFFER ->

@@ -64,9 +64,13 @@ class RollbackIT {
     TestHive hive = Shop.open();
     String botched = "hive.semantic.analyzer.hook=" + Botcher.class.getName();
 
-    assertThat(hive.explain(TOTALS, botched)).isEqualTo(hive.explain(TOTALS, "unskew.mode=off"));
+    assertThat(planUnder(botched, hive)).isEqualTo(planUnder("unskew.mode=off", hive));
     assertThat(new Comparison(hive.run(TOTALS, "unskew.mode=off"), hive.run(TOTALS, botched)))
         .isUntouched();
     assertThat(FAULTS).hasSize(2).allMatch(fault -> fault.contains("waits for itself"));
+  }
+
+  private static String planUnder(String setting, TestHive hive) {
+    return hive.explain(TOTALS, setting).replaceAll("Dag(Id|Name): .*", "");
   }
 }

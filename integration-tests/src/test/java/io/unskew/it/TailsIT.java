@@ -3,6 +3,7 @@ package io.unskew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.hive.HiveFaults;
+import io.unskew.it.faults.Careless;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +63,7 @@ class TailsIT {
         "SELECT s.id, b.tier"
             + JOIN
             + " WHERE s.price * b.rebate > 100 OR b.tier LIKE concat('%', s.qty)",
-        "SELECT s.id, IF(s.qty + b.area < 0, assert_true(s.qty + b.area > 99) IS NULL, true)"
+        "SELECT s.id, IF(s.qty + b.area < 0, from_unixtime(9000000000000000000L + s.qty + b.area), 'fine')"
             + JOIN,
         "SELECT b.tier, sum(s.price) FROM receipts s JOIN buyers b ON s.buyer = b.buyer AND s.code = b.code GROUP BY b.tier"
       })
@@ -140,6 +141,20 @@ class TailsIT {
     assertThat(hive.query(sql)).runsAHashJoin().salts();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", " LEFT JOIN areas a ON b.area = a.area"})
+  void aUsersFunctionGetsObjectsOfItsOwn(String mapJoin) {
+    hive.once(
+        "careless", "CREATE TEMPORARY FUNCTION careless AS '" + Careless.class.getName() + "'");
+    String sql =
+        "SELECT s.id, careless(coalesce("
+            + (mapJoin.isEmpty() ? "b.code" : "IF(a.area < 0, '', b.code)")
+            + ", s.code))"
+            + LEFT_JOIN
+            + mapJoin;
+    assertThat(hive.query(sql, MAP_JOINS)).runsAHashJoin().salts();
+  }
+
   @Test
   void theHashJoinWritesDynamicPartitions() {
     assertThat(
@@ -167,11 +182,9 @@ class TailsIT {
   void combinesARowWithMoreMatchesThanItKeepsDecoded() {
     String sql =
         pairs("IF(n = 1, 1, IF(n % 2 = 0, 0, n + 9))", "IF(n < 3, 0, IF(n < 17000, 1, n + 9))");
-    assertThat(
-            hive.withSiteSetting(
-                "unskew.admin.max.hot.keys", "1", () -> hive.query(sql, "unskew.remedy=salt")))
+    assertThat(hive.withSiteSetting("unskew.admin.max.hot.keys", "1", () -> hive.query(sql)))
         .runsAHashJoin()
-        .salts();
+        .isCuredBy("bypass");
   }
 
   private static String pairs(String bigKey, String dimensionKey) {

@@ -87,6 +87,8 @@ class WindowsIT {
       delimiter = '|',
       value = {
         "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w | PARTITION BY member ORDER BY id DESC",
+        "dense_rank() OVER w | PARTITION BY member ORDER BY nullif(paid, 3) DESC",
+        "dense_rank() OVER w, rank() OVER w, sum(id) OVER w | PARTITION BY member ORDER BY paid, channel",
         "sum(paid) OVER w, avg(paid) OVER w, last_value(id) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN 4 PRECEDING AND 2 FOLLOWING",
         "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(string(id))), id ROWS UNBOUNDED PRECEDING",
         "sum(paid) OVER w, max(paid) OVER w | PARTITION BY channel ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",

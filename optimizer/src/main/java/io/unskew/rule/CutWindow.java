@@ -33,6 +33,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.VectorPTFDesc;
@@ -59,6 +60,11 @@ public final class CutWindow implements Rule {
 
   /** With fewer sampled keys for each range, the ranges would differ too much. */
   private static final int FEWEST_KEYS_OF_A_RANGE = 2;
+
+  /**
+   * A dense rank copies a row of each key to all later ranges, which pays only if the keys repeat.
+   */
+  private static final double MOST_SINGLE_KEYS = 0.1;
 
   @Override
   public Remedy remedy() {
@@ -93,6 +99,10 @@ public final class CutWindow implements Rule {
     List<Ranges> partitions = new ArrayList<>();
     Map<Integer, Double> uncut = new HashMap<>();
     for (Route route : layout.routes(0)) {
+      Refusal.TOO_MANY_RANKS.unless(
+          !needs.ranksDensely
+              || repeatsItsKeys(at.skew.census().wholeKeys(route.hash))
+              || route.choices() == 1);
       uncut.put(route.hash, addRanges(at, window, route, partitions));
     }
     Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
@@ -143,6 +153,19 @@ public final class CutWindow implements Rule {
         : (double) Math.max(largest, keys.size() - start) / keys.size() - 1.0 / route.choices();
   }
 
+  /**
+   * The share of a sample's keys that it has only once is about the share of the rows whose key it
+   * lacks.
+   */
+  private static boolean repeatsItsKeys(List<byte[]> sorted) {
+    long single =
+        IntStream.range(0, sorted.size())
+            .filter(i -> i == 0 || !Arrays.equals(sorted.get(i - 1), sorted.get(i)))
+            .filter(i -> i + 1 == sorted.size() || !Arrays.equals(sorted.get(i + 1), sorted.get(i)))
+            .count();
+    return single <= MOST_SINGLE_KEYS * sorted.size();
+  }
+
   private static int nearestChangeOfKey(List<byte[]> keys, int place) {
     int first = place;
     int end = place;
@@ -185,6 +208,7 @@ public final class CutWindow implements Rule {
       desc.key = sink.sinkDesc().getKeySerializeInfo();
       desc.value = sink.sinkDesc().getValueSerializeInfo();
       desc.ordered = needs.isOrdered();
+      desc.ranksDensely = needs.ranksDensely;
       desc.rowsBefore = needs.rowsBefore;
       desc.rowsAfter = needs.rowsAfter;
       desc.explain(Words.count(partitions.size(), "partition") + " cut into ranges or moved");

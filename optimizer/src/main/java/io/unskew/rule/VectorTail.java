@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.Vectors;
 import io.unskew.hive.Wiring;
+import io.unskew.plan.Expressions;
 import io.unskew.runtime.join.BatchJoinDesc;
 import io.unskew.runtime.join.JoinedBatch;
 import io.unskew.runtime.tail.BatchColumns;
@@ -226,9 +227,16 @@ final class VectorTail {
       }
       List<ExprNodeColumnDesc> emitted = ends.get(copy.getConf());
       if (emitted != null) {
-        ToRows rows = new ToRows(copy, new BatchColumns(emitted, Vectors.placesOfColumns(copy)));
+        Operator<?> original = requireNonNull(originals.get(copy.getConf()));
+        boolean onlyHivesCode =
+            Wiring.below(original).stream()
+                .map(Operator::getConf)
+                .allMatch(Expressions::isTheSameInEveryTask);
+        ToRows rows =
+            new ToRows(
+                copy, new BatchColumns(emitted, Vectors.placesOfColumns(copy)), !onlyHivesCode);
         Wiring.connect(copy, rows);
-        heirs.put(requireNonNull(originals.get(copy.getConf())), rows);
+        heirs.put(original, rows);
       }
     }
     return true;

@@ -35,6 +35,7 @@ final class WindowNeeds {
   int rowsBefore;
   int rowsAfter;
   boolean addsFloatingNumbers;
+  boolean ranksDensely;
 
   private final Window window;
   private final boolean vectorized;
@@ -49,6 +50,12 @@ final class WindowNeeds {
     }
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         Math.max(rowsBefore, rowsAfter) <= (isOrdered() ? MOST_NEIGHBOURS : 0));
+    // Its copies would come twice as neighbours, and be missing from the total of the whole.
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        !ranksDensely
+            || (rowsBefore + rowsAfter == 0
+                && movingPlaces.isEmpty()
+                && !kinds.containsValue(Carried.Kind.WHOLE)));
   }
 
   boolean isOrdered() {
@@ -62,6 +69,8 @@ final class WindowNeeds {
         !function.isDistinct() && arguments.stream().allMatch(Expressions::isPure));
     if (name.equals("row_number") || (name.equals("rank") && isOrdered())) {
       kinds.put(place, Carried.Kind.NUMBER);
+    } else if (name.equals("dense_rank") && isOrdered()) {
+      ranksDensely = true;
     } else if (name.equals("lag")) {
       rowsBefore = Math.max(rowsBefore, distanceIn(arguments));
     } else if (name.equals("lead")) {

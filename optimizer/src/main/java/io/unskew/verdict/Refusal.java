@@ -188,6 +188,8 @@ public enum Refusal {
   LOOKS_AT_LATER_ROWS("one of its functions looks at rows that the filter drops"),
   NEEDS_WHOLE_PARTITION(
       "one of its functions cannot be put together from the parts of a partition"),
+  TOO_MANY_RANKS(
+      "its dense_rank has so many distinct values that each range would need most of the earlier rows"),
   ORDER_UNKNOWN("its sample does not show how the hot partition's rows are ordered"),
   ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
   AGGREGATE_CANNOT_MERGE("one of its aggregates cannot be put together from the parts of a group"),

@@ -133,7 +133,7 @@ final class Step {
     if (frame.isEmpty()) {
       functions.addAll(
           ties
-              ? List.of("rank()")
+              ? List.of("rank()", "dense_rank()", "dense_rank()")
               : List.of("row_number()", "lag(b)", "lag(sparse, 3, -1)", "lead(price, 2)"));
     }
     return "SELECT id, %s, %s OVER w FROM %s WINDOW w AS (%s ORDER BY %s %s)"

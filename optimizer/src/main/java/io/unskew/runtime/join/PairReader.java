@@ -20,7 +20,6 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorFactory;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils.ObjectInspectorCopyOption;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.BytesWritable;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +64,7 @@ final class PairReader {
     return inspector;
   }
 
-  /** Valid until the next call, as are the values. */
+  /** Valid until the next call. */
   Object[] read(StoredRow match, BytesWritable value) throws HiveException {
     if (!holdsAMatch || !match.isAt(lastMatch)) {
       key.set(match.bytes(), match.keyStart(), match.keyLength());
@@ -120,22 +119,19 @@ final class PairReader {
     private final ExprNodeEvaluator<?> evaluator;
     private final ObjectInspector inspector;
 
-    /** Hive's copy pads a CHAR, trims the buffer of a BINARY, and unpacks a complex value. */
-    private final boolean needsACopy;
-
     Column(int place, ExprNodeEvaluator<?> evaluator, ObjectInspector inspector) {
       this.place = place;
       this.evaluator = evaluator;
       this.inspector = inspector;
-      this.needsACopy = !JoinedBatch.holds(TypeInfoUtils.getTypeInfoFromObjectInspector(inspector));
     }
 
+    /**
+     * Hive's join copies each value too. That pads a CHAR, and a user's function may rely on
+     * getting an object of its own.
+     */
     @Nullable Object of(Object source) throws HiveException {
-      Object value = evaluator.evaluate(source);
-      return needsACopy
-          ? ObjectInspectorUtils.copyToStandardObject(
-              value, inspector, ObjectInspectorCopyOption.WRITABLE)
-          : value;
+      return ObjectInspectorUtils.copyToStandardObject(
+          evaluator.evaluate(source), inspector, ObjectInspectorCopyOption.WRITABLE);
     }
   }
 }

@@ -122,13 +122,21 @@ final class BatchRow {
       case TIMESTAMP:
         return into(new TimestampWritableV2(), BatchRow::readTimestamp);
       case STRING:
-        return into(new Text(), BatchRow::readText);
+        return strings();
       case VARCHAR:
         return into(
             new HiveVarcharWritable(), (to, from, i) -> readText(to.getTextValue(), from, i));
       default:
         throw new IllegalArgumentException("A batch does not hold " + type);
     }
+  }
+
+  /** {@code conv} tells an empty string by the size of its array. */
+  private static Reader strings() {
+    Text empty = new Text();
+    Reader others = into(new Text(), BatchRow::readText);
+    return (vector, index) ->
+        ((BytesColumnVector) vector).length[index] == 0 ? empty : others.read(vector, index);
   }
 
   private static long whole(ColumnVector vector, int index) {

@@ -9,6 +9,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 
 /** Ends the vectorized part of a join's tail, and feeds Hive's row-mode operators. */
 @SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
@@ -19,8 +20,12 @@ public final class ToRows extends AddedOperator<ToRows.Desc> {
 
   ToRows() {}
 
-  public ToRows(Operator<?> parent, BatchColumns columns) {
-    super("ROWS", parent, new Desc(columns));
+  /**
+   * A user's function may rely on getting objects of its own, as it does after Hive's join; {@code
+   * copies} gives it those.
+   */
+  public ToRows(Operator<?> parent, BatchColumns columns, boolean copies) {
+    super("ROWS", parent, new Desc(columns, copies));
   }
 
   @Override
@@ -37,7 +42,12 @@ public final class ToRows extends AddedOperator<ToRows.Desc> {
       row.start(batch);
     }
     for (int i = 0; i < batch.size; i++) {
-      forward(row.at(batch.selectedInUse ? batch.selected[i] : i), outputObjInspector);
+      Object values = row.at(batch.selectedInUse ? batch.selected[i] : i);
+      forward(
+          conf.copies
+              ? ObjectInspectorUtils.copyToStandardObject(values, outputObjInspector)
+              : values,
+          outputObjInspector);
     }
   }
 
@@ -55,9 +65,11 @@ public final class ToRows extends AddedOperator<ToRows.Desc> {
     private static final long serialVersionUID = 1L;
 
     private final BatchColumns columns;
+    private final boolean copies;
 
-    Desc(BatchColumns columns) {
+    Desc(BatchColumns columns, boolean copies) {
       this.columns = columns;
+      this.copies = copies;
       explain("one at a time from here on");
     }
   }

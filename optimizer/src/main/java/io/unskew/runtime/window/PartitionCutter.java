@@ -20,6 +20,8 @@ import org.apache.hadoop.io.BytesWritable;
  * the others.
  */
 final class PartitionCutter {
+  private static final int BYTES_OF_RANKED_KEYS = 16 << 20;
+
   private final int index;
   private final Ranges ranges;
   private final RangeRouter.Desc window;
@@ -27,6 +29,7 @@ final class PartitionCutter {
   private final Totals totals;
   private final Salt.Chooser salt;
   private final Primers primers;
+  private final SeenKeys ranked;
   private final Range[] all;
   private HeldRow spare = new HeldRow();
 
@@ -63,6 +66,7 @@ final class PartitionCutter {
     this.totals = totals;
     this.salt = window.salt.chooser(ranges.route, task);
     this.primers = new Primers(moving, window.moving.size());
+    this.ranked = new SeenKeys(BYTES_OF_RANKED_KEYS / window.partitions.length);
     this.all = new Range[ranges.reducers.length];
     for (int range = 0; range < all.length; range++) {
       all[range] = new Range(new Primers(moving, window.moving.size()), totals.new Sum());
@@ -73,6 +77,13 @@ final class PartitionCutter {
     int place = window.ordered ? ranges.rangeOf(key) : salt.choose(key, value);
     Range range = all[place];
     out.send(ranges.reducers[place], MarkedRows.mark(index, false), key, value);
+    if (window.ranksDensely && place + 1 < all.length && ranked.add(key)) {
+      // The later ranges' own windows count this row, so it stays out of their totals.
+      for (int later = place + 1; later < all.length; later++) {
+        out.send(ranges.reducers[later], MarkedRows.mark(index, true), key, value);
+      }
+      return;
+    }
     if (window.rowsAfter > 0
         && (range.first.size() < window.rowsAfter
             || key.compareTo(range.first.get(window.rowsAfter - 1).key) <= 0)) {

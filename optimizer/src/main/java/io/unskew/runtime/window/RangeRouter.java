@@ -114,6 +114,10 @@ public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
     public TableDesc key;
     public TableDesc value;
     public boolean ordered;
+
+    /** Whether each range needs a row of every earlier key. */
+    public boolean ranksDensely;
+
     public Ties ties;
 
     /** Divides a partition that has no order. */

@@ -103,6 +103,9 @@
     <subpackage name="bypass">
       <allow pkg="io.unskew.runtime.join"/>
     </subpackage>
+    <subpackage name="join">
+      <allow pkg="io.unskew.runtime.tail"/>
+    </subpackage>
     <subpackage name="window">
       <allow class="io.unskew.runtime.route.Salt"/>
     </subpackage>

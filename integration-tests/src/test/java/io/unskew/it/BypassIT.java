@@ -69,7 +69,7 @@ class BypassIT {
   @ParameterizedTest
   @CsvSource({
     "JOIN slots s ON o.slot = s.slot, VectorReduceSinkObjectHashOperator",
-    "DISTRIBUTE BY o.slot, VectorReduceSinkOperator"
+    "DISTRIBUTE BY o.slot, Batches To Rows"
   })
   void hasANativeSinkOnlyForTheNextJoin(String next, String sink) {
     String sql = "VECTORIZATION OPERATOR SELECT o.slot, p.weight" + FROM + " " + next;
@@ -77,7 +77,10 @@ class BypassIT {
     String tail =
         hive.explain(sql, FORCED, IN_THE_ORDER_WRITTEN).split("Hot Key Join\\s+Execution", 2)[1];
 
-    assertThat(tail.lines().filter(line -> line.contains("VectorReduceSink")).findFirst())
+    assertThat(
+            tail.lines()
+                .filter(line -> line.matches(".*(VectorReduceSink|Batches To Rows).*"))
+                .findFirst())
         .hasValueSatisfying(line -> assertThat(line).endsWith(sink));
   }
 
@@ -154,8 +157,7 @@ class BypassIT {
             hive.query(
                 "SELECT o.b, count(*) FROM blobs o JOIN numbers n ON o.k = n.n GROUP BY o.b",
                 FORCED))
-        .isEvenedOut()
-        .says("it carries a BINARY");
+        .bypassesAtLeast(8000);
   }
 
   @Test
@@ -246,7 +248,6 @@ class BypassIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "its ON clause has more than equalities | SELECT o.id, p.weight FROM orders o LEFT JOIN products p ON o.product = p.product AND o.amount > p.weight",
         "its big side's scan already feeds the next join | SELECT o.id, n.amount"
             + FROM
             + " JOIN orders n ON o.id + p.weight = n.id",

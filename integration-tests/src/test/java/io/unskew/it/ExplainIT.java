@@ -75,9 +75,9 @@ class ExplainIT {
     }
   }
 
-  /** A collect_set keeps the tail in row mode. */
+  /** The greatest of doubles keeps the tail in row mode. */
   @ParameterizedTest
-  @CsvSource({"salt, sum", "bypass, sum", "salt, collect_set", "bypass, collect_set"})
+  @CsvSource({"salt, sum(", "bypass, sum(", "salt, max(1D * ", "bypass, max(1D * "})
   @Tag("long")
   void everyFormOfVectorizationWorksWhereStockHivesDoes(String remedy, String aggregate) {
     for (String format : List.of("", "FORMATTED", "EXTENDED")) {
@@ -85,7 +85,7 @@ class ExplainIT {
         for (String level : List.of("SUMMARY", "OPERATOR", "EXPRESSION", "DETAIL")) {
           String sql =
               "EXPLAIN %s VECTORIZATION %s %s %s"
-                  .formatted(format, only, level, AGGREGATE.replace("sum", aggregate));
+                  .formatted(format, only, level, AGGREGATE.replace("sum(", aggregate));
           Outcome explained = hive.run(sql, "unskew.remedy=" + remedy);
           assertThat(explained.changedVertices()).as(sql).hasSize(1);
           assertThat(explained.text())

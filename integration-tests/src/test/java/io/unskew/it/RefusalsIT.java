@@ -239,6 +239,11 @@ class RefusalsIT {
           of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
       case TOO_MANY_RANKS ->
           of("SELECT dense_rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case TIES_WOULD_BE_MIXED ->
+          of(
+              "INSERT INTO few_ids SELECT lag(o.id) OVER (PARTITION BY o.product ORDER BY o.slot) + s.shift FROM orders o JOIN slots s ON o.slot = s.slot",
+              MAP_JOINS,
+              "hive.merge.smallfiles.avgsize=0");
       case ORDER_UNKNOWN ->
           of("SELECT rank() OVER (PARTITION BY product ORDER BY id * 0D) FROM orders");
       case ROWS_MAY_DIFFER ->

@@ -100,9 +100,10 @@ class SplitWritesIT {
                 "STORED AS ORC",
                 INSERT.formatted("channel"),
                 with(SORTED, "unskew.min.rows=20000", "hive.merge.smallfiles.avgsize=32000000")))
-        .says(Refusal.SMALL_FILES.reason())
         .returnsTheSameRowsAsStockHive();
-    assertThat(TableFiles.named("parted", hive).filesIn("k=app")).isEqualTo(1);
+    assertThat(TableFiles.named("parted", hive).filesIn("k=app"))
+        .as("parts of fewer than 20,000 rows")
+        .isEqualTo(1);
   }
 
   @Test

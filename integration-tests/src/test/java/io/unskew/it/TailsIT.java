@@ -97,6 +97,7 @@ class TailsIT {
             + " AND s.buyer + s.qty > 11 AND s.price > b.rebate * 900",
         "SELECT s.id, b.tier FROM buyers b RIGHT JOIN receipts s ON s.buyer = b.buyer AND s.sold >= b.since AND s.gift",
         "SELECT s.id FROM receipts s WHERE EXISTS (SELECT 1 FROM buyers b WHERE b.buyer = s.buyer AND b.since <> s.sold AND b.area < s.qty)",
+        "SELECT s.id FROM receipts s WHERE NOT EXISTS (SELECT 1 FROM buyers b WHERE b.buyer = s.buyer AND b.area < s.qty)",
         "SELECT s.id FROM receipts s LEFT SEMI JOIN buyers b ON b.buyer = s.buyer AND b.area < s.qty"
       })
   void testsFurtherConditionsInOn(String sql) {
@@ -153,6 +154,16 @@ class TailsIT {
             + LEFT_JOIN
             + mapJoin;
     assertThat(hive.query(sql, MAP_JOINS)).runsAHashJoin().salts();
+  }
+
+  @Test
+  void hivesOwnJoinTestsTheConditionOfASaltedAntiJoin() {
+    assertThat(
+            hive.query(
+                "SELECT s.id FROM receipts s WHERE NOT EXISTS (SELECT 1 FROM buyers b WHERE b.buyer = s.buyer AND b.area < s.qty)",
+                "unskew.remedy=salt",
+                "unskew.hash.join=false"))
+        .salts();
   }
 
   @Test

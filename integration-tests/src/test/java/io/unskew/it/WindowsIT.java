@@ -87,8 +87,6 @@ class WindowsIT {
       delimiter = '|',
       value = {
         "lag(paid, 3, -1) OVER w, lead(channel, 2) OVER w | PARTITION BY member ORDER BY id DESC",
-        "dense_rank() OVER w | PARTITION BY member ORDER BY nullif(paid, 3) DESC",
-        "dense_rank() OVER w, rank() OVER w, sum(id) OVER w | PARTITION BY member ORDER BY paid, channel",
         "sum(paid) OVER w, avg(paid) OVER w, last_value(id) OVER w | PARTITION BY member ORDER BY id ROWS BETWEEN 4 PRECEDING AND 2 FOLLOWING",
         "sum(id) OVER w, min(channel) OVER w, count(nullif(paid, 3)) OVER w | PARTITION BY member ORDER BY hash(md5(string(id))), id ROWS UNBOUNDED PRECEDING",
         "sum(paid) OVER w, max(paid) OVER w | PARTITION BY channel ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",
@@ -170,5 +168,53 @@ class WindowsIT {
         .isCuredBy("ranges");
     assertThat((double) TableFiles.named("shares", hive).bytes())
         .isLessThan(1.1 * TableFiles.named("stock_shares", hive).bytes());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, dense_rank() OVER w",
+    "false, dense_rank() OVER w",
+    "true, 'dense_rank() OVER w, rank() OVER w, sum(id) OVER w'"
+  })
+  void ranksDenselyWhereTheValuesRepeat(boolean vectorized, String functions) {
+    String sql =
+        "SELECT id, "
+            + functions
+            + " FROM clicks WINDOW w AS (PARTITION BY member ORDER BY nullif(paid, 3) DESC)";
+    assertThat(
+            hive.query(
+                sql, "hive.vectorized.execution.enabled=" + vectorized, "unskew.min.rows=10000"))
+        .isCuredBy("ranges")
+        .isBalancedWithin(1.3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"t", "t DESC"})
+  void keepsTogetherTheTimestampsThatHiveTakesForTies(String order) {
+    hive.once(
+        "instants",
+        "CREATE TABLE instants STORED AS ORC AS SELECT id, member, CAST(concat('2024-01-01 00:00:00.', lpad(id, 9, '0')) AS TIMESTAMP) t FROM clicks WHERE id < 6000");
+    assertThat(
+            hive.query(
+                "SELECT id, sum(id) OVER (PARTITION BY member ORDER BY "
+                    + order
+                    + ") FROM instants"))
+        .isCuredBy("ranges");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "false | avg(CAST(id AS BIGINT)) OVER (PARTITION BY member ORDER BY id ROWS 3 PRECEDING)",
+        "true  | avg(CAST(id AS BIGINT)) OVER (PARTITION BY member)",
+        "false | sum(CAST(id AS DECIMAL(38, 0))) OVER (PARTITION BY member ORDER BY id ROWS UNBOUNDED PRECEDING)"
+      })
+  void cutsNoWindowWhoseSumsCanOverflowOrRound(boolean vectorized, String function) {
+    assertThat(
+            hive.verdicts(
+                "SELECT " + function + " FROM clicks",
+                "hive.vectorized.execution.enabled=" + vectorized))
+        .contains(Refusal.NEEDS_WHOLE_PARTITION.reason());
   }
 }

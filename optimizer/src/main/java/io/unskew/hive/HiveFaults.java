@@ -30,6 +30,14 @@ public final class HiveFaults {
     return isHive3();
   }
 
+  /**
+   * Hive 3's grouped minimum and maximum of decimals take a repeating NULL for a number, behind a
+   * filter.
+   */
+  public static boolean vectorizedDecimalExtremesMissNulls() {
+    return isHive3();
+  }
+
   private static boolean isHive3() {
     return HiveVersionInfo.getVersion().startsWith("3.");
   }

@@ -28,7 +28,8 @@ public enum JoinKind {
       case JoinDesc.LEFT_SEMI_JOIN:
         return SEMI;
       case ANTI_JOIN:
-        return ANTI;
+        // The side that is only tested keeps none of its rows.
+        return left ? ANTI : SEMI;
       default:
         return INNER;
     }

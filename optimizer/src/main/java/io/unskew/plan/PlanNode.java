@@ -3,6 +3,7 @@ package io.unskew.plan;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.Wiring;
 import io.unskew.runtime.Relay;
+import io.unskew.runtime.tail.ToRows;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
@@ -64,7 +65,7 @@ public final class PlanNode {
   /** The operator of Hive's whose rows a sink gets. */
   public Operator<?> source() {
     Operator<?> source = Wiring.parentOf(operator);
-    return source.getIsReduceSink() || source instanceof Relay
+    return source.getIsReduceSink() || source instanceof Relay || source instanceof ToRows
         ? new PlanNode(work, source).source()
         : source;
   }

@@ -26,8 +26,7 @@ import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
 import io.unskew.verdict.Words;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -66,6 +65,9 @@ public final class CutWindow implements Rule {
    */
   private static final double MOST_SINGLE_KEYS = 0.1;
 
+  /** With more ties than this leaves, their order decides how well a table compresses. */
+  private static final double FEWEST_UNTIED_ROWS = 0.9;
+
   @Override
   public Remedy remedy() {
     return new Remedy("ranges", "Hot rows are cut into ranges, each with its own reducer");
@@ -96,14 +98,22 @@ public final class CutWindow implements Rule {
         layout.routes(0).stream().mapToLong(Route::choices).sum()
                 * (needs.rowsBefore + needs.rowsAfter)
             <= MOST_HELD_ROWS);
+    Ties ties =
+        tiesFor(
+            at,
+            needs,
+            layout.routes(0).stream()
+                .anyMatch(
+                    route ->
+                        route.choices() > 1 && shareOfSingles(at, route) < FEWEST_UNTIED_ROWS));
     List<Ranges> partitions = new ArrayList<>();
     Map<Integer, Double> uncut = new HashMap<>();
     for (Route route : layout.routes(0)) {
       Refusal.TOO_MANY_RANKS.unless(
           !needs.ranksDensely
-              || repeatsItsKeys(at.skew.census().wholeKeys(route.hash))
+              || shareOfSingles(at, route) <= MOST_SINGLE_KEYS
               || route.choices() == 1);
-      uncut.put(route.hash, addRanges(at, window, route, partitions));
+      uncut.put(route.hash, addRanges(at, window, needs, route, partitions));
     }
     Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
     Loads loads =
@@ -116,7 +126,7 @@ public final class CutWindow implements Rule {
                 layout.keys(),
                 loads,
                 0,
-                () -> edits(at, window, needs, partitions, loads.reducers()))
+                () -> edits(at, window, needs, ties, partitions, loads.reducers()))
             .with(
                 Caveats.dependingOnTasks(!needs.isOrdered() && Routing.dependsOnTasks(at, layout))),
         layout.mostOrigins(),
@@ -127,13 +137,17 @@ public final class CutWindow implements Rule {
    * Returns the share of the partition's rows by which its largest range is too large, as where
    * many rows tie.
    */
-  private static double addRanges(Case at, Window window, Route route, List<Ranges> partitions) {
+  private static double addRanges(
+      Case at, Window window, WindowNeeds needs, Route route, List<Ranges> partitions) {
     List<byte[]> keys = at.skew.census().wholeKeys(route.hash);
     if (keys.size()
         < (window.orderTypes().isEmpty() ? 1 : FEWEST_KEYS_OF_A_RANGE * route.choices())) {
       return 1;
     }
-    byte[] partition = partitionOf(keys.get(keys.size() / 2), at, window);
+    byte[] middle = keys.get(keys.size() / 2);
+    byte[] partition =
+        Arrays.copyOf(
+            middle, at.shuffle.keyFormat().lengthOfPrefix(middle, window.partitionColumns));
     keys.removeIf(key -> !KeyTable.startsWith(new BytesWritable(key), partition));
     List<byte[]> starts = new ArrayList<>();
     int start = 0;
@@ -141,29 +155,44 @@ public final class CutWindow implements Rule {
     for (int range = 1; range < route.choices() && !window.orderTypes().isEmpty(); range++) {
       int next = nearestChangeOfKey(keys, keys.size() * range / route.choices());
       if (next > start && next < keys.size()) {
-        starts.add(keys.get(next));
+        starts.add(
+            needs.includesPeers && window.operator instanceof VectorPTFOperator
+                ? TimestampPeers.firstOf(
+                    keys.get(next), at.shuffle.keyFormat(), window.partitionColumns)
+                : keys.get(next));
         largest = Math.max(largest, next - start);
         start = next;
       }
     }
     int ranges = window.orderTypes().isEmpty() ? route.choices() : starts.size() + 1;
     partitions.add(new Ranges(route, partition, starts.toArray(new byte[0][]), ranges));
-    return window.orderTypes().isEmpty()
-        ? 0
-        : (double) Math.max(largest, keys.size() - start) / keys.size() - 1.0 / route.choices();
+    if (window.orderTypes().isEmpty()) {
+      return 0;
+    }
+    // For a dense rank, each task copies a row of every key to the last range. A task is taken to
+    // read a large shuffle's worth.
+    double copies =
+        needs.ranksDensely
+            ? keys.stream().map(ByteBuffer::wrap).distinct().count()
+                / (double) Math.max(1, at.limits.minRows)
+            : 0;
+    return (double) Math.max(largest, keys.size() - start) / keys.size()
+        - 1.0 / route.choices()
+        + Math.min(copies, 1 - 1.0 / route.choices());
   }
 
   /**
    * The share of a sample's keys that it has only once is about the share of the rows whose key it
    * lacks.
    */
-  private static boolean repeatsItsKeys(List<byte[]> sorted) {
+  private static double shareOfSingles(Case at, Route route) {
+    List<byte[]> sorted = at.skew.census().wholeKeys(route.hash);
     long single =
         IntStream.range(0, sorted.size())
             .filter(i -> i == 0 || !Arrays.equals(sorted.get(i - 1), sorted.get(i)))
             .filter(i -> i + 1 == sorted.size() || !Arrays.equals(sorted.get(i + 1), sorted.get(i)))
             .count();
-    return single <= MOST_SINGLE_KEYS * sorted.size();
+    return sorted.isEmpty() ? 1 : (double) single / sorted.size();
   }
 
   private static int nearestChangeOfKey(List<byte[]> keys, int place) {
@@ -178,25 +207,14 @@ public final class CutWindow implements Rule {
     return place - first <= end - place ? first : end;
   }
 
-  private static byte[] partitionOf(byte[] key, Case at, Window window) {
-    try {
-      return Arrays.copyOf(
-          key, at.shuffle.keyFormat().prefixOf(window.partitionColumns).lengthIn(key, key.length));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static List<Edit> edits(
-      Case at, Window window, WindowNeeds needs, List<Ranges> partitions, int reducers)
+      Case at, Window window, WindowNeeds needs, Ties ties, List<Ranges> partitions, int reducers)
       throws HiveException {
     List<Edit> edits = new ArrayList<>();
     edits.add(new PinReducers(at.shuffle, reducers, at.conf));
     ShuffleInput input = at.shuffle.inputs().get(0);
     List<PlanNode> sinks = input.sinks();
-    boolean repeatsOrder =
-        sinks.stream().allMatch(sink -> input.repeatability(sink) == Repeatability.SEQUENCE);
-    Ties ties = tiesFor(at, needs, repeatsOrder);
+
     for (PlanNode sink : sinks) {
       RangeRouter.Desc desc = new RangeRouter.Desc();
       desc.ties = ties;
@@ -230,19 +248,26 @@ public final class CutWindow implements Rule {
                     batchColumns,
                     needs.isOrdered()
                         && !needs.addsFloatingNumbers
-                        && (ties == Ties.BY_VALUE || repeatsOrder)))));
+                        && (ties == Ties.BY_VALUE || repeatsOrder(at))))));
     return edits;
   }
 
   /** Ranges that look at each other's rows must agree on their order. */
-  private static Ties tiesFor(Case at, WindowNeeds needs, boolean repeatsOrder) {
+  private static Ties tiesFor(Case at, WindowNeeds needs, boolean manyTies) throws Refused {
     Writes writes = at.shuffle.writes();
-    boolean mustAgree =
-        needs.rowsBefore + needs.rowsAfter > 0
-            || (needs.isOrdered() && !writes.leaveFilesForEachTask());
-    if (writes.compressByOrder() && (repeatsOrder || !mustAgree)) {
+    boolean hasNeighbours = needs.rowsBefore + needs.rowsAfter > 0;
+    // A later step can rely on these rows only if every attempt gives the same.
+    boolean shouldAgree = hasNeighbours || (needs.isOrdered() && !writes.leaveFilesForEachTask());
+    if (writes.compressByOrder() && (repeatsOrder(at) || !shouldAgree || manyTies)) {
+      Refusal.TIES_WOULD_BE_MIXED.unless(!hasNeighbours || repeatsOrder(at));
       return Ties.BY_ARRIVAL;
     }
     return needs.isOrdered() ? Ties.BY_VALUE : Ties.ANY_WAY;
+  }
+
+  private static boolean repeatsOrder(Case at) {
+    ShuffleInput input = at.shuffle.inputs().get(0);
+    return input.sinks().stream()
+        .allMatch(sink -> input.repeatability(sink) == Repeatability.SEQUENCE);
   }
 }

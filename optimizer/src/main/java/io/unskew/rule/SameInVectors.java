@@ -159,7 +159,10 @@ final class SameInVectors {
     return !Expressions.isFloating(key.getTypeInfo());
   }
 
-  /** The vectorized minimum and maximum of floating-point numbers treat NaN differently. */
+  /**
+   * The vectorized minimum and maximum of floating-point numbers treat NaN differently, and a sum
+   * that overflows goes wrong differently in each mode.
+   */
   static boolean holdsForAggregate(String name, List<ExprNodeDesc> inputs) {
     switch (name.toLowerCase(Locale.ROOT)) {
       case "count":
@@ -167,10 +170,18 @@ final class SameInVectors {
       case "sum":
         return inputs.stream()
             .allMatch(
-                input -> isInteger(input) || isNarrowDecimal(input) || kindOf(input) == DOUBLE);
+                input ->
+                    isInteger(input)
+                        || (kindOf(input) == DECIMAL && !mayOverflowASum(input))
+                        || kindOf(input) == DOUBLE);
       case "min":
       case "max":
-        return inputs.stream().allMatch(input -> isExact(input) || kindOf(input) == DECIMAL);
+        return inputs.stream()
+            .allMatch(
+                input ->
+                    isExact(input)
+                        || (kindOf(input) == DECIMAL
+                            && !HiveFaults.vectorizedDecimalExtremesMissNulls()));
       default:
         return false;
     }
@@ -237,10 +248,10 @@ final class SameInVectors {
     return INTEGERS.contains(kindOf(value));
   }
 
-  /** Its sum has ten more digits. A sum that overflows goes wrong differently in each mode. */
-  private static boolean isNarrowDecimal(ExprNodeDesc value) {
+  /** A sum of decimals has ten more digits, if the greatest precision leaves room for them. */
+  static boolean mayOverflowASum(ExprNodeDesc value) {
     return kindOf(value) == DECIMAL
-        && ((DecimalTypeInfo) value.getTypeInfo()).precision() + 10 <= HiveDecimal.MAX_PRECISION;
+        && ((DecimalTypeInfo) value.getTypeInfo()).precision() + 10 > HiveDecimal.MAX_PRECISION;
   }
 
   private static PrimitiveCategory kindOf(ExprNodeDesc value) {

@@ -1,5 +1,6 @@
 package io.unskew.rule;
 
+import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
@@ -52,12 +53,13 @@ final class VectorTail {
   private final ReduceWork scratch = new ReduceWork("Tail");
 
   /** By their descriptors, which the operators keep when they are vectorized. */
-  private final Map<OperatorDesc, Operator<?>> originals = new IdentityHashMap<>();
+  private final IdentityHashMap<OperatorDesc, Operator<?>> originals = new IdentityHashMap<>();
 
-  private final Map<OperatorDesc, ComputedColumns> computed = new IdentityHashMap<>();
+  private final IdentityHashMap<OperatorDesc, ComputedColumns> computed = new IdentityHashMap<>();
 
   /** The columns of the copies whose originals' children run row by row. */
-  private final Map<OperatorDesc, List<ExprNodeColumnDesc>> ends = new IdentityHashMap<>();
+  private final IdentityHashMap<OperatorDesc, List<ExprNodeColumnDesc>> ends =
+      new IdentityHashMap<>();
 
   private final Map<Operator<?>, Operator<?>> heirs = new LinkedHashMap<>();
 
@@ -179,7 +181,7 @@ final class VectorTail {
       MapJoinDesc join = (MapJoinDesc) desc;
       List<ExprNodeDesc> values =
           Arrays.stream(join.getTagOrder())
-              .flatMap(side -> join.getExprs().get(side).stream())
+              .flatMap(side -> join.getExprs().getOrDefault(side, emptyList()).stream())
               .collect(toList());
       return columnsOf(new SelectDesc(values, join.getOutputColumnNames()));
     }

@@ -37,6 +37,9 @@ final class WindowNeeds {
   boolean addsFloatingNumbers;
   boolean ranksDensely;
 
+  /** Whether a frame ends with the last of the rows that tie with the current one. */
+  boolean includesPeers;
+
   private final Window window;
   private final boolean vectorized;
   private final List<Integer> movingPlaces = new ArrayList<>();
@@ -97,14 +100,32 @@ final class WindowNeeds {
 
   private void addAggregate(
       int place, String name, WindowFrameDef frame, List<ExprNodeDesc> arguments) throws Refused {
+    boolean adds = name.matches("sum|avg");
     boolean floating =
         arguments.stream()
             .anyMatch(
                 argument ->
                     Expressions.isFloating(argument.getTypeInfo())
-                        || (name.matches("sum|avg")
-                            && argument.getTypeString().matches("string|.*char.*|timestamp")));
+                        || (adds && argument.getTypeString().matches("string|.*char.*|timestamp")));
     addsFloatingNumbers |= floating;
+    // A total that overflows would pass for no rows at all.
+    Refusal.NEEDS_WHOLE_PARTITION.unless(!adds || !SameInVectors.mayOverflowASum(arguments.get(0)));
+    addFrame(frame);
+    // Hive averages bigints as doubles row by row, and vectorized in a sum that wraps around.
+    boolean averagesBigints =
+        name.equals("avg") && arguments.get(0).getTypeString().equals("bigint");
+    if (frame.isStartUnbounded()) {
+      Refusal.NEEDS_WHOLE_PARTITION.unless(
+          !(averagesBigints && vectorized) && arguments.stream().allMatch(this::isSameRowByRow));
+      addCarried(place, name, frame.isEndUnbounded(), floating);
+    } else if (adds) {
+      // A primer would never be in a frame that starts after its row.
+      Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());
+      addMoving(place, arguments.get(0), floating || (averagesBigints && !vectorized));
+    }
+  }
+
+  private void addFrame(WindowFrameDef frame) throws Refused {
     for (BoundaryDef end : Arrays.asList(frame.getStart(), frame.getEnd())) {
       if (!end.isUnbounded() && !end.isCurrentRow()) {
         Refusal.NEEDS_WHOLE_PARTITION.unless(frame.getWindowType() == WindowType.ROWS);
@@ -113,21 +134,18 @@ final class WindowNeeds {
       }
     }
     boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
-    Refusal.NEEDS_WHOLE_PARTITION.unless(whole || (isOrdered() && !frame.isEndUnbounded()));
-    Refusal.NEEDS_WHOLE_PARTITION.unless(!whole || seesWholePartitions());
-    if (frame.isStartUnbounded()) {
-      // Which of two equal or unordered numbers a minimum keeps depends on their order.
-      Refusal.NEEDS_WHOLE_PARTITION.unless(
-          name.matches("sum|count")
-              || (name.matches("min|max") && !floating)
-              || (name.equals("avg") && whole));
-      Refusal.NEEDS_WHOLE_PARTITION.unless(arguments.stream().allMatch(this::isSameRowByRow));
-      kinds.put(place, whole ? Carried.Kind.WHOLE : Carried.Kind.RUNNING);
-    } else if (name.matches("sum|avg")) {
-      // A primer would never be in a frame that starts after its row.
-      Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());
-      addMoving(place, arguments.get(0), floating);
-    }
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        whole ? seesWholePartitions() : isOrdered() && !frame.isEndUnbounded());
+    includesPeers |= frame.getWindowType() == WindowType.RANGE && !whole;
+  }
+
+  /** Which of two equal or unordered numbers a minimum keeps depends on their order. */
+  private void addCarried(int place, String name, boolean whole, boolean floating) throws Refused {
+    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        name.matches("sum|count")
+            || (name.matches("min|max") && !floating)
+            || (name.equals("avg") && whole));
+    kinds.put(place, whole ? Carried.Kind.WHOLE : Carried.Kind.RUNNING);
   }
 
   /** Hive subtracts the rows that leave a frame, so one NaN or huge number marks all later rows. */

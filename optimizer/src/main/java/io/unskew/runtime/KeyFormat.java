@@ -3,6 +3,7 @@ package io.unskew.runtime;
 import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -69,6 +70,19 @@ public final class KeyFormat implements Serializable {
       }
       return position.tell();
     };
+  }
+
+  /** For a few keys only. */
+  public int lengthOfPrefix(byte[] key, int columns) {
+    try {
+      return prefixOf(columns).lengthIn(key, key.length);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public boolean isDescending(int column) {
+    return descending[column];
   }
 
   public byte[] allNull() {

@@ -190,6 +190,9 @@ public enum Refusal {
       "one of its functions cannot be put together from the parts of a partition"),
   TOO_MANY_RANKS(
       "its dense_rank has so many distinct values that each range would need most of the earlier rows"),
+  TIES_WOULD_BE_MIXED(
+      "many rows tie in its ORDER BY, and sorting them alike in every range would make the written table larger",
+      "add a column to its ORDER BY that tells the rows apart"),
   ORDER_UNKNOWN("its sample does not show how the hot partition's rows are ordered"),
   ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
   AGGREGATE_CANNOT_MERGE("one of its aggregates cannot be put together from the parts of a group"),

@@ -70,4 +70,14 @@ class Hive3PlansIT {
     assertThat(hive.query(WINDOW, Refusal.FORWARDED.advice().orElseThrow().replace("set ", "")))
         .isBalancedWithin(1.2);
   }
+
+  @Test
+  void theGreatestOfDecimalsThatAreAllNullIsNull() {
+    String sql =
+        "SELECT o.amount, max(p.rate * o.id), min(p.rate + 5) FROM orders o JOIN"
+            + " (SELECT product, weight, CAST(nullif(product_no, 7) AS DECIMAL(7,2)) rate FROM products) p ON o.product = p.product"
+            + " WHERE o.amount > p.weight AND (p.rate IS NULL OR o.id < 900) GROUP BY o.amount";
+    assertThat(hive.query(sql, "unskew.remedy=bypass", "hive.cbo.enable=false"))
+        .isCuredBy("bypass");
+  }
 }

@@ -105,6 +105,7 @@ final class Trial {
         : dice.pick(
                 "(SELECT * FROM %1$s WHERE v < 2)",
                 "(SELECT * FROM %1$s s WHERE NOT EXISTS (SELECT 1 FROM %2$s e WHERE e.a = s.a AND e.v > 0))",
+                "(SELECT * FROM %1$s s WHERE NOT EXISTS (SELECT 1 FROM %2$s e WHERE e.a = s.a AND e.v > s.v))",
                 "(SELECT * FROM %1$s WHERE a IS NULL OR id %% 4 > 0)",
                 "(SELECT * FROM %1$s UNION ALL SELECT * FROM %2$s)",
                 "(SELECT min(id) id, a, b, max(v) v FROM %1$s GROUP BY a, b)",

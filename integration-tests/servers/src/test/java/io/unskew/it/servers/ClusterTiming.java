@@ -1,13 +1,12 @@
 package io.unskew.it.servers;
 
-import io.unskew.it.faults.Same;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
+import io.unskew.it.faults.Same;
 import io.unskew.it.runtime.Prerequisites;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,21 +38,24 @@ class ClusterTiming {
               + TIMES.formatted(124));
     }
     hive.execute("CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'");
-Comparison even = time(hive, "even and watched", TOTALS.replace("o.product", "same(o.other)"));
-Comparison skewed = time(hive, "skewed", TOTALS);
-hive.session().close();
-assertThat(even).returnsTheSameRowsAsStockHive().says("watched").changesJoins(0);
-assertThat(skewed).isEvenedOut().says("by bypass");
-}
-
-/** The first run warms the containers up. */
-private static Comparison time(TestHive hive, String name, String sql) {
-  List<Outcome> outcomes = new ArrayList<>();
-  for (String mode : List.of("on", "off", "on", "off", "on")) {
-    long start = System.nanoTime();
-    outcomes.add(hive.run(sql, "unskew.mode=" + mode, "tez.grouping.min-size=1", "tez.grouping.max-size=1"));
-    System.out.printf("%s, unskew.mode=%s: %.1f s%n", name, mode, (System.nanoTime() - start) / 1e9);
+    Comparison even = time(hive, "even and watched", TOTALS.replace("o.product", "same(o.other)"));
+    Comparison skewed = time(hive, "skewed", TOTALS);
+    hive.session().close();
+    assertThat(even).returnsTheSameRowsAsStockHive().says("watched").changesJoins(0);
+    assertThat(skewed).isEvenedOut().says("by bypass");
   }
-  return new Comparison(outcomes.get(1), outcomes.get(2));
-}
+
+  /** The first run warms the containers up. */
+  private static Comparison time(TestHive hive, String name, String sql) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (String mode : List.of("on", "off", "on", "off", "on")) {
+      long start = System.nanoTime();
+      outcomes.add(
+          hive.run(
+              sql, "unskew.mode=" + mode, "tez.grouping.min-size=1", "tez.grouping.max-size=1"));
+      System.out.printf(
+          "%s, unskew.mode=%s: %.1f s%n", name, mode, (System.nanoTime() - start) / 1e9);
+    }
+    return new Comparison(outcomes.get(1), outcomes.get(2));
+  }
 }

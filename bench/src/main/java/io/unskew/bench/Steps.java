@@ -70,7 +70,7 @@ final class Steps {
                     "false")),
         of(
                 "sessions",
-                "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id) session FROM"
+                "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id ROWS UNBOUNDED PRECEDING) session FROM"
                     + " (SELECT id, hot, IF(id - lag(id) OVER (PARTITION BY hot ORDER BY id) > 3, 1, 0) gap FROM events) gaps) sessions",
                 "",
                 Goal.OTHER_STEP)

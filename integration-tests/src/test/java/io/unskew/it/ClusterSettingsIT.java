@@ -69,7 +69,7 @@ class ClusterSettingsIT {
 
   /** The first 500 rows of a reducer have nearly as many keys, unless they are sorted. */
   @ParameterizedTest
-  @CsvSource({"salt, sum(c.id)", "bypass, sum(c.id)", "salt, avg(c.paid)"})
+  @CsvSource({"salt, sum(c.id)", "bypass, sum(c.id)", "salt, max(1D * c.id)"})
   void aPartialGroupByOnTheKeyStillShrinksTheNextShuffle(String remedy, String aggregate) {
     Comparison grouped =
         hive.query(
@@ -77,7 +77,7 @@ class ClusterSettingsIT {
             TestHive.with(
                 Clicks.MANY_TASKS,
                 "unskew.remedy=" + remedy,
-                "hive.map.aggr.hash.min.reduction=0.3",
+                "hive.map.aggr.hash.min.reduction=0.21",
                 "hive.map.aggr.hash.min.reduction.stats=false",
                 "hive.groupby.mapaggr.checkinterval=" + (remedy.equals("salt") ? 100 : 300)));
 

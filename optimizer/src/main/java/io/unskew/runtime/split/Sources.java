@@ -61,9 +61,13 @@ final class Sources {
             .orElse(1);
   }
 
-  boolean allCounted() {
+  /** The least part of a source's tasks whose counts have come. */
+  double countedPart() {
     return shuffling()
-        .allMatch(vertex -> counts.getOrDefault(vertex, emptyMap()).size() >= tasks(vertex));
+        .mapToDouble(
+            vertex -> (double) counts.getOrDefault(vertex, emptyMap()).size() / tasks(vertex))
+        .min()
+        .orElse(1);
   }
 
   private Stream<String> shuffling() {

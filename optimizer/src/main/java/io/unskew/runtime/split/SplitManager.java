@@ -43,7 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class SplitManager extends VertexManagerPlugin {
   private static final Logger LOG = LoggerFactory.getLogger(SplitManager.class);
 
-  private static final long MILLIS_FOR_A_LATE_COUNT = 1000;
+  private static final long MILLIS_FOR_A_LATE_COUNT = 3000;
 
   private final Sources sources;
   private @Nullable Orders orders;
@@ -108,10 +108,11 @@ public final class SplitManager extends VertexManagerPlugin {
 
   private void releaseIfReady() {
     Orders given = orders;
-    if (!started
-        || released
-        || sources.progress() < (given == null ? 1 : given.startAt)
-        || (waitsForAll && !hasHeardAll())) {
+    if (!started || released || sources.progress() < (given == null ? 1 : given.startAt)) {
+      return;
+    }
+    // Without the counts, any shuffle looks even.
+    if (given != null && (waitsForAll || sources.countedPart() < given.startAt) && !hasHeardAll()) {
       return;
     }
     if (given != null) {
@@ -142,7 +143,7 @@ public final class SplitManager extends VertexManagerPlugin {
     if (sources.progress() < 1) {
       return false;
     }
-    if (patience == null && !sources.allCounted()) {
+    if (patience == null && sources.countedPart() < 1) {
       patience = new Timer("Unskew", true);
       patience.schedule(
           new TimerTask() {
@@ -153,7 +154,7 @@ public final class SplitManager extends VertexManagerPlugin {
           },
           MILLIS_FOR_A_LATE_COUNT);
     }
-    return waitedEnough || sources.allCounted();
+    return waitedEnough || sources.countedPart() >= 1;
   }
 
   private synchronized void stopWaiting() {

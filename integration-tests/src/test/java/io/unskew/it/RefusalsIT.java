@@ -244,6 +244,8 @@ class RefusalsIT {
               "INSERT INTO few_ids SELECT lag(o.id) OVER (PARTITION BY o.product ORDER BY o.slot) + s.shift FROM orders o JOIN slots s ON o.slot = s.slot",
               MAP_JOINS,
               "hive.merge.smallfiles.avgsize=0");
+      case HIVE_MISPLACES_FRAMES ->
+          of("SELECT sum(id) OVER (PARTITION BY product ORDER BY id / 2D) FROM orders");
       case ORDER_UNKNOWN ->
           of("SELECT rank() OVER (PARTITION BY product ORDER BY id * 0D) FROM orders");
       case ROWS_MAY_DIFFER ->

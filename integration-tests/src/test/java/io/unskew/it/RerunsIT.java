@@ -115,7 +115,8 @@ class RerunsIT {
       })
   void allReducersSeeOneVersionOfACopiedRow(String producer, boolean hashJoin, String dimension) {
     String sql =
-        "SELECT sabotage(o.id, p.version), o.product, p.version FROM orders o JOIN (%s) p ON o.product = p.product"
+        // With so many rows, the best seller is spread over the reducers on both sides of the loss.
+        "SELECT sabotage(o.id, p.version), o.product, p.version FROM (SELECT id, IF(id %% 5 > 0, 'best-seller', product) product FROM orders) o JOIN (%s) p ON o.product = p.product"
             .formatted(dimension);
 
     Comparison rerun =

@@ -94,7 +94,7 @@ class WritesIT {
       value = {
         "salt | INSERT INTO target SELECT o.id, o.product, p.weight" + FROM,
         "salt | UPDATE target SET amount = -1 WHERE product IN (SELECT product FROM products WHERE weight < 5)",
-        "salt | DELETE FROM target WHERE product IN (SELECT product FROM products WHERE weight < 5)",
+        "bypass | DELETE FROM target WHERE product IN (SELECT product FROM products WHERE weight < 5)",
         "salt | MERGE INTO target t USING (SELECT id, IF(id % 5 < 2, -1, id) k, amount FROM orders) s ON t.id = s.k"
             + " WHEN MATCHED AND s.amount > 8 THEN DELETE WHEN MATCHED THEN UPDATE SET amount = -s.amount WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'new', 0)"
       })

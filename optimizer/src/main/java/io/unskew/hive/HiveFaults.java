@@ -1,6 +1,8 @@
 package io.unskew.hive;
 
 import java.util.Arrays;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 import org.apache.hive.common.util.HiveVersionInfo;
 
@@ -23,6 +25,17 @@ public final class HiveFaults {
   /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */
   public static boolean vectorizedFramesEndEarly() {
     return isHive3();
+  }
+
+  /**
+   * Hive 4's vectorized window misplaces the end of a RANGE frame under such an order, in ways that
+   * depend on the other rows of the partition.
+   */
+  public static boolean vectorizedRangesMisplaceTheirEnd(ExprNodeDesc order) {
+    String type = order.getTypeString();
+    return !isHive3()
+        && (type.matches("float|double")
+            || !(order instanceof ExprNodeColumnDesc || type.matches("\\w*int|date|boolean")));
   }
 
   /** Only Hive 4's vectorized map join is trusted to give the rows of its row-mode one. */

@@ -87,6 +87,12 @@ public final class Window {
     return definition.getWindowFunctions();
   }
 
+  public List<ExprNodeDesc> order() {
+    return definition.getOrder().getExpressions().stream()
+        .map(PTFExpressionDef::getExprNode)
+        .collect(toList());
+  }
+
   public List<TypeInfo> orderTypes() {
     return keyTypes.subList(partitionColumns, keyTypes.size());
   }

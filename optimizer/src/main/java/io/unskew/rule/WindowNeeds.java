@@ -53,6 +53,10 @@ final class WindowNeeds {
     }
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         Math.max(rowsBefore, rowsAfter) <= (isOrdered() ? MOST_NEIGHBOURS : 0));
+    Refusal.HIVE_MISPLACES_FRAMES.unless(
+        !(vectorized
+            && includesPeers
+            && window.order().stream().anyMatch(HiveFaults::vectorizedRangesMisplaceTheirEnd)));
     // Its copies would come twice as neighbours, and be missing from the total of the whole.
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         !ranksDensely

@@ -193,6 +193,9 @@ public enum Refusal {
   TIES_WOULD_BE_MIXED(
       "many rows tie in its ORDER BY, and sorting them alike in every range would make the written table larger",
       "add a column to its ORDER BY that tells the rows apart"),
+  HIVE_MISPLACES_FRAMES(
+      "Hive's vectorized window itself gets a RANGE frame wrong under this ORDER BY, and ranges would get it wrong elsewhere",
+      "set hive.vectorized.execution.ptf.enabled=false"),
   ORDER_UNKNOWN("its sample does not show how the hot partition's rows are ordered"),
   ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
   AGGREGATE_CANNOT_MERGE("one of its aggregates cannot be put together from the parts of a group"),

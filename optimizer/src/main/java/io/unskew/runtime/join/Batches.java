@@ -20,9 +20,13 @@ final class Batches implements JoinedRows {
   /** A key's further matches are decoded again for each row. */
   private static final int MOST_BATCHES_OF_MATCHES = 16;
 
+  /** Of all those batches together, since wide ones are large. */
+  private static final int MOST_COLUMNS = 256;
+
   private final BatchJoinDesc layout;
   private final JoinedBatch mixed;
   private final Tail tail;
+  private final int mostBatches;
   private final List<JoinedBatch> ofMatches = new ArrayList<>();
   private final StoredRow firstMatch = new StoredRow();
   private final StoredRow firstUndecoded = new StoredRow();
@@ -39,6 +43,8 @@ final class Batches implements JoinedRows {
     this.layout = layout;
     this.mixed = new JoinedBatch(layout);
     this.tail = tail;
+    this.mostBatches =
+        Math.max(1, Math.min(MOST_BATCHES_OF_MATCHES, MOST_COLUMNS / layout.columnTypes().size()));
   }
 
   @Override
@@ -95,7 +101,7 @@ final class Batches implements JoinedRows {
     firstMatch.moveTo(match);
     firstUndecoded.moveTo(match);
     hasUndecoded = true;
-    for (batchesInUse = 0; hasUndecoded && batchesInUse < MOST_BATCHES_OF_MATCHES; batchesInUse++) {
+    for (batchesInUse = 0; hasUndecoded && batchesInUse < mostBatches; batchesInUse++) {
       if (batchesInUse == ofMatches.size()) {
         ofMatches.add(new JoinedBatch(layout));
       }

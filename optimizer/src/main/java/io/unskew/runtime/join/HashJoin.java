@@ -2,6 +2,7 @@ package io.unskew.runtime.join;
 
 import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.KeySorter;
+import io.unskew.runtime.RowTaker;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.util.List;
@@ -42,9 +43,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
 
   @Override
   public void process(Object keyAndBlock, int tag) throws HiveException {
-    if (getDone()) {
-      return; // A LIMIT has its rows.
-    }
+
     try {
       if (bigRows == null) {
         hybrid =
@@ -55,7 +54,15 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
                 this);
         readDimension(hybrid);
         sorter = conf.inKeyOrder ? TezTaskIo.newSorter(conf.maxBytes) : null;
-        bigRows = new RowBlock.Unpacker(sorter != null ? sorter : hybrid::join);
+        RowTaker next = sorter != null ? sorter : hybrid::join;
+        // Once a LIMIT has its rows, the others are only counted.
+        bigRows =
+            new RowBlock.Unpacker(
+                (key, value) -> {
+                  if (!getDone()) {
+                    next.take(key, value);
+                  }
+                });
       }
       bigRows.unpack((BytesWritable) ((List<?>) keyAndBlock).get(1));
     } catch (IOException e) {

@@ -56,6 +56,7 @@
             <include>**/runtime/*IT.java</include>
             <include>**/MapReduceIT.java</include>
             <include>**/Hive3*IT.java</include>
+            <include>**/TailsIT.java</include>
             <include>**/SweepIT.java</include>
           </includes>
         </configuration>

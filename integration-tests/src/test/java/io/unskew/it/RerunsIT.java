@@ -111,7 +111,7 @@ class RerunsIT {
       value = {
         "Map 3     | true  | SELECT product, uuid() version FROM products WHERE weight > 0",
         "Map 3     | false | SELECT product, uuid() version FROM products WHERE weight > 0",
-        "Reducer 2 | true  | SELECT product, version FROM (SELECT product, uuid() version, row_number() OVER (PARTITION BY product ORDER BY category) n FROM products) t WHERE n = 1"
+        "Reducer 4 | true  | SELECT product, version FROM (SELECT product, uuid() version, row_number() OVER (PARTITION BY product ORDER BY category) n FROM products) t WHERE n = 1"
       })
   void allReducersSeeOneVersionOfACopiedRow(String producer, boolean hashJoin, String dimension) {
     String sql =

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.hive.HiveFaults;
 import io.unskew.it.faults.Careless;
+import io.unskew.it.runtime.Prerequisites;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -14,6 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * What follows Unskew's joins: vectorized where that is exact, and Hive's own operators from there
  * on.
  */
+@Tag("long")
+@ExtendWith(Prerequisites.class)
 class TailsIT {
   private static final String JOIN = " FROM receipts s JOIN buyers b ON s.buyer = b.buyer";
   private static final String LEFT_JOIN =
@@ -55,7 +60,7 @@ class TailsIT {
         "SELECT b.tier, sum(s.qty * s.price - b.rebate), avg(s.price), sum(CASE WHEN s.qty > 9 THEN s.price ELSE 0 END)"
             + JOIN
             + " GROUP BY b.tier",
-        "SELECT upper(b.tier), s.channel, year(s.sold), max(s.wide * b.rebate), count(s.seen)"
+        "SELECT upper(b.tier), s.channel, year(s.sold), sum(s.wide * b.rebate), count(s.seen)"
             + LEFT_JOIN
             + " GROUP BY upper(b.tier), s.channel, year(s.sold)",
         "SELECT s.id, s.price, s.wide, s.sold, s.seen, s.gift, s.grams, s.channel, concat(b.tier, s.channel)"

@@ -180,7 +180,7 @@ class WindowsIT {
     String sql =
         "SELECT id, "
             + functions
-            + " FROM clicks WINDOW w AS (PARTITION BY member ORDER BY nullif(CAST(paid * 4 AS INT), 12) DESC)";
+            + " FROM clicks WINDOW w AS (PARTITION BY member ORDER BY nullif(id % 97, 12) DESC)";
     assertThat(
             hive.query(
                 sql, "hive.vectorized.execution.enabled=" + vectorized, "unskew.min.rows=10000"))

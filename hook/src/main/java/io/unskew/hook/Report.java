@@ -23,12 +23,15 @@ final class Report {
   private final List<String> unshown = new ArrayList<>();
 
   private final HiveConf conf;
-  private final boolean runs;
+  private boolean runs = true;
 
-  /** {@code runs} is false for an EXPLAIN. */
-  Report(HiveConf conf, boolean runs) {
+  Report(HiveConf conf) {
     this.conf = conf;
-    this.runs = runs;
+  }
+
+  /** From here on, nothing that it reports is taken for a run. */
+  void isOfAnExplain() {
+    runs = false;
   }
 
   void verdict(Verdict verdict, boolean evenIfUnchanged) {

@@ -28,7 +28,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
   @Override
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks) {
     HiveConf conf = (HiveConf) context.getConf();
-    Report report = new Report(conf, !explains(rootTasks));
+    Report report = new Report(conf);
     try {
       // EXECUTE runs a copy of the prepared plan, and comes here again.
       boolean prepares = String.valueOf(context.getHiveOperation()).equals("PREPARE");
@@ -61,7 +61,10 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       List<Task<?>> rootTasks,
       Report report) {
     String sql = context.getCommand();
-    boolean explains = explains(rootTasks);
+    boolean explains = rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
+    if (explains) {
+      report.isOfAnExplain();
+    }
     TaskGraph graph =
         new TaskGraph(
             explains
@@ -100,9 +103,5 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
     long minRows = Setting.MIN_ROWS.in(conf);
     return !Shuffle.worthALook(stage, minRows).isEmpty()
         || !BucketJoin.largeOnesIn(stage, minRows).isEmpty();
-  }
-
-  private static boolean explains(List<Task<?>> rootTasks) {
-    return rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
   }
 }

@@ -20,7 +20,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
 /** Calls of every scalar function and aggregate that the running Hive has. */
 final class Registry {
-  /** Row by row, a copied tail runs stock Hive's own code, so a few types of argument will do. */
+  /** Row by row, a join's tail runs stock Hive's own code, so a few types of argument will do. */
   private static final int CALLS_IN_ROW_MODE = 4;
 
   /**

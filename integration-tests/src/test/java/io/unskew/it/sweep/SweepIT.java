@@ -30,7 +30,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A copied tail computes what stock Hive does: every function, at the edges of every type. */
+/** A join's tail computes what stock Hive does: every function, at the edges of every type. */
 @Tag("long")
 @ExtendWith(Prerequisites.class)
 class SweepIT {

@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.api.AggrStats;
@@ -51,7 +50,6 @@ import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
-import org.apache.hadoop.hive.serde2.Deserializer;
 
 /**
  * The one door to everything that differs between Hive 3.1 and 4.x.
@@ -207,10 +205,6 @@ public final class HiveCompat {
 
   public static List<ColumnInfo> columns(Operator<?> operator) {
     return call(operator.getSchema(), "getSignature");
-  }
-
-  public static Deserializer readerOf(TableDesc serialized, Configuration conf) {
-    return call(serialized, "getDeserializer", conf);
   }
 
   /** Hive 4 lets a container's map joins with the same key share one hash table. */

@@ -1,6 +1,6 @@
 package io.unskew.runtime.join;
 
-import io.unskew.hive.HiveCompat;
+import io.unskew.hive.TaskInternals;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -25,8 +25,8 @@ final class ShuffledRow {
   private boolean needsTheKey;
 
   ShuffledRow(TableDesc key, TableDesc value, Configuration task) throws HiveException {
-    keys = HiveCompat.readerOf(key, task);
-    values = HiveCompat.readerOf(value, task);
+    keys = TaskInternals.serDeOf(key, task);
+    values = TaskInternals.serDeOf(value, task);
     try {
       inspector =
           ObjectInspectorFactory.getStandardStructObjectInspector(

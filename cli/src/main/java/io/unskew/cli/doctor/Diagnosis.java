@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param imbalance the fullest bucket over the mean, in rows; without a key, the same for the files
  * @param key null for an unbucketed table, unless the user named one
  * @param advice null if the table is even, or nothing that was tried is clearly better
+ * @param trialFile the largest file of the advised layout; null if it could not be written
  */
 public record Diagnosis(
     String table,
@@ -20,4 +21,5 @@ public record Diagnosis(
     FileProfile files,
     List<Finding> findings,
     List<Prediction> layouts,
-    @Nullable Prediction advice) {}
+    @Nullable Prediction advice,
+    @Nullable TrialFile trialFile) {}

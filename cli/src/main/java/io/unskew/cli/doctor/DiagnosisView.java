@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One table's diagnosis, for people. */
 final class DiagnosisView {
@@ -80,6 +81,17 @@ final class DiagnosisView {
                 : "");
   }
 
+  private static String describe(@Nullable TrialFile file) {
+    if (file == null) {
+      return "not measured, which takes a temporary table of at most "
+          + Text.bytes(TrialFile.MOST_BYTES)
+          + " and partitions in Hive's usual folders";
+    }
+    return Text.bytes(file.bytes())
+        + (file.partition().isEmpty() ? "" : " in " + file.partition())
+        + ", measured on a temporary table";
+  }
+
   private void charts(KeyProfile key) {
     if (key.topKeys().get(0).rows() > 1) {
       blocks.add(topKeys(key));
@@ -121,9 +133,7 @@ final class DiagnosisView {
           Block.Bar.ofImbalance(
               layout.description(),
               layout.imbalance(),
-              ", files of "
-                  + Text.bytes(layout.meanFileBytes())
-                  + (layout.equals(advice) ? "  ← advised" : "")));
+              layout.equals(advice) ? "  ← advised" : ""));
     }
     blocks.add(new Block.BarChart("Layouts tried (fullest bucket over the mean)", bars));
     if (advice == null) {
@@ -140,10 +150,7 @@ final class DiagnosisView {
     facts.put("Layout", advice.bucketing().describe());
     facts.put(
         "Balance", Text.ratio(advice.imbalance()) + ", from " + Text.ratio(table.imbalance()));
-    facts.put(
-        "Files",
-        "about %s each, the largest %s"
-            .formatted(Text.bytes(advice.meanFileBytes()), Text.bytes(advice.largestFileBytes())));
+    facts.put("Largest file", describe(table.trialFile()));
     if (advice.rowsApart() > 0) {
       facts.put(
           "Set apart", Text.count(advice.rowsApart(), "row") + ", in a table without buckets");

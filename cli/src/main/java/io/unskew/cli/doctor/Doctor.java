@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Examines a table in one scan, and in a second tries other layouts if it needs one. */
+/**
+ * Examines a table in one scan, and if it needs another layout, tries some in a second and the best
+ * in a third.
+ */
 record Doctor(HiveClient hive, Progress progress, Request request) {
   /** For a key that the table is not bucketed by, until the table's size is known. */
   private static final int USUAL_BUCKETS = 32;
@@ -50,16 +53,30 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
           profile,
           findings,
           List.of(),
+          null,
           null);
     }
     findings.addAll(0, KeyFindings.of(key));
     double imbalance = key.rowsPerBucket().imbalance();
+    List<Layout> candidates = List.of();
     List<Prediction> layouts = List.of();
     if (imbalance > Loads.UNEVEN || !key.declared() || request.buckets() != null) {
       progress.step("Trying other layouts of " + table.name());
-      layouts =
-          new Trial(table, profile, request)
-              .run(hive, new Candidates(table, key, profile, request).all());
+      candidates = new Candidates(table, key, profile, request).all();
+      layouts = new Trial(table, request).run(hive, candidates);
+    }
+    Prediction advice = Prediction.best(layouts, key).orElse(null);
+    TrialFile trialFile = null;
+    if (advice != null) {
+      progress.step("Writing one bucket of " + table.name() + " to a temporary table");
+      trialFile =
+          TrialFile.write(
+                  hive,
+                  table,
+                  files,
+                  candidates.get(layouts.indexOf(advice)),
+                  advice.rowsPerBucket())
+              .orElse(null);
     }
     return new Diagnosis(
         name,
@@ -70,7 +87,8 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
         profile,
         findings,
         layouts,
-        Prediction.best(layouts, key).orElse(null));
+        advice,
+        trialFile);
   }
 
   private Optional<Bucketing> bucketingToExamine(TableInfo table) {

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.Sql;
 import io.unskew.cli.hive.TableInfo;
+import io.unskew.cli.hive.TableName;
 import io.unskew.cli.user.UserError;
 import java.util.HashMap;
 import java.util.List;
@@ -61,19 +62,22 @@ final class FileSizes {
             : hive.lines("SHOW PARTITIONS " + table.name().sql() + wanted.clause()).stream()
                 .map(PartitionSpec::ofFolder)
                 .toList();
-    // With a PARTITION clause, Hive looks for the table in the current database despite IN.
-    hive.execute("USE " + Sql.name(table.name().database()));
-    String show = "SHOW TABLE EXTENDED LIKE " + Sql.string(table.name().table());
-    double bytes =
-        parts.stream()
-            .flatMap(part -> hive.lines(show + part.clause()).stream())
-            .filter(line -> line.matches(TOTAL_SIZE + "\\d+"))
-            .mapToLong(line -> Long.parseLong(line.substring(TOTAL_SIZE.length())))
-            .sum();
+    double bytes = total(hive, table.name(), parts);
     long rows = files.stream().mapToLong(DataFile::rows).sum();
     return files.stream()
         .map(file -> file.withBytes(Math.round(bytes * file.rows() / rows)))
         .toList();
+  }
+
+  static long total(HiveClient hive, TableName table, List<PartitionSpec> parts) {
+    // With a PARTITION clause, Hive looks for the table in the current database despite IN.
+    hive.execute("USE " + Sql.name(table.database()));
+    String show = "SHOW TABLE EXTENDED LIKE " + Sql.string(table.table());
+    return parts.stream()
+        .flatMap(part -> hive.lines(show + part.clause()).stream())
+        .filter(line -> line.matches(TOTAL_SIZE + "\\d+"))
+        .mapToLong(line -> Long.parseLong(line.substring(TOTAL_SIZE.length())))
+        .sum();
   }
 
   /** A scan says {@code file:/a} where a listing says {@code file:///a}. */

@@ -21,7 +21,7 @@ record LayoutCosts(TableInfo table, Layout layout) {
       costs.add("Writers must fill the salt column, and SELECT * returns it.");
     }
     if (LayoutDdl.keptFormat(table).isEmpty()) {
-      costs.add("The new table is ORC, so its files will differ in size from the prediction.");
+      costs.add("The new table is ORC, which the present one is not.");
     }
     return costs;
   }

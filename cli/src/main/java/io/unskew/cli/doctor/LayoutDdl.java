@@ -58,38 +58,63 @@ record LayoutDdl(TableInfo table, Layout layout, PartitionSpec partition) {
     return statements;
   }
 
+  /** Those that write one of its buckets, of one partition, to a temporary table. */
+  List<String> ofOneBucket(TableName trial, int bucket) {
+    return List.of(
+        "SET hive.optimize.bucketingsorting=false",
+        "CREATE TEMPORARY " + declaration(trial, bucketedColumns(), clustering(1)),
+        "INSERT INTO %s SELECT * FROM (SELECT %s FROM %s WHERE %s) scanned WHERE %s = %d"
+            .formatted(
+                trial.sql(),
+                values(List.of()),
+                table.name().sql(),
+                partition.condition(),
+                layout.bucketSql(),
+                bucket));
+  }
+
   private String createBucketed(TableName name) {
+    return create(name, bucketedColumns(), clustering(layout.bucketing().count()));
+  }
+
+  private List<Column> bucketedColumns() {
     List<Column> columns = new ArrayList<>(table.columns());
     if (layout.salt() != null) {
       columns.add(new Column(layout.saltColumn(), "int"));
     }
+    return columns;
+  }
+
+  private String clustering(int buckets) {
     String order =
         table.sortColumns().stream()
             .map(sort -> Sql.name(sort.name()) + (sort.ascending() ? "" : " DESC"))
             .collect(joining(", "));
-    return create(
-        name,
-        columns,
-        "CLUSTERED BY (%s)%s INTO %d BUCKETS\n"
-            .formatted(
-                Sql.names(layout.bucketing().columns()),
-                order.isEmpty() ? "" : " SORTED BY (" + order + ")",
-                layout.bucketing().count()));
+    return "CLUSTERED BY (%s)%s INTO %d BUCKETS\n"
+        .formatted(
+            Sql.names(layout.bucketing().columns()),
+            order.isEmpty() ? "" : " SORTED BY (" + order + ")",
+            buckets);
   }
 
   private String create(TableName name, List<Column> columns, String clustering) {
+    String partitioning =
+        table.partitionColumns().isEmpty()
+            ? ""
+            : "PARTITIONED BY (" + declare(table.partitionColumns(), ", ") + ")\n";
+    return (table.isExternal() ? "CREATE EXTERNAL " : "CREATE ")
+        + declaration(name, columns, partitioning + clustering);
+  }
+
+  private String declaration(TableName name, List<Column> columns, String clauses) {
     Map<String, String> properties = new TreeMap<>(table.properties());
     properties.keySet().removeIf(KEPT_PROPERTY.asMatchPredicate().negate());
     properties.put("bucketing_version", String.valueOf(layout.bucketing().version()));
-    return "CREATE %sTABLE %s (\n  %s)\n%s%sSTORED AS %s TBLPROPERTIES (%s)"
+    return "TABLE %s (\n  %s)\n%sSTORED AS %s TBLPROPERTIES (%s)"
         .formatted(
-            table.isExternal() ? "EXTERNAL " : "",
             name.sql(),
             declare(columns, ",\n  "),
-            table.partitionColumns().isEmpty()
-                ? ""
-                : "PARTITIONED BY (" + declare(table.partitionColumns(), ", ") + ")\n",
-            clustering,
+            clauses,
             keptFormat(table).orElse("ORC"),
             properties.entrySet().stream()
                 .map(
@@ -98,12 +123,18 @@ record LayoutDdl(TableInfo table, Layout layout, PartitionSpec partition) {
                 .collect(joining(", ")));
   }
 
-  private String fill(TableName target, @Nullable String condition) {
-    List<String> partitions = table.partitionColumns().stream().map(Column::name).toList();
+  private String values(List<String> partitions) {
     List<String> values = new ArrayList<>();
     table.columns().forEach(column -> values.add(Sql.name(column.name())));
-    Stream.ofNullable(layout.salt()).forEach(values::add);
+    if (layout.salt() != null) {
+      values.add(layout.salt() + " AS " + Sql.name(layout.saltColumn()));
+    }
     partitions.forEach(name -> values.add(Sql.name(name)));
+    return String.join(", ", values);
+  }
+
+  private String fill(TableName target, @Nullable String condition) {
+    List<String> partitions = table.partitionColumns().stream().map(Column::name).toList();
     String where =
         Stream.of(partition.isEmpty() ? null : partition.condition(), condition)
             .filter(Objects::nonNull)
@@ -112,7 +143,7 @@ record LayoutDdl(TableInfo table, Layout layout, PartitionSpec partition) {
         .formatted(
             target.sql(),
             partitions.isEmpty() ? "" : " PARTITION (" + Sql.names(partitions) + ")",
-            String.join(", ", values),
+            values(partitions),
             table.name().sql(),
             where.isEmpty() ? "" : "\nWHERE " + where);
   }

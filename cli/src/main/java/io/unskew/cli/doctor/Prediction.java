@@ -8,7 +8,6 @@ import java.util.Optional;
  * What a layout would make of the table's rows.
  *
  * @param rowsApart the rows that go to a table of their own
- * @param meanFileBytes at the table's present bytes per row, with one file per bucket and partition
  * @param statements the settings and the DDL that build it beside the present table
  */
 public record Prediction(
@@ -17,8 +16,6 @@ public record Prediction(
     Bucketing bucketing,
     Loads rowsPerBucket,
     long rowsApart,
-    long meanFileBytes,
-    long largestFileBytes,
     List<String> costs,
     List<String> statements) {
   private static final double EVEN = 1.2;

@@ -12,16 +12,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The second scan: it sends every row to its bucket under each candidate layout at once. */
-record Trial(TableInfo table, FileProfile files, Request request) {
+record Trial(TableInfo table, Request request) {
   private static final String ROWS_PER_BUCKET =
       """
       SELECT layout, bucket, count(*)
       FROM (SELECT posexplode(array(%s)) AS (layout, bucket) FROM (SELECT *%s %s) scanned) placed
       GROUP BY layout, bucket
       """;
-
-  /** A salt is random, so it does not compress below its few thousand values. */
-  private static final int SALT_BYTES = 2;
 
   private record Cell(int layout, int bucket, long rows) {}
 
@@ -49,16 +46,13 @@ record Trial(TableInfo table, FileProfile files, Request request) {
   private Prediction predict(Layout layout, Map<Integer, Long> rows) {
     Loads loads = Loads.of(layout.bucketing().count(), rows);
     long apart = rows.getOrDefault(-1, 0L);
-    double bytesPerRow =
-        (double) files.bytes() / (loads.total() + apart) + (layout.salt() == null ? 0 : SALT_BYTES);
+
     return new Prediction(
         layout.kind(),
         layout.description(),
         layout.bucketing(),
         loads,
         apart,
-        Math.round(loads.mean() * bytesPerRow / files.partitions()),
-        Math.round(loads.max() * bytesPerRow / files.partitions()),
         new LayoutCosts(table, layout).all(),
         new LayoutDdl(table, layout, request.partition()).statements());
   }

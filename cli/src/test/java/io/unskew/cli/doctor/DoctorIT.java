@@ -18,6 +18,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -27,6 +29,8 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorIT {
   @BeforeAll
@@ -58,8 +62,7 @@ class DoctorIT {
               .orElseThrow(),
           "default.visits_even");
     }
-    assertThat(examine("default.visits_even").files().largestBytes())
-        .isCloseTo(visits.advice().largestFileBytes(), withinPercentage(10));
+    assertSizeComesTrue(visits, "default.visits_even");
     assertThat(hive().lines("SELECT count(*) FROM visits_all"))
         .containsExactly(String.valueOf(visits.rows()));
   }
@@ -73,6 +76,7 @@ class DoctorIT {
     assertThat(accounts.key().rowsPerBucket()).isEqualTo(rowsInFiles("default.accounts", 8));
     assertThat(accounts.advice().bucketing()).isEqualTo(new Bucketing(List.of("account_id"), 8, 2));
     assertComesTrue(accounts.advice(), "default.accounts_even");
+    assertSizeComesTrue(accounts, "default.accounts_even");
   }
 
   @Test
@@ -115,6 +119,7 @@ class DoctorIT {
         .isCloseTo(events.files().bytes(), withinPercentage(1));
     assertThat(events.advice().rowsApart()).isEqualTo(2_500);
     assertComesTrue(events.advice(), "clinic.events_even");
+    assertSizeComesTrue(events, "clinic.events_even");
     assertThat(whole.text())
         .contains("中文", "\\u001b[2J", "The partition day=day one is less even")
         .doesNotContain("\u001b");
@@ -185,6 +190,45 @@ class DoctorIT {
         .contains("no column id", "user_id, name");
     assertThat(unskew("doctor", "default.users", "--partition", "day=1").error())
         .contains("no partition column day");
+  }
+
+  /**
+   * In the first table, nearly all bytes belong to the rows that stay in the buckets. The second is
+   * text, and becomes ORC.
+   */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "notes | STORED AS PARQUET TBLPROPERTIES ('parquet.compression'='GZIP') | if(order_id % 3 > 0, 0, order_id), if(order_id % 3 > 0, '', md5(string(order_id)))",
+        "flags | STORED AS TEXTFILE | order_id % 2, string(order_id)"
+      })
+  void measuresTheFileOfALayoutThatCompressesOtherwise(String name, String format, String values) {
+    String table = "clinic." + name;
+    hive()
+        .execute(
+            "CREATE TABLE %s (k BIGINT, note STRING) CLUSTERED BY (k) INTO 4 BUCKETS %s"
+                .formatted(table, format));
+    hive().execute("INSERT INTO %s SELECT %s FROM orders".formatted(table, values));
+
+    Diagnosis diagnosis = examine(table);
+
+    assertComesTrue(diagnosis.advice(), table + "_even");
+    assertSizeComesTrue(diagnosis, table + "_even");
+  }
+
+  private static void assertSizeComesTrue(Diagnosis diagnosis, String built) {
+    List<DataFile> files =
+        hive()
+            .query(
+                "SELECT DISTINCT INPUT__FILE__NAME FROM " + built,
+                row -> new DataFile(row.getString(1), 0, 0, false));
+    assertThat(
+            Collections.max(
+                    FileSizes.listed(hive(), files).orElseThrow(),
+                    Comparator.comparingLong(DataFile::bytes))
+                .bytes())
+        .isCloseTo(diagnosis.trialFile().bytes(), withinPercentage(10));
   }
 
   private static void assertComesTrue(Prediction prediction, String table) {

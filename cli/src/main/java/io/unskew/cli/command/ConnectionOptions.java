@@ -2,6 +2,7 @@ package io.unskew.cli.command;
 
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.hive.HiveErrors;
+import io.unskew.cli.hive.KerberosLogin;
 import io.unskew.cli.sandbox.RunningSandbox;
 import io.unskew.cli.sandbox.Sandbox;
 import io.unskew.cli.terminal.Progress;
@@ -59,6 +60,7 @@ final class ConnectionOptions {
     if (!server.matches()) {
       throw new UserError("the URL must look like jdbc:hive2://HOST:PORT/DB");
     }
+    KerberosLogin.prepareFor(target);
     return new HiveClient(
         () -> {
           try {

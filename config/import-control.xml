@@ -104,6 +104,7 @@
       <allow pkg="io.unskew.runtime.join"/>
     </subpackage>
     <subpackage name="join">
+      <allow pkg="io.unskew.runtime.block"/>
       <allow pkg="io.unskew.runtime.tail"/>
     </subpackage>
     <subpackage name="window">

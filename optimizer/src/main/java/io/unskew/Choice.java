@@ -1,13 +1,15 @@
 package io.unskew;
 
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.unskew.balance.Loads;
-import io.unskew.edit.Change;
+import io.unskew.plan.Shuffle;
 import io.unskew.rule.Case;
 import io.unskew.rule.JoinByHash;
 import io.unskew.rule.Proposal;
 import io.unskew.rule.Rule;
+import io.unskew.rule.SortInReducers;
 import io.unskew.rule.SplitAtRunTime;
 import io.unskew.verdict.Advice;
 import io.unskew.verdict.Basis;
@@ -28,13 +30,15 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Costs every rule's proposal, with and without a hash join, and applies the best that works. */
+/**
+ * Costs every rule's proposal, with and without rows in blocks, and applies the best that works.
+ */
 public final class Choice {
-  /** A cheaper proposal wins only if its fullest reducer is within this multiple of the best. */
+  /**
+   * A cheaper proposal wins only if its fullest reducer is within this multiple of the best, or is
+   * even enough.
+   */
   private static final double AS_EVEN = 1.05;
-
-  /** Or if it is within this multiple of the mean. */
-  private static final double EVEN_ENOUGH = 1.1;
 
   /** Stands between a change that is ready and the plan. */
   public interface Gate {
@@ -43,6 +47,9 @@ public final class Choice {
 
     /** A better change met this fault, and the next best took its place. */
     void fellBack(Throwable fault);
+
+    /** The change has made a further shuffle, whose turn comes next. */
+    void added(Shuffle shuffle);
   }
 
   private static final class Candidate {
@@ -91,13 +98,12 @@ public final class Choice {
     } catch (Refused refused) {
       notWatched = Optional.of(refused.refusal);
     }
-    // Without a refusal the hash join is cheaper, so only a fault leads to the plain proposal.
+    // Without a refusal the blocks are cheaper, so only a fault leads to the plain proposal.
     Optional<Refusal> noHashJoin = Optional.of(Refusal.FAULT);
     try {
-      if (at.shuffle.isJoin()) {
-        candidates.add(
-            new Candidate(remedy, JoinByHash.after(proposal, at), Optional.empty(), notWatched));
-      }
+      Proposal inBlocks =
+          at.shuffle.isJoin() ? JoinByHash.after(proposal, at) : SortInReducers.after(proposal, at);
+      candidates.add(new Candidate(remedy, inBlocks, Optional.empty(), notWatched));
     } catch (Refused refused) {
       noHashJoin = Optional.of(refused.refusal);
     }
@@ -117,49 +123,39 @@ public final class Choice {
 
   private boolean isUneven(Candidate candidate) {
     Loads loads = candidate.proposal.loads;
-    return loads.imbalance() > EVEN_ENOUGH
+    return !loads.areEvenEnough()
         && candidates.stream()
             .anyMatch(other -> loads.fullest() > AS_EVEN * other.proposal.loads.fullest());
+  }
+
+  /** Throws the first rule's refusal if none has a proposal. */
+  void checkThatOneServes() throws Refused {
+    if (candidates.isEmpty()) {
+      throw new Refused(passedOver.values().iterator().next());
+    }
   }
 
   /** If all candidates fail, it throws the first fault. */
   Verdict applyTheBest(Subject subject, Findings findings, Optional<Advice> advice, Gate gate)
       throws Refused, HiveException {
-    if (candidates.isEmpty()) {
-      throw new Refused(passedOver.values().iterator().next());
-    }
-    List<Throwable> faults = new ArrayList<>();
-    for (Candidate candidate : candidates) {
-      boolean applied;
-      try {
-        applied = apply(at, candidate.proposal, gate);
-      } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
-        faults.add(fault);
-        passedOver.put(candidate.remedy.name, Refusal.FAULT);
-        continue;
-      }
-      faults.stream().findFirst().ifPresent(gate::fellBack);
-      Verdict verdict =
-          Verdict.treated(
-              subject, findings.diagnosis(), cure(candidate, applied, findings.basis()), advice);
-      return wantsWatching()
-          ? verdict.with(
-              new Precaution(
-                  Remedy.SPLIT, applied && !candidate.notWatched.isPresent(), candidate.notWatched))
-          : verdict;
-    }
-    throw new HiveException(faults.get(0));
-  }
-
-  /** Returns false if the gate stays shut. */
-  static boolean apply(Case at, Proposal proposal, Gate gate) throws HiveException, IOException {
-    Change change = new Change(at.shuffle.stage(), proposal.edits.make());
-    change.rehearse();
-    if (!gate.open()) {
-      return false;
-    }
-    change.apply();
-    return true;
+    checkThatOneServes();
+    FirstThatWorks first =
+        FirstThatWorks.apply(
+            candidates.stream().map(each -> each.proposal).collect(toList()),
+            at.shuffle.stage(),
+            gate);
+    candidates
+        .subList(0, first.place)
+        .forEach(failed -> passedOver.put(failed.remedy.name, Refusal.FAULT));
+    Candidate chosen = candidates.get(first.place);
+    Verdict verdict =
+        Verdict.treated(
+            subject, findings.diagnosis(), cure(chosen, first.applied, findings.basis()), advice);
+    return wantsWatching()
+        ? verdict.with(
+            new Precaution(
+                Remedy.SPLIT, first.applied && !chosen.notWatched.isPresent(), chosen.notWatched))
+        : verdict;
   }
 
   private Cure cure(Candidate chosen, boolean applied, Basis basis) {

@@ -4,7 +4,6 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyCensus;
-import io.unskew.edit.Change;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Guards;
 import io.unskew.plan.Shuffle;
@@ -12,7 +11,7 @@ import io.unskew.rule.Case;
 import io.unskew.rule.JoinByHash;
 import io.unskew.rule.Proposal;
 import io.unskew.rule.Rule;
-import io.unskew.rule.SplitGroups;
+import io.unskew.rule.SortInReducers;
 import io.unskew.rule.Statement;
 import io.unskew.verdict.Advice;
 import io.unskew.verdict.Precaution;
@@ -22,6 +21,7 @@ import io.unskew.verdict.Remedy;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -116,54 +116,62 @@ public final class ShuffleOptimizer {
         : refused.apply(refusal).with(taken);
   }
 
-  /**
-   * A GROUP BY in a join's own reducer first gets a shuffle of its own, which stays only if the
-   * join is then changed.
-   */
   private Verdict cure(
       Case at, List<Rule> rules, Subject subject, Findings findings, Choice.Gate gate)
-      throws Refused, HiveException {
+      throws Refused, HiveException, IOException {
     boolean regroups = at.shuffle.isJoin() && at.shuffle.consumer().tailNeedsKeysTogether();
-    Optional<Change> regrouping =
-        regroups
-            ? Optional.of(new Change(at.shuffle.stage(), singletonList(SplitGroups.afterJoin(at))))
-            : Optional.empty();
-    regrouping.ifPresent(Change::apply);
+    Optional<Regrouping> regrouping = regroups ? Optional.of(new Regrouping(at)) : Optional.empty();
+    Optional<Shuffle> added = regrouping.flatMap(done -> done.ofAWindow);
     boolean applied = false;
     try {
+      if (added.isPresent()) {
+        checkThatARuleServes(added.get());
+      }
       Verdict verdict =
           new Choice(at, rules)
               .applyTheBest(subject, findings, mapJoinAdvice(at.shuffle, at.skew.census()), gate);
       applied = verdict.isApplied();
+      if (applied) {
+        added.ifPresent(gate::added);
+      }
       return verdict;
     } finally {
       if (!applied) {
-        regrouping.ifPresent(Change::undo);
+        regrouping.ifPresent(Regrouping::undo);
       }
     }
   }
 
-  private static Precaution take(Rule rule, Case at, Choice.Gate gate)
-      throws HiveException, IOException {
+  /** A further shuffle would otherwise only move the straggler to the next vertex. */
+  private void checkThatARuleServes(Shuffle added) throws Refused, HiveException, IOException {
+    guards.check(added);
+    Findings findings = examiner.examine(added);
+    Refusal.GROUPING_FOLLOWS.unless(!findings.refusal().isPresent());
+    Case at = new Case(added, findings.skew().get(), statement, findings.leaveDoubt());
+    new Choice(at, serving(added, Rule.all())).checkThatOneServes();
+  }
+
+  private static Precaution take(Rule rule, Case at, Choice.Gate gate) throws HiveException {
     try {
-      Proposal proposal = rule.propose(at);
-      return new Precaution(rule.remedy(), applyWithHashJoin(at, proposal, gate), Optional.empty());
+      List<Proposal> proposals = withAndWithoutBlocks(rule.propose(at), at);
+      return new Precaution(
+          rule.remedy(),
+          FirstThatWorks.apply(proposals, at.shuffle.stage(), gate).applied,
+          Optional.empty());
     } catch (Refused refused) {
       return new Precaution(rule.remedy(), false, Optional.of(refused.refusal));
     }
   }
 
-  /** If the hash join is refused or fails, the proposal is applied by itself. */
-  private static boolean applyWithHashJoin(Case at, Proposal proposal, Choice.Gate gate)
-      throws HiveException, IOException {
+  private static List<Proposal> withAndWithoutBlocks(Proposal alone, Case at) {
     try {
-      return Choice.apply(at, JoinByHash.afterWatch(proposal, at), gate);
-    } catch (Refused refused) {
-      return Choice.apply(at, proposal, gate);
-    } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
-      boolean applied = Choice.apply(at, proposal, gate);
-      gate.fellBack(fault);
-      return applied;
+      return Arrays.asList(
+          at.shuffle.isJoin()
+              ? JoinByHash.afterWatch(alone, at)
+              : SortInReducers.afterPrecaution(alone, at),
+          alone);
+    } catch (Refused noBlocks) {
+      return singletonList(alone);
     }
   }
 

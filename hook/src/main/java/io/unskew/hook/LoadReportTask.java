@@ -59,9 +59,15 @@ public final class LoadReportTask extends AddedTask {
 
   /**
    * Meters the vertices of the large verdicts and, if their loads are to be printed, all reducers.
+   * Their notes go under {@code scratch}, which Hive removes even if this stage never runs.
    */
   static void addAfter(
-      Task<?> dag, List<Verdict> verdicts, HiveConf conf, Settings settings, Report report)
+      Task<?> dag,
+      List<Verdict> verdicts,
+      Path scratch,
+      HiveConf conf,
+      Settings settings,
+      Report report)
       throws IOException {
     Stage stage = Stage.of(dag).get();
     if (!stage.graph().isPresent() || settings.stopped) {
@@ -81,9 +87,8 @@ public final class LoadReportTask extends AddedTask {
               || (loads.verdictsByVertex.containsKey(vertex)
                   && (AuditLog.isOn() || loads.isWatched(vertex)));
       if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
-        // Hive removes the session's folder even if this stage never runs.
-        Path folder =
-            new Path(SessionState.getHDFSSessionPath(conf), "unskew-loads-" + UUID.randomUUID());
+
+        Path folder = new Path(scratch, "unskew-loads-" + UUID.randomUUID());
         meters.add(new MeterVertex(stage.graph().get(), consumer, folder));
         loads.foldersByVertex.put(vertex, folder);
       }

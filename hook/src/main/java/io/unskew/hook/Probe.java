@@ -22,8 +22,10 @@ import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,11 +102,14 @@ final class Probe {
                     join ->
                         ofStage.add(
                             Verdict.refused(join, true, Optional.empty(), Refusal.BUCKET_JOIN)));
-            ofTask.forEach(shuffle -> ofStage.add(optimize(shuffle, optimizer, query)));
+            Deque<Shuffle> waiting = new ArrayDeque<>(ofTask);
+            while (!waiting.isEmpty()) {
+              ofStage.add(optimize(waiting.remove(), optimizer, gateFor(query, waiting)));
+            }
             ofStage.forEach(verdict -> report.verdict(verdict, settings.reportsAll));
             verdicts.addAll(ofStage);
             if (query.runs) {
-              measure(task, ofStage);
+              measure(task, ofStage, query);
             }
           });
     }
@@ -137,14 +142,14 @@ final class Probe {
         asksForVerdicts);
   }
 
-  private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Query query) {
+  private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Choice.Gate gate) {
     if (faulty.contains(shuffle)) {
       return refuse(shuffle, Refusal.FAULT);
     }
     try {
       return settings.stopped
           ? refuse(shuffle, Refusal.STOPPED)
-          : optimizer.optimize(shuffle, gateFor(query));
+          : optimizer.optimize(shuffle, gate);
     } catch (Throwable fault) {
       report.fault("examining a shuffle", fault);
       return refuse(shuffle, Refusal.FAULT);
@@ -155,7 +160,7 @@ final class Probe {
     return Verdict.refused(shuffle.subject(), true, Optional.empty(), refusal);
   }
 
-  private Choice.Gate gateFor(Query query) {
+  private Choice.Gate gateFor(Query query, Deque<Shuffle> waiting) {
     return new Choice.Gate() {
       @Override
       public boolean open() throws IOException {
@@ -169,16 +174,21 @@ final class Probe {
       public void fellBack(Throwable fault) {
         report.fault("preparing a change", fault, "the next best is used");
       }
+
+      @Override
+      public void added(Shuffle shuffle) {
+        waiting.addFirst(shuffle);
+      }
     };
   }
 
-  private void measure(Task<?> task, List<Verdict> verdicts) {
+  private void measure(Task<?> task, List<Verdict> verdicts, Query query) {
     if (verdicts.stream().anyMatch(verdict -> verdict.refusal.equals(Optional.of(Refusal.FAULT)))
         && verdicts.stream().noneMatch(Verdict::isWatched)) {
       return; // After a fault, nothing needless is tried on the stage.
     }
     try {
-      LoadReportTask.addAfter(task, verdicts, conf, settings, report);
+      LoadReportTask.addAfter(task, verdicts, query.scratch, conf, settings, report);
     } catch (IOException | RuntimeException | LinkageError fault) {
       report.fault("preparing to measure the loads", fault, "they are not measured");
     }

@@ -17,6 +17,7 @@ import org.apache.hadoop.hive.ql.exec.ExplainTask;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
+import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
  * Unskew's entry point, for {@code hive.semantic.analyzer.hook}.
@@ -43,7 +44,13 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
                 .stages(stage -> !isOn || !isWorthAProbe(stage, conf))
                 .values()) {
           for (Task<?> task : tasks) {
-            LoadReportTask.addAfter(task, emptyList(), conf, new Settings(conf), report);
+            LoadReportTask.addAfter(
+                task,
+                emptyList(),
+                SessionState.getHDFSSessionPath(conf),
+                conf,
+                new Settings(conf),
+                report);
           }
         }
       }

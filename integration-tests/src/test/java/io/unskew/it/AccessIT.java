@@ -12,14 +12,7 @@ import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
 import java.util.List;
 import java.util.function.Function;
-import org.apache.hadoop.hive.metastore.api.HiveObjectPrivilege;
-import org.apache.hadoop.hive.metastore.api.HiveObjectRef;
-import org.apache.hadoop.hive.metastore.api.HiveObjectType;
-import org.apache.hadoop.hive.metastore.api.PrincipalType;
-import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
-import org.apache.hadoop.hive.metastore.api.PrivilegeGrantInfo;
 import org.apache.hadoop.hive.ql.hooks.PostExecutePrinter;
-import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.AfterEach;
@@ -41,19 +34,15 @@ class AccessIT {
   static void grant() throws Exception {
     SpyFileSystem.createOrders(HIVE, PolicyAuthorizerFactory.TABLE);
     HIVE.execute("ANALYZE TABLE guarded COMPUTE STATISTICS FOR COLUMNS");
-    PrivilegeBag grants = new PrivilegeBag();
-    for (String user : List.of("alice", "bob", "colin", "mary", "fred", "ursula")) {
-      for (String table : List.of(PolicyAuthorizerFactory.TABLE, "products")) {
-        grants.addToPrivileges(
-            new HiveObjectPrivilege(
-                new HiveObjectRef(HiveObjectType.TABLE, "default", table, null, null),
-                user,
-                PrincipalType.USER,
-                new PrivilegeGrantInfo("SELECT", 0, "admin", PrincipalType.USER, false),
-                "SQL"));
-      }
-    }
-    Hive.get(HIVE.session().conf()).grantPrivileges(grants);
+    Grants.select(
+        HIVE,
+        List.of(PolicyAuthorizerFactory.TABLE, "products"),
+        "alice",
+        "bob",
+        "colin",
+        "mary",
+        "fred",
+        "ursula");
   }
 
   @AfterEach

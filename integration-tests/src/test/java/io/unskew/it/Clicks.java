@@ -9,6 +9,15 @@ public final class Clicks {
   /** One scan task for each file. */
   public static final String[] MANY_TASKS = {"tez.grouping.min-size=1", "tez.grouping.max-size=1"};
 
+  /** Hive then runs a GROUP BY or a window on a join's key in the join's own reducer. */
+  public static final String[] MERGED_SHUFFLES = {
+    "hive.auto.convert.join.noconditionaltask=false",
+    "hive.convert.join.bucket.mapjoin.tez=false",
+    "hive.optimize.dynamic.partition.hashjoin=false",
+    "hive.optimize.reducededuplication.min.reducer=1",
+    "hive.default.nulls.last=false"
+  };
+
   private Clicks() {}
 
   /** Four reducers, so that there are twice as many scan tasks. */

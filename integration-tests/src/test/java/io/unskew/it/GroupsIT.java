@@ -12,8 +12,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Aggregations with a hot group. The channel {@code app} has 71% of the clicks. */
 @Tag("long")
 class GroupsIT {
-  private static final String MERGED_SHUFFLES =
-      "hive.auto.convert.join.noconditionaltask=false hive.convert.join.bucket.mapjoin.tez=false hive.optimize.dynamic.partition.hashjoin=false hive.optimize.reducededuplication.min.reducer=1";
 
   private final TestHive hive = Clicks.open();
 
@@ -61,6 +59,22 @@ class GroupsIT {
         .endsWith("\t" + hive.run("SELECT count(name) FROM reach").text());
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "member WITH ROLLUP",
+        "member, second WITH CUBE",
+        "member, channel GROUPING SETS ((member), (channel))"
+      })
+  void spreadsTheHotGroupsOfEveryGroupingSet(String groups) {
+    assertThat(
+            hive.query(
+                "SELECT member, grouping__id, count(DISTINCT id), count(DISTINCT id DIV 2), sum(paid) FROM clicks GROUP BY "
+                    + groups))
+        .isCuredBy("stages")
+        .isBalancedWithin(1.3);
+  }
+
   @Test
   void feedsAMapJoinsSmallSide() {
     assertThat(
@@ -87,7 +101,7 @@ class GroupsIT {
     String sql =
         "SELECT c.member, count(*), sum(c.paid), avg(m.score) FROM clicks c JOIN members m ON c.member = m.member GROUP BY c.member";
     String[] settings =
-        with(MERGED_SHUFFLES.split(" "), "hive.cbo.enable=false", "unskew.remedy=" + remedy);
+        with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false", "unskew.remedy=" + remedy);
     assertThat(hive.explain(sql, with(settings, "unskew.mode=advise")))
         .as("Hive's own plan")
         .doesNotContain("Reducer 1002", "mode: mergepartial");

@@ -13,7 +13,7 @@ import io.unskew.hive.TezGraph;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
-import io.unskew.runtime.join.RowPacker;
+import io.unskew.runtime.block.RowPacker;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -47,7 +47,8 @@ class RollbackIT {
       List<Edit> edits =
           List.of(
               new PinReducers(join, 3, (HiveConf) context.getConf()),
-              new TapSink(sink.operator(), new RowPacker(sink.operator(), new RowPacker.Desc(3))),
+              new TapSink(
+                  sink.operator(), new RowPacker(sink.operator(), new RowPacker.Desc(3, false))),
               new UniteInputs(
                   graph, join.node().work(), sink.work(), stage.consumers().get(1).work()),
               new AddBroadcast(graph, join.node().work(), sink.work()));

@@ -1,7 +1,9 @@
 package io.unskew.it;
 
+import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.TaskHistory;
 import io.unskew.verdict.Refusal;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -14,6 +16,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class WindowsIT {
   private static final String ROW_MODE = "hive.vectorized.execution.enabled=false";
+
+  /** Hive merges a window's shuffle into a join's only if an operator stands between them. */
+  private static final String JOINED = "(SELECT c.*, name, city, credit" + Clicks.JOINED + ") j";
 
   private final TestHive hive = Clicks.open();
 
@@ -216,5 +221,72 @@ class WindowsIT {
                 "SELECT " + function + " FROM clicks",
                 "hive.vectorized.execution.enabled=" + vectorized))
         .contains(Refusal.NEEDS_WHOLE_PARTITION.reason());
+  }
+
+  @Test
+  void foreseesThatAllZerosStayInOneRange() {
+    Comparison ranks =
+        hive.query(
+            "SELECT id, rank() OVER (PARTITION BY member ORDER BY IF(id % 3 = 0, id - 20000D, IF(id % 2 = 0, 0D, -0D))) FROM clicks");
+
+    assertThat(ranks).isCuredBy("ranges");
+    assertThat(ranks.hooked().audit())
+        .isNotEmpty()
+        .allMatch(entry -> entry.get("outcome").asText().equals("helped"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "salt   | JOIN      | SELECT id, name, sum(paid) OVER w, count(*) OVER w FROM %s WINDOW w AS (PARTITION BY member)",
+        "bypass | JOIN      | SELECT id, credit / max(paid) OVER (PARTITION BY member) FROM %s",
+        "salt   | LEFT JOIN | SELECT city, sum(x) FROM (SELECT city, id * count(*) OVER (PARTITION BY member) x FROM %s) t GROUP BY city"
+      })
+  void givesAWindowInAJoinsReducerItsOwnShuffle(String remedy, String join, String query) {
+    String sql = query.formatted(JOINED.replace("JOIN", join));
+    String[] settings =
+        with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false", "unskew.remedy=" + remedy);
+
+    Comparison window =
+        hive.withSiteSetting("unskew.admin.max.hot.keys", "2", () -> hive.query(sql, settings));
+
+    assertThat(window).isCuredBy(remedy).isCuredBy("ranges");
+    assertThat(window.hooked().changedVertices())
+        .containsExactly("Reducer 2", "Reducer 1002")
+        .allMatch(vertex -> TaskHistory.imbalance(window.hooked().loads(vertex)) < 1.25);
+    assertThat(hive.query(sql, with(settings, "unskew.mode=advise"))).isUntouched();
+  }
+
+  @Test
+  void addsNoShuffleForAWindowThatWouldStaySkewed() {
+    assertThat(
+            hive.query(
+                "SELECT id, name, size(collect_set(second) OVER (PARTITION BY member)) FROM "
+                    + JOINED,
+                with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false")))
+        .isLeftAloneBecause(Refusal.NEEDS_WHOLE_PARTITION);
+  }
+
+  /** A sorter of 20 kB spills many runs. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ranges | SELECT id, channel, lag(paid) OVER w, sum(id) OVER w FROM clicks WINDOW w AS (PARTITION BY member ORDER BY paid DESC, id)",
+        "limit  | SELECT id, channel FROM clicks QUALIFY row_number() OVER (PARTITION BY member ORDER BY id DESC) = 1",
+        "stages | SELECT channel, count(DISTINCT id), count(DISTINCT member), sum(paid) FROM clicks GROUP BY channel"
+      })
+  void sortsInTheReducersAlsoWhatDoesNotFitInMemory(String remedy, String sql) {
+    Comparison sorted =
+        hive.withSiteSetting(
+            "unskew.admin.max.hash.table.bytes", "20000", () -> hive.query(sql, Clicks.MANY_TASKS));
+
+    assertThat(sorted).isCuredBy(remedy).isBalancedWithin(1.3);
+    assertThat(sorted.hooked().counter("ROWS_SPILLED")).isPositive();
+    assertThat(hive.explain(sql)).contains("Row Packer", "Block Sorter");
+    assertThat(hive.explain(sql, "unskew.hash.join=false"))
+        .contains(" by " + remedy)
+        .doesNotContain("Block Sorter");
   }
 }

@@ -106,14 +106,21 @@ public final class KeyCensus {
     return inputs.stream().allMatch(input -> input.size() > 0 && !input.assumesShares());
   }
 
-  /** The whole keys that the sample has kept of the rows with this hash, in their order. */
+  /**
+   * The whole keys that the sample has kept of the rows with this hash, in their order. One at
+   * which no range may begin is given as the key before it, in whose range it stays.
+   */
   public List<byte[]> wholeKeys(int hash) {
-    return inputs.stream()
+    List<byte[]> keys = new ArrayList<>();
+    inputs.stream()
         .flatMap(KeyProfile::wholeKeys)
         .filter(key -> key.hash == hash)
-        .map(key -> key.bytes)
-        .sorted(WholeKey::compare)
-        .collect(toList());
+        .sorted(Comparator.comparing(key -> key.bytes, WholeKey::compare))
+        .forEachOrdered(
+            key ->
+                keys.add(
+                    key.mayBeginARange || keys.isEmpty() ? key.bytes : keys.get(keys.size() - 1)));
+    return keys;
   }
 
   /** The rows of the most frequent key that may not be rerouted. */

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -22,6 +23,9 @@ public final class Layout {
 
   /** A simpler layout is kept if it is within this multiple of the best one. */
   private static final double GOOD_ENOUGH = 1.05;
+
+  /** As a part of a fair share. */
+  private static final double SMALL_KEY = 0.25;
 
   private final Map<Grid, int[]> reducersOfCells = new LinkedHashMap<>();
   private final boolean rehashes;
@@ -60,19 +64,33 @@ public final class Layout {
 
   /** The simplest layout that is about as even as the best. */
   public static Layout plan(Skew skew, Freedom freedom) {
+    return plan(skew, freedom, 0);
+  }
+
+  /**
+   * For a salt that goes by task. A small key may lie in few tasks, whose rows would not reach its
+   * parts evenly. So such keys are placed whole, if that alone is even enough.
+   */
+  public static Optional<Layout> withSmallKeysWhole(Skew skew, Freedom freedom) {
+    return Optional.of(plan(skew, freedom, SMALL_KEY * skew.fairShare()))
+        .filter(layout -> layout.loads.areEvenEnough());
+  }
+
+  private static Layout plan(Skew skew, Freedom freedom, double leastToCut) {
     List<Layout> layouts = new ArrayList<>();
     double coarsest = freedom.leastPartRows > 0 ? skew.fairShare() : skew.grain();
     for (double grain = coarsest; grain > skew.grain(); grain /= 2) {
-      addLayouts(skew, freedom, grain, layouts);
+      addLayouts(skew, freedom, grain, leastToCut, layouts);
     }
-    addLayouts(skew, freedom, skew.grain(), layouts);
+    addLayouts(skew, freedom, skew.grain(), leastToCut, layouts);
     double best = layouts.stream().mapToDouble(layout -> layout.loads.fullest()).min().orElse(0);
     layouts.removeIf(layout -> layout.loads.fullest() > GOOD_ENOUGH * best);
     return layouts.get(0);
   }
 
   /** Tries spreading the hot keys, then also moving the warm ones, then also rehashing the rest. */
-  private static void addLayouts(Skew skew, Freedom freedom, double grain, List<Layout> layouts) {
+  private static void addLayouts(
+      Skew skew, Freedom freedom, double grain, double leastToCut, List<Layout> layouts) {
     KeyCensus census = skew.census();
     int reducers = skew.reducers();
     double copies = 0;
@@ -84,9 +102,11 @@ public final class Layout {
           Math.min((double) freedom.maxCopies, Math.max(census.rows(), key.outputRows() / 10))
               - copies;
       double mostCells =
-          Math.min(
-              reducers - (key.reducerToAvoid(reducers).isPresent() ? 1 : 0),
-              key.load() / freedom.leastPartRows);
+          key.load() < leastToCut
+              ? 1
+              : Math.min(
+                  reducers - (key.reducerToAvoid(reducers).isPresent() ? 1 : 0),
+                  key.load() / freedom.leastPartRows);
       Grid grid = Grid.choose(key, freedom.spreadable, (int) mostCells, grain, budget);
       copies += grid.copies();
       all.add(grid);

@@ -8,6 +8,9 @@ import java.util.function.ToDoubleFunction;
 
 /** The rows that each reducer is expected to get. */
 public final class Loads {
+  /** The goal for the fullest reducer, as a multiple of the mean. */
+  private static final double EVEN_ENOUGH = 1.1;
+
   private final double[] rows;
 
   Loads(double[] rows) {
@@ -29,6 +32,10 @@ public final class Loads {
   /** The fullest reducer's rows as a multiple of the mean. */
   public double imbalance() {
     return total() == 0 ? 1 : fullest() * rows.length / total();
+  }
+
+  public boolean areEvenEnough() {
+    return imbalance() <= EVEN_ENOUGH;
   }
 
   /** With more rows on the reducer that Hive picks for a key. */

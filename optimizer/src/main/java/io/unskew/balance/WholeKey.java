@@ -7,7 +7,11 @@ public final class WholeKey {
   final int hash;
   final byte[] bytes;
 
-  public WholeKey(int hash, byte[] bytes) {
+  /** False for a key that ties with others whose bytes differ, as 0.0 does with -0.0. */
+  final boolean mayBeginARange;
+
+  public WholeKey(int hash, byte[] bytes, boolean mayBeginARange) {
+    this.mayBeginARange = mayBeginARange;
     this.hash = hash;
     this.bytes = bytes;
   }

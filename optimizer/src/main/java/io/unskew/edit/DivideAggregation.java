@@ -1,5 +1,7 @@
 package io.unskew.edit;
 
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.hive.AddedVertex;
 import io.unskew.hive.Aggregates;
 import io.unskew.hive.HiveCompat;
@@ -15,6 +17,8 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
@@ -54,7 +58,10 @@ public final class DivideAggregation implements Edit {
     partialDesc.setRuntimeStatsTmpDir(null);
     List<ColumnInfo> columns = Aggregates.makePartial(partialDesc, consumer.isJoin());
     int keys = HiveCompat.keys(partialDesc).size();
-    ReduceSinkDesc sinkDesc = Aggregates.sinkFor(columns, keys, keys == 0 ? 1 : mergers);
+    List<ExprNodeDesc> sent = columns.stream().map(ExprNodeColumnDesc::new).collect(toList());
+    ReduceSinkDesc sinkDesc =
+        Aggregates.sinkFor(
+            sent.subList(0, keys), sent.subList(keys, sent.size()), keys == 0 ? 1 : mergers);
     Operator<?> partial = Wiring.make(groupBy, partialDesc, columns);
     Wiring.connect(partial, Wiring.make(groupBy, sinkDesc, columns));
 

@@ -35,6 +35,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.BooleanWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a {@link Feed} that lead to some slots, compiled to Hive's own evaluators. */
@@ -181,6 +182,8 @@ public final class Pipeline {
       filter((Step.Filter) step);
     } else if (step instanceof Step.Explode) {
       stages.add(new Exploder((Step.Explode) step, feed));
+    } else if (step instanceof Step.GroupingSets) {
+      groupingSets((Step.GroupingSets) step);
     } else if (step instanceof Step.Distinct) {
       distinct(step);
     } else {
@@ -212,6 +215,22 @@ public final class Pipeline {
             row -> {
               Object passes = predicate.of(row);
               if (passes instanceof BooleanWritable && ((BooleanWritable) passes).get()) {
+                next.accept(row);
+              }
+            });
+  }
+
+  private void groupingSets(Step.GroupingSets step) {
+    int keys = step.reads().size();
+    stages.add(
+        next ->
+            row -> {
+              for (long id : step.ids) {
+                for (int key = 0; key < keys; key++) {
+                  boolean isLeftOut = (id >>> (keys - 1 - key) & 1) == 1;
+                  row[step.fills().get(key)] = isLeftOut ? null : row[step.reads().get(key)];
+                }
+                row[step.fills().get(keys)] = new LongWritable(id);
                 next.accept(row);
               }
             });

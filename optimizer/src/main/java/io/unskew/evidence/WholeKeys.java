@@ -32,6 +32,7 @@ public final class WholeKeys {
   private long rows;
   private long step = 1;
   private int hash;
+  private boolean mayBeginARange;
 
   WholeKeys(PlanNode original, Feed feed, Configuration conf) throws HiveException {
     slots = feed.orderedKeySlots();
@@ -40,15 +41,14 @@ public final class WholeKeys {
             original.operator(), slots.stream().map(feed::column).collect(toList()), emptyList());
     sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
     OutputCollector<HiveKey, BytesWritable> collector =
-        (key, value) -> keep(new WholeKey(hash, key.copyBytes()));
+        (key, value) -> keep(new WholeKey(hash, key.copyBytes(), mayBeginARange));
     sink.setOutputCollector(collector);
   }
 
-  /** A range must not begin at 0.0, since -0.0 sorts apart and yet is its peer. */
   synchronized void add(int ofThePartition, Object[] row) throws HiveException {
-    if (rows++ % step == 0
-        && slots.stream().noneMatch(slot -> KeyEncoder.mayHoldZeroOrNaN(row[slot]))) {
+    if (rows++ % step == 0) {
       hash = ofThePartition;
+      mayBeginARange = slots.stream().noneMatch(slot -> KeyEncoder.mayHoldZeroOrNaN(row[slot]));
       sink.process(row, 0);
     }
   }

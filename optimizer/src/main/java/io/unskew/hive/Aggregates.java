@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -82,11 +83,11 @@ public final class Aggregates {
         .collect(toList());
   }
 
-  /** A sink that brings each group's partial results together. */
-  public static ReduceSinkDesc sinkFor(List<ColumnInfo> partial, int keyColumns, int reducers) {
-    List<ExprNodeDesc> columns = partial.stream().map(ExprNodeColumnDesc::new).collect(toList());
-    ArrayList<ExprNodeDesc> keys = new ArrayList<>(columns.subList(0, keyColumns));
-    ArrayList<ExprNodeDesc> values = new ArrayList<>(columns.subList(keyColumns, columns.size()));
+  /** A sink that brings the rows of each key together. */
+  public static ReduceSinkDesc sinkFor(
+      List<ExprNodeDesc> keyColumns, List<ExprNodeDesc> valueColumns, int reducers) {
+    ArrayList<ExprNodeDesc> keys = new ArrayList<>(keyColumns);
+    ArrayList<ExprNodeDesc> values = new ArrayList<>(valueColumns);
     ReduceSinkDesc sink = new ReduceSinkDesc();
     ByName.run(sink, "setKeyCols", keys);
     ByName.run(sink, "setPartitionCols", new ArrayList<>(keys));
@@ -97,13 +98,14 @@ public final class Aggregates {
         HiveCompat.keyTable(PlanUtils.getFieldSchemasFromColumnList(keys, "_col")));
     sink.setValueSerializeInfo(
         PlanUtils.getReduceValueTableDesc(PlanUtils.getFieldSchemasFromColumnList(values, "_col")));
-    sink.setNumDistributionKeys(keyColumns);
+    sink.setNumDistributionKeys(keys.size());
     sink.setDistinctColumnIndices(new ArrayList<>());
+    sink.setColumnExprMap(new HashMap<>());
     sink.setTag(-1);
     sink.setNumReducers(reducers);
     sink.setNumBuckets(-1);
     ByName.setField(sink, "writeType", AcidUtils.Operation.NOT_ACID);
-    if (keyColumns > 0) {
+    if (!keys.isEmpty()) {
       sink.setReducerTraits(EnumSet.of(ReduceSinkDesc.ReducerTraits.UNIFORM));
     }
     return sink;
@@ -119,8 +121,7 @@ public final class Aggregates {
   /** Has an aggregation merge the partial results that {@code sink} sends. */
   public static void makeFinal(GroupByDesc groupBy, ReduceSinkDesc sink) {
     ByName.run(groupBy, "setKeys", columns(HiveCompat.keyColumns(sink), HiveCompat.keyNames(sink)));
-    Iterator<ExprNodeDesc> values =
-        columns(HiveCompat.valueColumns(sink), HiveCompat.valueNames(sink)).iterator();
+    Iterator<ExprNodeDesc> values = valuesFrom(sink).iterator();
     for (AggregationDesc each : HiveCompat.aggregations(groupBy)) {
       ByName.run(each, "setParameters", new ArrayList<>(singletonList(values.next())));
       each.setMode(GenericUDAFEvaluator.Mode.FINAL);
@@ -129,6 +130,11 @@ public final class Aggregates {
     groupBy.setMode(GroupByDesc.Mode.MERGEPARTIAL);
     groupBy.setBucketGroup(false);
     groupBy.setDistinct(false);
+  }
+
+  /** A sink's values, as its reducer refers to them. */
+  public static List<ExprNodeDesc> valuesFrom(ReduceSinkDesc sink) {
+    return columns(HiveCompat.valueColumns(sink), HiveCompat.valueNames(sink));
   }
 
   @SuppressWarnings("NonApiType") // Hive 3 takes no other list.

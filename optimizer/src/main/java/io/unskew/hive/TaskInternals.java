@@ -20,7 +20,6 @@ public final class TaskInternals {
     return (InputByteBuffer) ByName.getField(reader, "inputByteBuffer");
   }
 
-  /** Puts something between a reducer and the records of its only input. */
   public static void wrapReader(
       ReduceRecordSource source, UnaryOperator<KeyValuesAdapter> wrapper) {
     ByName.setField(

@@ -221,6 +221,12 @@ public final class TezGraph {
     fixTasks(reducer, partitions);
   }
 
+  /** How many partitions the sinks write for a reducer, before Tez merges any. */
+  public static int partitionsOf(BaseWork reducer) {
+    ReduceWork work = (ReduceWork) mainWork(reducer);
+    return work.isAutoReduceParallelism() ? work.getMaxReduceTasks() : work.getNumReduceTasks();
+  }
+
   public static void fixTasks(BaseWork reducer, int tasks) {
     ReduceWork work = (ReduceWork) mainWork(reducer);
     work.setAutoReduceParallelism(false);

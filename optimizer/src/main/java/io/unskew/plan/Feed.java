@@ -111,10 +111,15 @@ public final class Feed {
       return lineageOf(argumentsOfOpaque.getOrDefault(slot, emptyList())).opaqueIn(scan);
     }
     Step step = steps.stream().filter(each -> each.fills().contains(slot)).findFirst().get();
+    int place = step.fills().indexOf(slot);
+    if (step instanceof Step.GroupingSets) {
+      return place < step.reads().size()
+          ? lineageOf(step.reads().get(place)).computed()
+          : Lineage.NONE;
+    }
     if (!(step instanceof Step.Lookup)) {
       return lineageOf(step.reads()).computed();
     }
-    int place = step.fills().indexOf(slot);
     return ((Step.Lookup) step)
         .sources.entrySet().stream()
             .map(source -> source.getKey().lineageOf(source.getValue().get(place)))

@@ -8,10 +8,8 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.Wiring;
 import io.unskew.verdict.Purpose;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
-import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.TableScanOperator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
@@ -98,11 +95,11 @@ final class FeedTracer {
     if (node.desc() instanceof UnionDesc) {
       return traceUnion(node);
     }
-    if (node.desc() instanceof LateralViewJoinDesc) {
-      Optional<List<Feed>> followed = traceLateralView(node);
-      if (followed.isPresent()) {
-        return followed.get();
-      }
+    Optional<LateralView> view = LateralView.endingIn(node);
+    if (view.isPresent()) {
+      List<Feed> feeds = trace(view.get().fork);
+      feeds.forEach(feed -> view.get().addTo(feed, step -> apply(step, feed)));
+      return feeds;
     }
     List<Feed> feeds = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
     feeds.forEach(feed -> apply(node, feed));
@@ -113,57 +110,6 @@ final class FeedTracer {
     return stage.sinksFeeding(consumer, position).stream()
         .flatMap(sink -> trace(sink).stream())
         .collect(toList());
-  }
-
-  /**
-   * Its two branches start from one row: one selects the row's own columns, the other the
-   * function's arguments.
-   */
-  private Optional<List<Feed>> traceLateralView(PlanNode view) {
-    PlanNode own =
-        new PlanNode(
-            view.work(),
-            view.operator().getParentOperators().get(LateralViewJoinOperator.SELECT_TAG));
-    Operator<?> fork = Wiring.parentOf(own.operator());
-
-    Deque<PlanNode> branch = new ArrayDeque<>();
-    for (Operator<?> step =
-            view.operator().getParentOperators().get(LateralViewJoinOperator.UDTF_TAG);
-        !(step.getConf() instanceof LateralViewForwardDesc);
-        step = Wiring.parentOf(step)) {
-      branch.push(new PlanNode(view.work(), step));
-    }
-    Optional<PlanNode> function =
-        branch.stream().filter(step -> Step.Explode.follows(step.desc())).findFirst();
-    if (!(own.desc() instanceof SelectDesc
-        && fork.getConf() instanceof LateralViewForwardDesc
-        && function.isPresent())) {
-      return Optional.empty();
-    }
-    List<Feed> feeds = trace(new PlanNode(view.work(), fork));
-    for (Feed feed : feeds) {
-      SelectDesc select = (SelectDesc) own.desc();
-      List<Integer> slots =
-          new ArrayList<>(
-              select.isSelStarNoCompute()
-                  ? feed.slotsOf(HiveCompat.columns(own.operator()))
-                  : feed.compute(select.getColList()));
-      branch.forEach(step -> apply(step, feed));
-      slots.addAll(feed.slotsOf(HiveCompat.columns(function.get().operator())));
-      feed.project(HiveCompat.outputNames((LateralViewJoinDesc) view.desc()), slots);
-    }
-    return Optional.of(feeds);
-  }
-
-  private static List<Integer> explode(PlanNode function, Feed feed) {
-    List<Integer> arguments =
-        feed.slotsOf(HiveCompat.columns(Wiring.parentOf(function.operator())));
-    List<Integer> fills =
-        HiveCompat.columns(function.operator()).stream()
-            .map(column -> feed.newSlot(column.getType()))
-            .collect(toList());
-    feed.add(new Step.Explode((UDTFDesc) function.desc(), arguments, fills));
-    return fills;
   }
 
   /** On MapReduce a union is an operator, and matches its inputs' columns by position. */
@@ -211,7 +157,7 @@ final class FeedTracer {
       feed.addColumnsMadeBy(Opaque.LATERAL_VIEW);
       feed.markExtraRows();
     } else if (Step.Explode.follows(desc)) {
-      feed.project(names(node.operator()), explode(node, feed));
+      feed.project(names(node.operator()), LateralView.explode(node, feed));
     } else if (desc instanceof UDTFDesc || desc instanceof ScriptDesc) {
       feed.project(emptyList(), emptyList());
       feed.addColumnsMadeBy(desc instanceof UDTFDesc ? Opaque.TABLE_FUNCTION : Opaque.SCRIPT);
@@ -233,6 +179,17 @@ final class FeedTracer {
 
   private static void group(GroupByDesc groupBy, Feed feed) {
     List<Integer> keys = feed.compute(HiveCompat.keys(groupBy));
+    if (groupBy.isGroupingSetsPresent()) {
+      List<Integer> grouped = keys.subList(0, groupBy.getGroupingSetPosition() + 1);
+      List<Integer> inASet =
+          grouped.stream().map(slot -> feed.newSlot(feed.slotTypes().get(slot))).collect(toList());
+      feed.add(
+          new Step.GroupingSets(
+              groupBy.getListGroupingSets(),
+              new ArrayList<>(grouped.subList(0, grouped.size() - 1)),
+              inASet));
+      Collections.copy(grouped, inASet);
+    }
     feed.add(new Step.Distinct(keys));
     List<String> names = HiveCompat.outputNames(groupBy);
     List<AggregationDesc> aggregates = HiveCompat.aggregations(groupBy);

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
@@ -47,10 +48,7 @@ public final class Groups {
         || (hasDistinctValues
             && step.getConf() instanceof GroupByDesc
             && HiveCompat.keys((GroupByDesc) step.getConf()).size() == keyColumns)) {
-      do {
-        Refusal.UNKNOWN_SHAPE.unless(step.getChildOperators().size() == 1);
-        step = step.getChildOperators().get(0);
-      } while (step.getConf() instanceof SelectDesc || step.getConf() instanceof FilterDesc);
+      step = nextStep(step);
     }
     Refusal.UNKNOWN_SHAPE.unless(step.getConf() instanceof GroupByDesc);
     operator = step;
@@ -71,33 +69,32 @@ public final class Groups {
                 each ->
                     MERGEABLE.matcher(each.getGenericUDAFName()).matches()
                         && Expressions.isBuiltIn(each)));
+    checkANewShuffle(shuffle, HiveCompat.keys(desc));
+  }
+
+  /** The next operator that is neither a select nor a filter. */
+  static Operator<?> nextStep(Operator<?> from) throws Refused {
+    Operator<?> step = from;
+    do {
+      Refusal.UNKNOWN_SHAPE.unless(step.getChildOperators().size() == 1);
+      step = step.getChildOperators().get(0);
+    } while (step.getConf() instanceof SelectDesc || step.getConf() instanceof FilterDesc);
+    return step;
+  }
+
+  /**
+   * For a part of a reducer that is to move to a vertex of its own, behind a shuffle by {@code
+   * keys}.
+   */
+  static void checkANewShuffle(Shuffle shuffle, List<ExprNodeDesc> keys) throws Refused {
     Refusal.KEYS_EQUAL_BY_VALUE.unless(
         Stream.concat(
-                HiveCompat.keyColumns(shuffle.sinks().get(0).sinkDesc()).stream(),
-                HiveCompat.keys(desc).stream())
+                HiveCompat.keyColumns(shuffle.sinks().get(0).sinkDesc()).stream(), keys.stream())
             .noneMatch(key -> key.getTypeString().matches(".*\\b(float|double|char|map)\\b.*")));
     for (Operator<?> each : shuffle.consumer().operators()) {
       Refusal.RUNTIME_FILTER_FOLLOWS.unless(
           OperatorKind.of(each.getConf()) != OperatorKind.PRUNING_EVENT
               && !Expressions.usesARuntimeFilter(each.getConf()));
-    }
-  }
-
-  /** Whether only a GROUP BY that can get a shuffle of its own keeps a join's rows from moving. */
-  static boolean followJoin(Shuffle join, boolean jarIsOnLlap) {
-    try {
-      return join.consumer().tailNeedsKeysTogether()
-          && !Need.below(new Groups(join).operator).isPresent()
-          && (jarIsOnLlap || !join.node().work().getLlapMode())
-          && join.stage()
-              .graph()
-              .filter(
-                  graph ->
-                      graph.mayChangeItsTasks(join.node().work())
-                          && graph.hasOnlySortedShuffles(join.node().work()))
-              .isPresent();
-    } catch (Refused cannot) {
-      return false;
     }
   }
 

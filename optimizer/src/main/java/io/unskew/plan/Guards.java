@@ -70,7 +70,7 @@ public final class Guards {
         join.sinks().stream().noneMatch(sink -> HiveCompat.keyColumns(sink.sinkDesc()).isEmpty()));
     join.stage().check(join);
     checkSinks(join);
-    if (!Groups.followJoin(join, jarIsOnLlap)) {
+    if (!KeyedTail.follows(join, jarIsOnLlap)) {
       Need.refuse(join.consumer().needOfTheTail());
     }
     checkOrdering(join);

@@ -146,4 +146,23 @@ public abstract class Step {
       return fills() + " = " + (outer ? "outer " : "") + function.getSimpleName() + reads();
     }
   }
+
+  /**
+   * Gives a row for each grouping set, with NULL for the keys that the set leaves out. Its last
+   * fill is the set's id.
+   */
+  public static final class GroupingSets extends Step {
+    /** Each has a bit for each key that it leaves out; the last key's is the lowest. */
+    public final List<Long> ids;
+
+    GroupingSets(List<Long> ids, List<Integer> keys, List<Integer> fills) {
+      super(keys, fills);
+      this.ids = ids;
+    }
+
+    @Override
+    public String toString() {
+      return fills() + " = sets " + ids + " of " + reads();
+    }
+  }
 }

@@ -53,11 +53,8 @@ public final class Window {
     while (step.getConf() instanceof SelectDesc && step.getChildOperators().size() == 1) {
       step = step.getChildOperators().get(0);
     }
-    Refusal.UNKNOWN_SHAPE.unless(
-        step.getConf() instanceof PTFDesc
-            && ((PTFDesc) step.getConf()).getFuncDef() instanceof WindowTableFunctionDef);
     operator = step;
-    definition = (WindowTableFunctionDef) ((PTFDesc) step.getConf()).getFuncDef();
+    definition = definitionOf(step).orElseThrow(() -> new Refused(Refusal.UNKNOWN_SHAPE));
     ReduceSinkDesc sink = shuffle.sinks().get(0).sinkDesc();
     List<ExprNodeDesc> partitioning = HiveCompat.partitionColumns(sink);
     partitionColumns = partitioning.size();
@@ -79,6 +76,18 @@ public final class Window {
     Refusal.COMPLEX_KEY.unless(keyTypes.stream().allMatch(PrimitiveTypeInfo.class::isInstance));
   }
 
+  static Optional<WindowTableFunctionDef> definitionOf(Operator<?> operator) {
+    return Optional.of(operator.getConf())
+        .filter(PTFDesc.class::isInstance)
+        .map(desc -> ((PTFDesc) desc).getFuncDef())
+        .filter(WindowTableFunctionDef.class::isInstance)
+        .map(WindowTableFunctionDef.class::cast);
+  }
+
+  static List<ExprNodeDesc> nodesOf(List<? extends PTFExpressionDef> expressions) {
+    return expressions.stream().map(PTFExpressionDef::getExprNode).collect(toList());
+  }
+
   private static long distinct(Stream<? extends PTFExpressionDef> expressions) {
     return expressions.map(each -> each.getExprNode().getExprString()).distinct().count();
   }
@@ -88,9 +97,7 @@ public final class Window {
   }
 
   public List<ExprNodeDesc> order() {
-    return definition.getOrder().getExpressions().stream()
-        .map(PTFExpressionDef::getExprNode)
-        .collect(toList());
+    return nodesOf(definition.getOrder().getExpressions());
   }
 
   public List<TypeInfo> orderTypes() {
@@ -127,9 +134,7 @@ public final class Window {
   }
 
   public static List<ExprNodeDesc> argumentsOf(WindowFunctionDef function) {
-    return function.getArgs() == null
-        ? emptyList()
-        : function.getArgs().stream().map(PTFExpressionDef::getExprNode).collect(toList());
+    return function.getArgs() == null ? emptyList() : nodesOf(function.getArgs());
   }
 
   /** The same expression, over the shuffled key and value. */

@@ -95,9 +95,17 @@ final class BypassShape {
     for (int position : desc.getParentToInput().keySet()) {
       List<PlanNode> sinks = join.stage().sinksFeeding(mapJoin, position);
       Refusal.MAP_JOIN_FOLLOWS.unless(
-          sinks.size() == 1 && graph.canConnect(sinks.get(0).work(), big.work()));
+          sinks.size() == 1
+              && graph.canConnect(sinks.get(0).work(), big.work())
+              && !broadcastsAlready(sinks.get(0).work()));
       smallSides.add(sinks.get(0));
     }
+  }
+
+  /** Tez allows one edge between two vertices. */
+  private boolean broadcastsAlready(BaseWork vertex) {
+    return (broadcasts && vertex.equals(dimension.work()))
+        || smallSides.stream().anyMatch(small -> small.work().equals(vertex));
   }
 
   private static void checkCopyOf(OperatorDesc desc) throws Refused {

@@ -61,12 +61,13 @@ public final class CutWindow implements Rule {
   private static final int FEWEST_KEYS_OF_A_RANGE = 2;
 
   /**
-   * A dense rank copies a row of each key to all later ranges, which pays only if the keys repeat.
+   * A partition has many ties if fewer than this share of its rows have a key of their own. Their
+   * order then decides how well a table compresses.
    */
-  private static final double MOST_SINGLE_KEYS = 0.1;
+  private static final double MOSTLY_UNTIED = 0.9;
 
-  /** With more ties than this leaves, their order decides how well a table compresses. */
-  private static final double FEWEST_UNTIED_ROWS = 0.9;
+  /** A dense rank copies a row of each key to all later ranges, so nearly all rows must tie. */
+  private static final double MOSTLY_TIED = 1 - MOSTLY_UNTIED;
 
   @Override
   public Remedy remedy() {
@@ -104,15 +105,12 @@ public final class CutWindow implements Rule {
             needs,
             layout.routes(0).stream()
                 .anyMatch(
-                    route ->
-                        route.choices() > 1 && shareOfSingles(at, route) < FEWEST_UNTIED_ROWS));
+                    route -> route.choices() > 1 && shareOfSingles(at, route) < MOSTLY_UNTIED));
     List<Ranges> partitions = new ArrayList<>();
     Map<Integer, Double> uncut = new HashMap<>();
     for (Route route : layout.routes(0)) {
       Refusal.TOO_MANY_RANKS.unless(
-          !needs.ranksDensely
-              || shareOfSingles(at, route) <= MOST_SINGLE_KEYS
-              || route.choices() == 1);
+          !needs.ranksDensely || shareOfSingles(at, route) <= MOSTLY_TIED || route.choices() == 1);
       uncut.put(route.hash, addRanges(at, window, needs, route, partitions));
     }
     Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());

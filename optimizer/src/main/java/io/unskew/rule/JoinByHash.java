@@ -2,18 +2,15 @@ package io.unskew.rule;
 
 import io.unskew.balance.KeyCensus;
 import io.unskew.edit.Edit;
-import io.unskew.edit.TapSink;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
-import io.unskew.plan.ShuffleInput;
+import io.unskew.runtime.block.RowPacker;
 import io.unskew.runtime.join.HashJoin;
-import io.unskew.runtime.join.RowPacker;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -30,7 +27,6 @@ import org.apache.hadoop.hive.ql.plan.OperatorDesc;
  * </pre>
  */
 public final class JoinByHash {
-  private static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.15;
 
   /** An estimate must put the big side so far ahead before a table is built of the other. */
   private static final double CLEARLY_LARGER = 4;
@@ -70,7 +66,7 @@ public final class JoinByHash {
             || PartialGroups.needKeyOrder(join, shape.big.position(), remedy.loads.fullest());
     return remedy.followedBy(
         () -> edits(at, shape, remedy.partitions, inKeyOrder),
-        inKeyOrder ? COST_OF_A_ROW_IN_KEY_ORDER : 1);
+        inKeyOrder ? Proposal.COST_OF_A_ROW_IN_KEY_ORDER : 1);
   }
 
   /** The rows come in the order of their fetching, which differs when a task reruns. */
@@ -98,13 +94,7 @@ public final class JoinByHash {
             + (inKeyOrder ? ", in the key's order" : ""));
     HashJoin hashJoin = new HashJoin(join.operator(), desc);
 
-    List<Edit> edits = new ArrayList<>();
-    for (ShuffleInput input : at.shuffle.inputs()) {
-      for (PlanNode sink : input.sinks()) {
-        RowPacker.Desc packing = new RowPacker.Desc(partitions);
-        edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
-      }
-    }
+    List<Edit> edits = Routing.inBlocks(at, new RowPacker.Desc(partitions, false));
     edits.add(Tail.insteadOfHives(hashJoin, shape, at.conf));
     return edits;
   }

@@ -50,7 +50,8 @@ public final class KeepAggregating implements Rule {
     Refusal.AGGREGATED_FIRST.unless(
         loads.total() / at.skew.load() > Groups.leastReduction(at.shuffle, at.conf));
     return new Proposal(at.skew.keys(), loads, 0, () -> edits(at))
-        .with(Caveats.dependingOnTasks(true));
+        .with(Caveats.dependingOnTasks(true))
+        .inHivesPartitions(at);
   }
 
   private static List<Edit> edits(Case at) {

@@ -71,24 +71,25 @@ public final class LimitWindow implements Rule {
         at.skew.census().without(keys, at.skew.before().reducers(), IntUnaryOperator.identity());
     Refusal.NO_GAIN.unless(at.isDoubtful || at.skew.isRelievedBy(loads));
     return new Proposal(
-        keys,
-        loads,
-        0,
-        () ->
-            at.shuffle.sinks().stream()
-                .map(
-                    sink ->
-                        new TapSink(
-                            sink.operator(),
-                            new WindowLimit(
+            keys,
+            loads,
+            0,
+            () ->
+                at.shuffle.sinks().stream()
+                    .map(
+                        sink ->
+                            new TapSink(
                                 sink.operator(),
-                                new WindowLimit.Desc(
-                                    at.shuffle.keyFormat(),
-                                    window.partitionColumns,
-                                    filter.limit << floating,
-                                    keepsTies,
-                                    floating > 0 || filter.function.equals("dense_rank")))))
-                .collect(toList()));
+                                new WindowLimit(
+                                    sink.operator(),
+                                    new WindowLimit.Desc(
+                                        at.shuffle.keyFormat(),
+                                        window.partitionColumns,
+                                        filter.limit << floating,
+                                        keepsTies,
+                                        floating > 0 || filter.function.equals("dense_rank")))))
+                    .collect(toList()))
+        .inHivesPartitions(at);
   }
 
   /** Refuses a function whose value for a kept row depends on later ones. */

@@ -3,6 +3,7 @@ package io.unskew.rule;
 import io.unskew.balance.HotKey;
 import io.unskew.balance.Loads;
 import io.unskew.edit.Edit;
+import io.unskew.hive.TezGraph;
 import io.unskew.verdict.Caveats;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ public final class Proposal {
 
   /** Against a row that travels in a block to a hash join. */
   private static final double COST_OF_A_SORTED_ROW = 1.6;
+
+  /** The same, for one that travels in a block and is sorted in its reducer. */
+  static final double COST_OF_A_ROW_IN_KEY_ORDER = 1.15;
 
   /** The keys that it reroutes. */
   public final List<HotKey> keys;
@@ -64,6 +68,11 @@ public final class Proposal {
   /** With further edits, which divide the partitions into lanes. */
   Proposal inLanes(Edits more, int lanes) {
     return new Proposal(keys, loads, caveats, andThen(more), lanes, costOfARow, otherCost);
+  }
+
+  /** For a remedy that leaves the number of reducers to Hive and Tez. */
+  Proposal inHivesPartitions(Case at) {
+    return inLanes(ArrayList::new, TezGraph.partitionsOf(at.shuffle.node().work()));
   }
 
   Proposal followedBy(Edits more) {

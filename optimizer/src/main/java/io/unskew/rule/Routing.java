@@ -9,6 +9,7 @@ import io.unskew.plan.PlanNode;
 import io.unskew.plan.Repeatability;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.runtime.FirstVersion;
+import io.unskew.runtime.block.RowPacker;
 import io.unskew.runtime.route.RoutingDesc;
 import io.unskew.runtime.route.RoutingOperator;
 import io.unskew.runtime.route.Salt;
@@ -45,6 +46,15 @@ final class Routing {
                   new RoutingOperator(sink.operator(), routing(at, layout, input, sink))));
         }
       }
+    }
+    return edits;
+  }
+
+  /** The last of a shuffle's taps. */
+  static List<Edit> inBlocks(Case at, RowPacker.Desc packing) {
+    List<Edit> edits = new ArrayList<>();
+    for (PlanNode sink : at.shuffle.sinks()) {
+      edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
     }
     return edits;
   }

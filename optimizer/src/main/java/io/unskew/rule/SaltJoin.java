@@ -41,7 +41,13 @@ public final class SaltJoin implements Rule {
 
   @Override
   public Proposal propose(Case at) throws Refused {
-    return propose(at, Layout.plan(at.skew, freedomOf(at, at.shuffle.consumer()::maySpread)));
+    Freedom freedom = freedomOf(at, at.shuffle.consumer()::maySpread);
+    Layout layout = Layout.plan(at.skew, freedom);
+    return propose(
+        at,
+        Routing.dependsOnTasks(at, layout)
+            ? Layout.withSmallKeysWhole(at.skew, freedom).orElse(layout)
+            : layout);
   }
 
   static Proposal propose(Case at, Layout layout) throws Refused {

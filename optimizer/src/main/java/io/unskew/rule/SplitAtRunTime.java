@@ -86,7 +86,7 @@ public final class SplitAtRunTime implements Rule {
     ReduceWork work = (ReduceWork) at.shuffle.node().mainWork();
     TezSettings tez = new TezSettings(at.conf);
     boolean hiveMerges = work.isAutoReduceParallelism();
-    rules.partitions = hiveMerges ? work.getMaxReduceTasks() : work.getNumReduceTasks();
+    rules.partitions = TezGraph.partitionsOf(work);
     rules.fewestTasks =
         hiveMerges
             ? work.getMinReduceTasks()

@@ -83,18 +83,6 @@ public final class SplitGroups implements Rule {
             () -> Arrays.asList(new PinReducers(at.shuffle, at.skew.reducers(), at.conf), divide));
   }
 
-  /** Before a join is cured whose reducer also holds a GROUP BY on its key. */
-  public static Edit afterJoin(Case at) throws Refused {
-    // The groups of one join key would go to many writers.
-    Refusal.SMALL_FILES.unless(at.shuffle.writes().dynamicPartitions().isEmpty());
-    return new DivideAggregation(
-        at.graph(),
-        at.shuffle.node(),
-        new Groups(at.shuffle).operator,
-        at.skew.before().reducers(),
-        at.conf);
-  }
-
   private static List<Edit> spreadByValue(Case at, Groups groups, List<HotKey> hot) {
     int[] hashes =
         at.shuffle.hasAKey() ? hot.stream().mapToInt(HotKey::hash).toArray() : new int[0];

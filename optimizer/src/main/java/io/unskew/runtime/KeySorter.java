@@ -9,24 +9,25 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts rows in the order of their keys, and keeps the order in which each key's rows came.
- *
- * <p>It gathers the rows by key and sorts only the distinct keys, which takes a fraction of the
- * comparisons of a sort of all rows. What does not fit in memory goes to disk in sorted runs.
+ * Puts rows in the order of their keys, and keeps the order in which each key's rows came. What
+ * does not fit in memory goes to disk in sorted runs.
  */
 public final class KeySorter implements RowTaker, Closeable {
   /** Each run that is being read holds a file open. */
   private static final int MOST_RUNS = 128;
 
+  private static final int ROWS_BETWEEN_SIGNS_OF_LIFE = 1024;
+
   private final long maxBytes;
   private final LocalDisks disks;
   private final Runnable stillWorking;
-  private final RowsByKey inMemory = new RowsByKey();
   private final List<RowFile> runs = new ArrayList<>();
-  private long bytes;
+  private RowPile inMemory = new RowPile();
   private long rowsSpilled;
+  private long rowsRead;
 
   public KeySorter(long maxBytes, LocalDisks disks, Runnable stillWorking) {
     this.maxBytes = maxBytes;
@@ -37,90 +38,50 @@ public final class KeySorter implements RowTaker, Closeable {
   @Override
   public void take(BytesWritable key, BytesWritable value) throws IOException {
     inMemory.add(key, value);
-    bytes += RowsByKey.heapBytes(key, value);
-    if (bytes > maxBytes) {
+    if (inMemory.heapBytes() > maxBytes) {
       spill();
     }
   }
 
-  /** Hands on all rows, once. */
-  public void drainInto(RowTaker next) throws IOException {
+  /** All rows, once. */
+  public RowSource sorted() throws IOException {
     if (runs.isEmpty()) {
-      drainMemory(next);
-      return;
+      return withSignsOfLife(inMemory.sorted());
     }
     spill();
     while (runs.size() > MOST_RUNS) {
       for (int first = 0; first < runs.size(); first++) {
         RowFile merged = new RowFile(disks);
         runs.add(first, merged);
-        merge(
-            runs.subList(first + 1, Math.min(runs.size(), first + 1 + MOST_RUNS)),
-            (key, value) -> merged.add(key, value, false));
-        merged.finishWriting();
+        List<RowFile> parts = runs.subList(first + 1, Math.min(runs.size(), first + 1 + MOST_RUNS));
+        write(new Merge(parts), merged);
+        parts.forEach(IOUtils::closeStream);
+        parts.clear();
       }
     }
-    merge(runs, next);
+    return withSignsOfLife(new Merge(runs));
   }
 
   private void spill() throws IOException {
     RowFile run = new RowFile(disks);
     runs.add(run);
-    drainMemory(
-        (key, value) -> {
-          run.add(key, value, false);
-          rowsSpilled++;
-        });
+    write(inMemory.sorted(), run);
+    rowsSpilled += inMemory.size();
+    inMemory = new RowPile();
+  }
+
+  private void write(RowSource rows, RowFile run) throws IOException {
+    withSignsOfLife(rows).drainInto((key, value) -> run.add(key, value, false));
     run.finishWriting();
   }
 
-  private void drainMemory(RowTaker next) throws IOException {
-    BytesWritable key = new BytesWritable();
-    BytesWritable value = new BytesWritable();
-    for (long newest : inMemory.inKeyOrder()) {
-      StoredRow row = inMemory.at(newest);
-      row.reverse();
-      key.set(row.bytes(), row.keyStart(), row.keyLength());
-      stillWorking.run();
-      do {
-        value.set(row.bytes(), row.valueStart(), row.valueLength());
-        next.take(key, value);
-      } while (row.advance());
-    }
-    inMemory.clear();
-    bytes = 0;
-  }
-
-  /** Empties {@code files}. Of equal keys, the earlier run's come first. */
-  private void merge(List<RowFile> files, RowTaker next) throws IOException {
-    List<RowFile.Cursor> cursors = new ArrayList<>();
-    Queue<Integer> least =
-        new PriorityQueue<>(
-            Comparator.<Integer, BytesWritable>comparing(run -> cursors.get(run).key)
-                .thenComparingInt(run -> run));
-    for (RowFile file : files) {
-      RowFile.Cursor cursor = file.new Cursor();
-      cursors.add(cursor);
-      if (cursor.next()) {
-        least.add(cursors.size() - 1);
+  private RowSource withSignsOfLife(RowSource rows) {
+    return (key, value) -> {
+      if (rowsRead++ % ROWS_BETWEEN_SIGNS_OF_LIFE == 0) {
+        stillWorking.run();
       }
-    }
-    BytesWritable key = new BytesWritable();
-    for (Integer run = least.poll(); run != null; run = least.poll()) {
-      RowFile.Cursor cursor = cursors.get(run);
-      key.set(cursor.key);
-      stillWorking.run();
-      boolean more;
-      do {
-        next.take(key, cursor.value);
-        more = cursor.next();
-      } while (more && cursor.key.equals(key));
-      if (more) {
-        least.add(run);
-      }
-    }
-    files.forEach(IOUtils::closeStream);
-    files.clear();
+      return rows.next(key, value);
+    };
   }
 
   public long rowsSpilled() {
@@ -130,5 +91,43 @@ public final class KeySorter implements RowTaker, Closeable {
   @Override
   public void close() {
     runs.forEach(IOUtils::closeStream);
+  }
+
+  /** Of equal keys, the earlier run's come first. */
+  private static final class Merge implements RowSource {
+    private final List<RowFile.Cursor> cursors = new ArrayList<>();
+    private final Queue<Integer> least =
+        new PriorityQueue<>(
+            Comparator.<Integer, BytesWritable>comparing(run -> cursors.get(run).key)
+                .thenComparingInt(run -> run));
+    private @Nullable Integer current;
+
+    Merge(List<RowFile> runs) throws IOException {
+      for (RowFile run : runs) {
+        RowFile.Cursor cursor = run.new Cursor();
+        cursors.add(cursor);
+        if (cursor.next()) {
+          least.add(cursors.size() - 1);
+        }
+      }
+      current = least.poll();
+    }
+
+    @Override
+    public boolean next(BytesWritable key, BytesWritable value) throws IOException {
+      if (current == null) {
+        return false;
+      }
+      RowFile.Cursor cursor = cursors.get(current);
+      key.set(cursor.key);
+      value.set(cursor.value);
+      if (!cursor.next()) {
+        current = least.poll();
+      } else if (!cursor.key.equals(key)) {
+        least.add(current);
+        current = least.poll();
+      }
+      return true;
+    }
   }
 }

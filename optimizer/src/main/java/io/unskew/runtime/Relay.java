@@ -14,7 +14,7 @@ import org.apache.hadoop.mapred.JobConf;
  * below it. It can also keep a partial aggregation below it from giving up, which Hive 3 decides by
  * a setting and not by the plan.
  */
-public final class Relay extends AddedOperator<Relay.Desc> {
+public final class Relay extends PassingOperator<Relay.Desc> {
   private static final long serialVersionUID = 1L;
 
   Relay() {}
@@ -27,16 +27,6 @@ public final class Relay extends AddedOperator<Relay.Desc> {
   protected void initializeChildren(Configuration task) throws HiveException {
     super.initializeChildren(
         conf.keepsAggregating ? HiveSettings.neverGivingUp(new JobConf(task)) : task);
-  }
-
-  @Override
-  public void process(Object rows, int tag) throws HiveException {
-    childOperatorsArray[0].process(rows, 0);
-  }
-
-  @Override
-  public void setNextVectorBatchGroupStatus(boolean isLastOfItsKey) throws HiveException {
-    childOperatorsArray[0].setNextVectorBatchGroupStatus(isLastOfItsKey);
   }
 
   /** What it is for. */

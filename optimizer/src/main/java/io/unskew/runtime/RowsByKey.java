@@ -3,12 +3,9 @@ package io.unskew.runtime;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.io.BytesWritable;
-import org.apache.hadoop.util.IndexedSortable;
-import org.apache.hadoop.util.QuickSort;
 import org.apache.tez.runtime.library.api.KeyValueReader;
 import org.jspecify.annotations.Nullable;
 
@@ -137,36 +134,5 @@ public final class RowsByKey {
         addresses[cell] = oldAddresses[old];
       }
     }
-  }
-
-  /** The addresses of the keys' first rows, in the order of the keys' bytes. */
-  long[] inKeyOrder() {
-    long[] firsts = Arrays.stream(addresses).filter(address -> address != StoredRow.NONE).toArray();
-    StoredRow other = new StoredRow();
-    IndexedSortable byKey =
-        new IndexedSortable() {
-          @Override
-          public int compare(int i, int j) {
-            other.moveTo(pages, firsts[j]);
-            return at(firsts[i]).compareKey(other.bytes(), other.keyStart(), other.keyLength());
-          }
-
-          @Override
-          public void swap(int i, int j) {
-            long first = firsts[i];
-            firsts[i] = firsts[j];
-            firsts[j] = first;
-          }
-        };
-    if (firsts.length > 1) {
-      new QuickSort().sort(byKey, 0, firsts.length);
-    }
-    return firsts;
-  }
-
-  /** In a view that the next call moves. */
-  StoredRow at(long address) {
-    found.moveTo(pages, address);
-    return found;
   }
 }

@@ -66,23 +66,10 @@ public final class StoredRow {
     return page.getLong(start) != NONE;
   }
 
-  /** Turns the key's rows round, from this one on, and moves to the one that is then first. */
-  void reverse() {
-    long previous = NONE;
-    for (long next = address; next != NONE; previous = address) {
-      moveTo(pages, next);
-      next = page.getLong(start);
-      page.putLong(start, previous);
-    }
-  }
-
   boolean hasKey(BytesWritable key) {
-    return compareKey(key.getBytes(), 0, key.getLength()) == 0;
-  }
-
-  int compareKey(byte[] other, int otherStart, int otherLength) {
     return WritableComparator.compareBytes(
-        bytes(), keyStart(), keyLength(), other, otherStart, otherLength);
+            bytes(), keyStart(), keyLength(), key.getBytes(), 0, key.getLength())
+        == 0;
   }
 
   /** A row's bytes never change, so a batch may point at them. */

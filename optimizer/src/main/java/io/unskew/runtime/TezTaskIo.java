@@ -1,10 +1,14 @@
 package io.unskew.runtime;
 
+import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Collections;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.tez.KeyValuesAdapter;
+import org.apache.hadoop.hive.ql.exec.tez.ReduceRecordSource;
 import org.apache.hadoop.hive.ql.exec.tez.TezContext;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.common.counters.TezCounter;
@@ -44,6 +48,14 @@ public final class TezTaskIo {
 
   public static KeySorter newSorter(long maxBytes) {
     return new KeySorter(Math.min(maxBytes, spareHeap()), disks(), task()::notifyProgress);
+  }
+
+  /**
+   * Puts something between a reducer and the records of its only input. The last one put there is
+   * nearest to the reducer.
+   */
+  public static void wrapReader(UnaryOperator<KeyValuesAdapter> wrapper) {
+    TaskInternals.wrapReader((ReduceRecordSource) context().getRecordSources()[0], wrapper);
   }
 
   /** Waits for the rows that a vertex sends to this task. */

@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -115,6 +116,11 @@ public final class FeedSampler {
     }
     if (cause instanceof NoSample) {
       throw (NoSample) cause;
+    }
+    for (Throwable each = cause; each != null; each = each.getCause()) {
+      if (each instanceof AccessControlException) {
+        throw new NoSample(Refusal.NOT_AUTHORIZED);
+      }
     }
     throw new HiveException(cause);
   }

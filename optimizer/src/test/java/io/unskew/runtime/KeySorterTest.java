@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -28,14 +29,52 @@ class KeySorterTest {
         sorter.take(
             new BytesWritable(key.getBytes(UTF_8)), new BytesWritable((" " + row).getBytes(UTF_8)));
       }
-      sorter.drainInto(
-          (key, value) ->
-              sorted.add(
-                  new String(key.copyBytes(), UTF_8) + new String(value.copyBytes(), UTF_8)));
+      sorter
+          .sorted()
+          .drainInto(
+              (key, value) ->
+                  sorted.add(
+                      new String(key.copyBytes(), UTF_8) + new String(value.copyBytes(), UTF_8)));
       assertThat(sorter.rowsSpilled()).isEqualTo(maxBytes == Long.MAX_VALUE ? 0 : rows.size());
     }
     rows.sort(Comparator.comparing(row -> row.substring(0, row.indexOf(' '))));
     assertThat(sorted).isEqualTo(rows);
     assertThat(disk).isEmptyDirectory();
+  }
+
+  /**
+   * Long shared prefixes, zero and high bytes, keys that are prefixes of others, and a row wider
+   * than a page.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 47, 49, 5000})
+  void ordersAnyBytesAsTheShuffleDoes(int size, @TempDir File disk) throws IOException {
+    SplittableRandom random = new SplittableRandom(size);
+    byte[] alphabet = {0, 0, 1, 8, 127, -128, -1};
+    List<List<BytesWritable>> rows = new ArrayList<>();
+    List<List<BytesWritable>> sorted = new ArrayList<>();
+    try (KeySorter sorter =
+        new KeySorter(Long.MAX_VALUE, new LocalDisks(disk.toString()), () -> {})) {
+      for (int row = 0; row < size; row++) {
+        byte[] key = new byte[row == 40 ? 200_000 : random.nextInt(24)];
+        for (int i = Math.max(0, key.length - random.nextInt(10)); i < key.length; i++) {
+          key[i] = alphabet[random.nextInt(alphabet.length)];
+        }
+        rows.add(
+            Arrays.asList(new BytesWritable(key), new BytesWritable(("" + row).getBytes(UTF_8))));
+        sorter.take(rows.get(row).get(0), rows.get(row).get(1));
+      }
+      sorter
+          .sorted()
+          .drainInto(
+              (key, value) ->
+                  sorted.add(
+                      Arrays.asList(
+                          new BytesWritable(key.copyBytes()),
+                          new BytesWritable(value.copyBytes()))));
+    }
+
+    rows.sort(Comparator.comparing(row -> row.get(0)));
+    assertThat(sorted).isEqualTo(rows);
   }
 }

@@ -9,8 +9,21 @@ import java.util.List;
  * depends on an order, that order has no ties.
  */
 final class Step {
-  static final List<String> REMEDIES =
-      List.of("split", "limit", "ranges", "stages", "outer_salt", "write");
+  /** A kind is named after its remedy, unless {@link #SALTED} has it. */
+  static final List<String> KINDS =
+      List.of(
+          "split",
+          "limit",
+          "ranges",
+          "stages",
+          "outer_salt",
+          "write",
+          "salt",
+          "bypass",
+          "many-to-many",
+          "in the join's reducer");
+
+  private static final List<String> SALTED = KINDS.subList(8, 10);
 
   private static final List<String> SWITCHES =
       List.of(
@@ -21,6 +34,7 @@ final class Step {
           "hive.optimize.topnkey=false",
           "hive.tez.auto.reducer.parallelism=true");
 
+  final String kind;
   final String remedy;
   final String sql;
   final String[] settings;
@@ -31,30 +45,45 @@ final class Step {
   /** Whether it calls the function that loses a scan's output while the reducers run. */
   final boolean reruns;
 
+  private final List<String> ownSettings = new ArrayList<>();
   private final Dice dice;
   private final String facts;
   private final String dimension;
   private final String key;
+  private final String largest;
+
+  /** Complex columns that the rows carry along, after a comma; mostly none. */
+  private final String luggage;
 
   Step(long seed, World world, List<String> keyValues) {
     dice = new Dice(seed);
-    remedy = REMEDIES.get((int) (seed % REMEDIES.size()));
+    kind = KINDS.get((int) (seed % KINDS.size()));
+    remedy = SALTED.contains(kind) ? "salt" : kind;
+    largest = world.database + ".t0";
     facts = world.database + ".facts";
     dimension = world.database + ".t" + dice.between(1, World.TABLES - 1);
     key = dice.pick("a", "a", "nullif(v, 0)", "nullif(v, 2), a");
-    reruns = seed % 5 < 2;
+    reruns = seed % 7 < 3;
+    luggage = dice.pick("", "", "", ", tags", ", counts, place");
+    if (remedy.matches("salt|bypass")) {
+      ownSettings.add("unskew.remedy=" + remedy);
+    }
     String hint =
         dice.chance(0.15)
             ? "/* SKEWJOIN(facts(a)(('%s'), (NULL))) */ ".formatted(dice.pick(keyValues))
             : "";
     sql =
         hint
-            + switch (remedy) {
+            + switch (kind) {
+              case "salt", "bypass" ->
+                  maybeWritten(join("f.a", dice.pick("", "LEFT ", "LEFT SEMI ")));
+              case "many-to-many" -> pairs();
+              case "in the join's reducer" -> keyedTail();
               case "split" -> join("same(f.a)", dice.pick("", "", "LEFT ", "LEFT SEMI "));
               case "outer_salt" -> join("f.a", dice.pick("RIGHT ", "FULL "));
-              case "limit" -> firstRows();
-              case "ranges" -> window();
-              case "stages" -> groups();
+              case "limit" -> maybeWritten(firstRows());
+              case "ranges" -> maybeWritten(window());
+              case "stages" -> maybeWritten(groups());
               default -> write();
             };
     List<String> chosen = new ArrayList<>(List.of(Clicks.MANY_TASKS));
@@ -66,6 +95,7 @@ final class Step {
             "hive.optimize.sort.dynamic.partition.threshold=1",
             "hive.optimize.sort.dynamic.partition=true",
             "tez.runtime.shuffle.fetch.failures.limit=1"));
+    chosen.addAll(ownSettings);
     SWITCHES.stream().filter(each -> dice.chance(0.2)).forEach(chosen::add);
     settings = chosen.toArray(String[]::new);
   }
@@ -75,14 +105,53 @@ final class Step {
     return reruns ? "sabotage(%s)".formatted(value) : value;
   }
 
-  private String join(String factKey, String kind) {
-    boolean onlyTested = kind.contains("SEMI");
-    return "SELECT %s, f.a%s FROM %s f %sJOIN %s d ON %s %s d.a%s"
+  private String maybeWritten(String query) {
+    if (dice.chance(0.75)) {
+      return query;
+    }
+    setUp.add("DROP TABLE IF EXISTS drawn");
+    // Or no remedy would cut so small a table into parts.
+    ownSettings.add("hive.merge.smallfiles.avgsize=0");
+    return "CREATE TABLE drawn STORED AS "
+        + dice.pick("ORC", "PARQUET", "SEQUENCEFILE")
+        + " AS "
+        + query;
+  }
+
+  private String pairs() {
+    return "SELECT f.v, %s, sum(f.id * 7L + coalesce(d.id, -1)) FROM (SELECT * FROM %s WHERE id %% 4 = 0) f %sJOIN %s d ON f.v = nullif(d.v, 1)%s GROUP BY f.v"
+        .formatted(
+            last("count(*)"),
+            facts,
+            dice.pick("", "LEFT "),
+            largest,
+            dice.pick("", " AND f.id < d.id * 2"));
+  }
+
+  private String keyedTail() {
+    ownSettings.addAll(List.of(Clicks.MERGED_SHUFFLES));
+    ownSettings.add("hive.cbo.enable=false");
+    String from =
+        " FROM (SELECT f.*, d.id other FROM %s f %sJOIN (SELECT * FROM %s WHERE id < 3) d ON f.v = d.v) j"
+            .formatted(facts, dice.pick("", "LEFT "), dimension);
+    return dice.chance(0.5)
+        ? "SELECT v, " + last("count(*)") + ", sum(price), min(other)" + from + " GROUP BY v"
+        : "SELECT id, other, "
+            + last("count(sparse) OVER w")
+            + ", sum(price) OVER w"
+            + luggage
+            + from
+            + " WINDOW w AS (PARTITION BY v)";
+  }
+
+  private String join(String factKey, String type) {
+    boolean onlyTested = type.contains("SEMI");
+    return "SELECT %s n, f.a%s FROM %s f %sJOIN %s d ON %s %s d.a%s"
         .formatted(
             onlyTested ? "f.id" : last("coalesce(f.id, -d.id)"),
-            onlyTested ? "" : ", d.id, d.b",
+            luggage + (onlyTested ? "" : ", d.id, d.b"),
             facts,
-            kind,
+            type,
             dimension,
             factKey,
             dice.chance(0.2) && !onlyTested ? "<=>" : "=",
@@ -100,9 +169,9 @@ final class Step {
 
   private String firstRows() {
     String function = dice.pick("row_number", "rank", "dense_rank");
-    return "SELECT id, %s FROM (SELECT id, %s() OVER (PARTITION BY %s ORDER BY %s) n FROM %s) t WHERE %s"
+    return "SELECT id, %s FROM (SELECT *, %s() OVER (PARTITION BY %s ORDER BY %s) n FROM %s) t WHERE %s"
         .formatted(
-            last("n"),
+            last("n") + " x" + luggage,
             function,
             key,
             order(!function.equals("row_number") && dice.chance(0.7)),
@@ -136,10 +205,11 @@ final class Step {
               ? List.of("rank()", "dense_rank()", "dense_rank()")
               : List.of("row_number()", "lag(b)", "lag(sparse, 3, -1)", "lead(price, 2)"));
     }
-    return "SELECT id, %s, %s OVER w FROM %s WINDOW w AS (%s ORDER BY %s %s)"
+    return "SELECT id, %s x, %s OVER w y%s FROM %s WINDOW w AS (%s ORDER BY %s %s)"
         .formatted(
             last(dice.pick(functions) + " OVER w"),
             dice.pick(functions),
+            luggage,
             facts,
             dice.chance(0.15) ? "" : "PARTITION BY " + key,
             order(ties),
@@ -147,6 +217,11 @@ final class Step {
   }
 
   private String groups() {
+    if (dice.chance(0.15)) {
+      ownSettings.add("hive.map.aggr=false");
+      return "SELECT %1$s, %2$s x, sum(price) y FROM %3$s GROUP BY %1$s"
+          .formatted(key, last("count(sparse)"), facts);
+    }
     boolean grouped = dice.chance(0.8);
     return "SELECT %s%s, %s, %s FROM %s%s"
         .formatted(
@@ -159,7 +234,7 @@ final class Step {
                 "count(DISTINCT b, v)"),
             dice.pick("sum(price)", "avg(price)", "count(*)", "min(sparse)", "max(b)"),
             facts,
-            grouped ? " GROUP BY " + key : "");
+            grouped ? " GROUP BY " + key + dice.pick("", "", " WITH ROLLUP") : "");
   }
 
   private String write() {

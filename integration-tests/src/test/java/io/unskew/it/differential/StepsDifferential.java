@@ -16,7 +16,7 @@ import java.util.TreeMap;
 public final class StepsDifferential {
   private static final String VERSION = System.getProperty("hive.version", "4.0");
   private static final String RERUN = "after a rerun";
-  private static final int STEPS_PER_WORLD = 2 * Step.REMEDIES.size();
+  private static final int STEPS_PER_WORLD = 2 * Step.KINDS.size();
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -44,7 +44,7 @@ public final class StepsDifferential {
     }
     System.out.println("Differential test of steps: " + tally);
     assertThat(failures).isEmpty();
-    assertThat(tally).containsKeys(Step.REMEDIES.toArray(String[]::new)).containsKey(RERUN);
+    assertThat(tally).containsKeys(Step.KINDS.toArray(String[]::new)).containsKey(RERUN);
   }
 
   /** The embedded metastores of Hive 4.1 and later cannot keep column statistics. */
@@ -96,10 +96,13 @@ public final class StepsDifferential {
     boolean fired =
         step.remedy.matches("split|write")
             ? !hooked.splitVertices().isEmpty()
-            : hooked.counter("ROWS_SPREAD") + hooked.counter("ROWS_DROPPED") > 0
+            : hooked.counter("ROWS_SPREAD")
+                        + hooked.counter("ROWS_DROPPED")
+                        + hooked.counter("ROWS_BYPASSED")
+                    > 0
                 && hooked.audit().stream()
                     .anyMatch(entry -> entry.path("remedy").asText().equals(step.remedy));
-    tally.merge(fired ? step.remedy : "no " + step.remedy, 1, Integer::sum);
+    tally.merge(fired ? step.kind : "no " + step.kind, 1, Integer::sum);
     if (fired && hooked.tasks().stream().anyMatch(task -> !task.attempt().endsWith("_0"))) {
       tally.merge(RERUN, 1, Integer::sum);
     }

@@ -58,13 +58,13 @@ final class World {
 
   /**
    * Adds the table {@code facts}: t0 three times over, in eight files, with two columns to
-   * aggregate.
+   * aggregate and three complex ones.
    */
   List<String> facts() {
     return List.of(
-        "CREATE TABLE %s.facts (id INT, a %s, b %s, v INT, sparse INT, price DECIMAL(9,2)) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC"
+        "CREATE TABLE %s.facts (id INT, a %s, b %s, v INT, sparse INT, price DECIMAL(9,2), tags ARRAY<STRING>, counts MAP<STRING,INT>, place STRUCT<x:INT,y:STRING>) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC"
             .formatted(database, typeOfA.get(0), typeOfB.get(0)),
-        "INSERT INTO %1$s.facts SELECT id * 3 + j, a, b, IF(id %% 5 < 3, 0, v), IF(id %% 97 < 2, id, NULL), (id * 7 + j) %% 53 / 4 FROM %1$s.t0 LATERAL VIEW explode(array(0, 1, 2)) t AS j"
+        "INSERT INTO %1$s.facts SELECT id * 3 + j, a, b, IF(id %% 5 < 3, 0, v), IF(id %% 97 < 2, id, NULL), (id * 7 + j) %% 53 / 4, split(repeat('t,', id %% 3), ','), map('v', v), named_struct('x', nullif(j, 1), 'y', string(id)) FROM %1$s.t0 LATERAL VIEW explode(array(0, 1, 2)) t AS j"
             .formatted(database));
   }
 

@@ -1,7 +1,7 @@
 package io.unskew.it.faults;
 
 import io.unskew.hive.Wiring;
-import io.unskew.runtime.join.RowPacker;
+import io.unskew.runtime.block.RowPacker;
 import io.unskew.runtime.route.RoutingOperator;
 import java.util.ArrayList;
 import java.util.Collections;

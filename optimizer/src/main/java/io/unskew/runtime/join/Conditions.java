@@ -2,6 +2,7 @@ package io.unskew.runtime.join;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.unskew.runtime.ShuffledRow;
 import io.unskew.runtime.StoredRow;
 import java.util.List;
 import java.util.Objects;

@@ -4,6 +4,7 @@ import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.KeySorter;
 import io.unskew.runtime.RowTaker;
 import io.unskew.runtime.TezTaskIo;
+import io.unskew.runtime.block.RowBlock;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -98,7 +99,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   @Override
   protected void closeOp(boolean abort) throws HiveException {
     try (HybridJoin join = hybrid;
-        KeySorter sorted = sorter) {
+        KeySorter inKeyOrder = sorter) {
       RowBlock.Unpacker rows = bigRows;
       // A container keeps its operators for its next task.
       sorter = null;
@@ -106,11 +107,13 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
       bigRows = null;
       if (join != null && rows != null && !abort) {
         TezTaskIo.addToRowsReadFrom(conf.bigFrom, rows.rowsBeyondBlocks());
-        if (sorted != null) {
-          sorted.drainInto(join::join);
+        if (inKeyOrder != null) {
+          inKeyOrder.sorted().drainInto(join::join);
         }
         join.joinSpilledRows();
-        count("ROWS_SPILLED", join.rowsSpilled() + (sorted == null ? 0 : sorted.rowsSpilled()));
+        count(
+            "ROWS_SPILLED",
+            join.rowsSpilled() + (inKeyOrder == null ? 0 : inKeyOrder.rowsSpilled()));
       }
     } catch (IOException e) {
       throw new HiveException(e);

@@ -1,6 +1,7 @@
 package io.unskew.runtime.join;
 
 import io.unskew.runtime.StoredRow;
+import io.unskew.runtime.block.RowBlock;
 import java.io.IOException;
 import org.apache.hadoop.io.BytesWritable;
 

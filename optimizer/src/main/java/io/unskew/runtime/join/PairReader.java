@@ -3,6 +3,7 @@ package io.unskew.runtime.join;
 import static java.util.Collections.emptyList;
 import static java.util.Objects.requireNonNull;
 
+import io.unskew.runtime.ShuffledRow;
 import io.unskew.runtime.StoredRow;
 import java.util.ArrayList;
 import java.util.Arrays;

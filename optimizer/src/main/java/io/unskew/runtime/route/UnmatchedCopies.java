@@ -130,7 +130,7 @@ public final class UnmatchedCopies extends AddedOperator<UnmatchedCopies.Desc> {
               task.getVertexParallelism())
           .sign(rows, all)) {
         Reports reports = new Reports();
-        all.drainInto(reports);
+        all.sorted().drainInto(reports);
         reports.emit();
       }
     }

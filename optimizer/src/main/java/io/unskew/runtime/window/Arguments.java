@@ -1,50 +1,31 @@
 package io.unskew.runtime.window;
 
-import static java.util.stream.Collectors.joining;
-
-import io.unskew.hive.TaskInternals;
+import io.unskew.runtime.ShuffledRow;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.ExprNodeEvaluator;
 import org.apache.hadoop.hive.ql.exec.ExprNodeEvaluatorFactory;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.serde2.AbstractSerDe;
-import org.apache.hadoop.hive.serde2.SerDeException;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
-import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorFactory;
-import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.io.BytesWritable;
+import org.jspecify.annotations.Nullable;
 
 /** Computes the arguments of a window's functions from a serialized row. */
 final class Arguments {
-  private final AbstractSerDe keys;
-  private final AbstractSerDe values;
-  private final boolean readsKeys;
-  private final boolean readsValues;
-  private final Object[] row = new Object[2];
+  private final ShuffledRow shuffled;
+  private @Nullable Object row;
   private final List<List<ExprNodeEvaluator<?>>> evaluators = new ArrayList<>();
   private final ObjectInspector[][] inspectors;
   private final Object[][] computed;
 
   Arguments(List<List<ExprNodeDesc>> ofFunctions, RangeRouter.Desc window, Configuration conf)
       throws HiveException {
-    keys = TaskInternals.serDeOf(window.key, conf);
-    values = TaskInternals.serDeOf(window.value, conf);
-    String columns =
-        ofFunctions.stream()
-            .flatMap(List::stream)
-            .map(ExprNodeDesc::getExprString)
-            .collect(joining(" "));
-    readsKeys = columns.contains("KEY.");
-    readsValues = columns.contains("VALUE.");
+    shuffled = new ShuffledRow(window.key, window.value, conf);
     inspectors = new ObjectInspector[ofFunctions.size()][];
     computed = new Object[ofFunctions.size()][];
-    StructObjectInspector inspector =
-        ObjectInspectorFactory.getStandardStructObjectInspector(
-            Arrays.asList("KEY", "VALUE"), Arrays.asList(inspectorOf(keys), inspectorOf(values)));
+
     for (int function = 0; function < computed.length; function++) {
       List<ExprNodeDesc> arguments = ofFunctions.get(function);
       evaluators.add(new ArrayList<>());
@@ -52,17 +33,10 @@ final class Arguments {
       computed[function] = new Object[arguments.size()];
       for (int i = 0; i < arguments.size(); i++) {
         ExprNodeEvaluator<?> evaluator = ExprNodeEvaluatorFactory.get(arguments.get(i));
-        inspectors[function][i] = evaluator.initialize(inspector);
+        inspectors[function][i] = evaluator.initialize(shuffled.inspector());
+        shuffled.prepareFor(arguments.get(i));
         evaluators.get(function).add(evaluator);
       }
-    }
-  }
-
-  private static ObjectInspector inspectorOf(AbstractSerDe serDe) throws HiveException {
-    try {
-      return serDe.getObjectInspector();
-    } catch (SerDeException e) {
-      throw new HiveException(e);
     }
   }
 
@@ -71,12 +45,7 @@ final class Arguments {
   }
 
   void read(BytesWritable key, BytesWritable value) throws HiveException {
-    try {
-      row[0] = readsKeys ? keys.deserialize(key) : null;
-      row[1] = readsValues ? values.deserialize(value) : null;
-    } catch (SerDeException e) {
-      throw new HiveException(e);
-    }
+    row = shuffled.read(key, value);
   }
 
   /** For the row that was read last. */

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.exec.tez.ReduceRecordSource;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -86,9 +85,7 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
           conf.batchColumns == null
               ? new WindowOutput.OfRows(conf.carried, (StructObjectInspector) inputObjInspectors[0])
               : new WindowOutput.OfBatches(conf.carried, conf.batchColumns);
-      TaskInternals.wrapReader(
-          (ReduceRecordSource) TezTaskIo.context().getRecordSources()[0],
-          records -> new RangeReader(records, this));
+      TezTaskIo.wrapReader(records -> RangeReader.around(records, this));
     }
   }
 

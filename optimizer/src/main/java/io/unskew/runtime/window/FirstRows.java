@@ -1,5 +1,6 @@
 package io.unskew.runtime.window;
 
+import io.unskew.runtime.HeldRow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

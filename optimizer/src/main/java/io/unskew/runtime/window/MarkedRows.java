@@ -92,7 +92,8 @@ final class MarkedRows {
   static int read(
       BytesWritable recordKey,
       BytesWritable recordValue,
-      HeldRow row,
+      BytesWritable key,
+      BytesWritable value,
       LazyBinaryUtils.VInt number) {
     LazyBinaryUtils.readVInt(recordValue.getBytes(), 0, number);
     int mark = number.value;
@@ -100,11 +101,11 @@ final class MarkedRows {
     LazyBinaryUtils.readVInt(recordValue.getBytes(), header, number);
     header += number.length;
     int keyLength = number.value / 2;
-    row.key.set(recordKey.getBytes(), 0, keyLength);
+    key.set(recordKey.getBytes(), 0, keyLength);
     if (number.value % 2 == 1) {
-      row.value.set(recordKey.getBytes(), keyLength, recordKey.getLength() - keyLength);
+      value.set(recordKey.getBytes(), keyLength, recordKey.getLength() - keyLength);
     } else {
-      row.value.set(recordValue.getBytes(), header, recordValue.getLength() - header);
+      value.set(recordValue.getBytes(), header, recordValue.getLength() - header);
     }
     return mark;
   }

@@ -2,6 +2,7 @@ package io.unskew.runtime.window;
 
 import static java.util.Collections.emptyList;
 
+import io.unskew.runtime.HeldRow;
 import io.unskew.runtime.RowCodec;
 import io.unskew.runtime.route.Salt;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.unskew.runtime.window;
 
+import io.unskew.runtime.HeldRow;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

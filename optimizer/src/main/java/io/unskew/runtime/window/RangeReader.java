@@ -1,37 +1,21 @@
 package io.unskew.runtime.window;
 
+import io.unskew.runtime.GroupedRows;
+import io.unskew.runtime.RowSource;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.NoSuchElementException;
 import org.apache.hadoop.hive.ql.exec.tez.KeyValuesAdapter;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
 import org.apache.hadoop.io.BytesWritable;
 
-/**
- * Gives a reducer the rows that {@link MarkedRows} hold, grouped by key as Hive expects, and notes
- * each one's mark.
- */
-final class RangeReader implements KeyValuesAdapter {
+/** Reads the rows that {@link MarkedRows} hold, and notes each one's mark. */
+final class RangeReader implements RowSource {
   private final KeyValuesAdapter records;
   private final Listener listener;
   private final LazyBinaryUtils.VInt number = new LazyBinaryUtils.VInt();
-  private final BytesWritable groupKey = new BytesWritable();
-  private final Iterator<Object> rowsOfTheGroup = new Group();
-
-  @SuppressWarnings("UnnecessaryLambda") // Made once, not for each group.
-  private final Iterable<Object> group = () -> rowsOfTheGroup;
-
   private Iterator<Object> recordsOfAKey = Collections.emptyIterator();
-
-  /** The reducer may still be reading one row while the next is looked at. */
-  private HeldRow given = new HeldRow();
-
-  private HeldRow ahead = new HeldRow();
-  private boolean hasRowAhead;
-  private boolean ended;
-  private int markAhead;
+  private int mark;
 
   /** Hears of each record before the reducer gets it. */
   interface Listener {
@@ -40,68 +24,31 @@ final class RangeReader implements KeyValuesAdapter {
     void row(int mark);
   }
 
-  RangeReader(KeyValuesAdapter records, Listener listener) {
+  private RangeReader(KeyValuesAdapter records, Listener listener) {
     this.records = records;
     this.listener = listener;
   }
 
-  private boolean lookAhead() throws IOException {
-    while (!hasRowAhead && !ended) {
+  static KeyValuesAdapter around(KeyValuesAdapter records, Listener listener) {
+    RangeReader rows = new RangeReader(records, listener);
+    return new GroupedRows(rows, () -> listener.row(rows.mark));
+  }
+
+  @Override
+  public boolean next(BytesWritable key, BytesWritable value) throws IOException {
+    while (true) {
       if (recordsOfAKey.hasNext()) {
-        BytesWritable value = (BytesWritable) recordsOfAKey.next();
-        markAhead = MarkedRows.read((BytesWritable) records.getCurrentKey(), value, ahead, number);
-        hasRowAhead = ahead.key.getLength() > 0;
-        if (!hasRowAhead) {
-          listener.totals(MarkedRows.partitionOf(markAhead), ahead.value);
+        BytesWritable marked = (BytesWritable) recordsOfAKey.next();
+        mark = MarkedRows.read((BytesWritable) records.getCurrentKey(), marked, key, value, number);
+        if (key.getLength() > 0) {
+          return true;
         }
+        listener.totals(MarkedRows.partitionOf(mark), value);
       } else if (records.next()) {
         recordsOfAKey = records.getCurrentValues().iterator();
       } else {
-        ended = true;
+        return false;
       }
-    }
-    return hasRowAhead;
-  }
-
-  @Override
-  public boolean next() throws IOException {
-    if (lookAhead()) {
-      groupKey.set(ahead.key);
-    }
-    return hasRowAhead;
-  }
-
-  @Override
-  public Object getCurrentKey() {
-    return groupKey;
-  }
-
-  @Override
-  public Iterable<Object> getCurrentValues() {
-    return group;
-  }
-
-  private final class Group implements Iterator<Object> {
-    @Override
-    public boolean hasNext() {
-      try {
-        return lookAhead() && groupKey.equals(ahead.key);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    @Override
-    public Object next() {
-      if (!hasNext()) {
-        throw new NoSuchElementException();
-      }
-      HeldRow row = ahead;
-      ahead = given;
-      given = row;
-      hasRowAhead = false;
-      listener.row(markAhead);
-      return row.value;
     }
   }
 }

@@ -1,7 +1,8 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime;
 
 import io.unskew.hive.TaskInternals;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -17,14 +18,15 @@ import org.apache.hadoop.io.BytesWritable;
  * A serialized row as a reducer's operators see it, with the columns {@code KEY.x} and {@code
  * VALUE.x}.
  */
-final class ShuffledRow {
+public final class ShuffledRow {
   private final Deserializer keys;
   private final Deserializer values;
   private final ObjectInspector inspector;
   private final Object[] row = new Object[2];
   private boolean needsTheKey;
+  private boolean needsTheValue;
 
-  ShuffledRow(TableDesc key, TableDesc value, Configuration task) throws HiveException {
+  public ShuffledRow(TableDesc key, TableDesc value, Configuration task) throws HiveException {
     keys = TaskInternals.serDeOf(key, task);
     values = TaskInternals.serDeOf(value, task);
     try {
@@ -37,26 +39,24 @@ final class ShuffledRow {
     }
   }
 
-  ObjectInspector inspector() {
+  public ObjectInspector inspector() {
     return inspector;
   }
 
-  /**
-   * A value's columns are decoded as they are used, but a key only whole, so it is skipped if it
-   * can be.
-   */
-  void prepareFor(ExprNodeDesc expression) {
+  /** Only the key or value that some expression reads is decoded. */
+  public void prepareFor(ExprNodeDesc expression) {
     List<String> columns = expression.getCols();
-    needsTheKey |= columns != null && columns.stream().anyMatch(column -> column.startsWith("KEY"));
+    for (String column : columns == null ? Collections.<String>emptyList() : columns) {
+      needsTheKey |= column.startsWith("KEY");
+      needsTheValue |= column.startsWith("VALUE");
+    }
   }
 
   /** Valid until the next call, and while {@code value} stays as it is. */
-  Object read(BytesWritable key, BytesWritable value) throws HiveException {
+  public Object read(BytesWritable key, BytesWritable value) throws HiveException {
     try {
-      if (needsTheKey) {
-        row[0] = keys.deserialize(key);
-      }
-      row[1] = values.deserialize(value);
+      row[0] = needsTheKey ? keys.deserialize(key) : null;
+      row[1] = needsTheValue ? values.deserialize(value) : null;
       return row;
     } catch (SerDeException e) {
       throw new HiveException(e);

@@ -1,4 +1,4 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime.block;
 
 import io.unskew.runtime.RowTaker;
 import java.io.IOException;
@@ -8,18 +8,18 @@ import org.apache.hadoop.io.BytesWritable;
 /**
  * Serialized rows that cross the shuffle as one record: for each, two lengths, its key and value.
  */
-final class RowBlock {
+public final class RowBlock {
   private static final int MOST_HEADER_BYTES = 10;
 
   private final int capacity;
   private BytesWritable bytes = new BytesWritable();
 
-  RowBlock(int capacity) {
+  public RowBlock(int capacity) {
     this.capacity = capacity;
   }
 
   /** An empty block takes a row of any size. */
-  boolean hasRoomFor(int keyLength, BytesWritable value) {
+  public boolean hasRoomFor(int keyLength, BytesWritable value) {
     return isEmpty() || bytes.getLength() + sizeOf(keyLength, value) <= capacity;
   }
 
@@ -27,7 +27,7 @@ final class RowBlock {
     return MOST_HEADER_BYTES + keyLength + value.getLength();
   }
 
-  void add(byte[] key, int keyLength, BytesWritable value) {
+  public void add(byte[] key, int keyLength, BytesWritable value) {
     if (isEmpty()) {
       bytes.setCapacity(Math.max(capacity, sizeOf(keyLength, value)));
     }
@@ -50,12 +50,12 @@ final class RowBlock {
     return bytes.getCapacity() > capacity;
   }
 
-  BytesWritable bytes() {
+  public BytesWritable bytes() {
     return bytes;
   }
 
   /** Lets go of the memory that one very wide row took. */
-  void clear() {
+  public void clear() {
     if (isOversized()) {
       bytes = new BytesWritable();
     }
@@ -63,7 +63,7 @@ final class RowBlock {
   }
 
   /** Takes blocks apart. */
-  static final class Unpacker {
+  public static final class Unpacker {
     private final BytesWritable key = new BytesWritable();
     private final BytesWritable value = new BytesWritable();
     private final LazyBinaryUtils.VInt keyLength = new LazyBinaryUtils.VInt();
@@ -71,11 +71,11 @@ final class RowBlock {
     private final RowTaker reader;
     private long rowsBeyondBlocks;
 
-    Unpacker(RowTaker reader) {
+    public Unpacker(RowTaker reader) {
       this.reader = reader;
     }
 
-    void unpack(BytesWritable block) throws IOException {
+    public void unpack(BytesWritable block) throws IOException {
       byte[] bytes = block.getBytes();
 
       for (int next = 0; next < block.getLength(); next += valueLength.value) {
@@ -93,7 +93,7 @@ final class RowBlock {
     }
 
     /** What Tez's count of records lacks to be one of rows. */
-    long rowsBeyondBlocks() {
+    public long rowsBeyondBlocks() {
       return rowsBeyondBlocks;
     }
   }

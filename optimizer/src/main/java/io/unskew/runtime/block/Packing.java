@@ -1,4 +1,4 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime.block;
 
 import io.unskew.balance.Hashes;
 import io.unskew.runtime.ArrivalOrder;
@@ -15,13 +15,19 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable> {
   private static final int LARGEST_BLOCK = 32 << 10;
 
   private final OutputCollector<HiveKey, BytesWritable> shuffle;
+  private final boolean wholeKeys;
   private final RowBlock[] blocks;
   private final ArrivalOrder order;
   private final HiveKey noKey = new HiveKey();
   private long rowsBeyondBlocks;
 
-  Packing(int partitions, int taskIndex, OutputCollector<HiveKey, BytesWritable> shuffle) {
+  Packing(
+      int partitions,
+      boolean wholeKeys,
+      int taskIndex,
+      OutputCollector<HiveKey, BytesWritable> shuffle) {
     this.shuffle = shuffle;
+    this.wholeKeys = wholeKeys;
     this.order = new ArrivalOrder(taskIndex);
     this.blocks = new RowBlock[partitions];
     int bytes = Math.max(SMALLEST_BLOCK, Math.min(LARGEST_BLOCK, BYTES_OF_ALL_BLOCKS / partitions));
@@ -32,10 +38,11 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable> {
   public void collect(HiveKey key, BytesWritable value) throws IOException {
     int partition = Hashes.reducerOf(key.hashCode(), blocks.length);
     RowBlock block = blocks[partition];
-    if (!block.hasRoomFor(key.getDistKeyLength(), value)) {
+    int keyLength = wholeKeys ? key.getLength() : key.getDistKeyLength();
+    if (!block.hasRoomFor(keyLength, value)) {
       send(partition);
     }
-    block.add(key.getBytes(), key.getDistKeyLength(), value);
+    block.add(key.getBytes(), keyLength, value);
     rowsBeyondBlocks++;
     if (block.isOversized()) {
       send(partition);

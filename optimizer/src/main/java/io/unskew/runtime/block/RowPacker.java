@@ -1,4 +1,4 @@
-package io.unskew.runtime.join;
+package io.unskew.runtime.block;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +16,7 @@ import org.apache.hadoop.mapred.OutputCollector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs the rows that go to a {@link HashJoin} into blocks.
+ * Packs the rows that go to a hash join or a {@link BlockSorter} into blocks.
  *
  * <p>The edge stays Hive's own sorted one, with its share of the task's memory and its ways of
  * surviving a bad node. But it has fewer records to sort.
@@ -35,7 +35,7 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
   @Override
   protected OutputCollector<HiveKey, BytesWritable> wrap(
       OutputCollector<HiveKey, BytesWritable> shuffle) {
-    blocks = new Packing(conf.partitions, taskIndex(getConfiguration()), shuffle);
+    blocks = new Packing(conf.partitions, conf.wholeKeys, taskIndex(getConfiguration()), shuffle);
     return blocks;
   }
 
@@ -54,7 +54,7 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
     blocks = null;
   }
 
-  /** How many partitions the shuffle has. The join's vertex must be pinned at that. */
+  /** How many partitions the shuffle has. */
   @Explain(
       displayName = "Row Packer",
       explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
@@ -64,8 +64,12 @@ public final class RowPacker extends SinkTap<RowPacker.Desc> {
 
     private final int partitions;
 
-    public Desc(int partitions) {
+    private final boolean wholeKeys;
+
+    /** A join needs only the part of a key that must be equal; a sort needs all of it. */
+    public Desc(int partitions, boolean wholeKeys) {
       this.partitions = partitions;
+      this.wholeKeys = wholeKeys;
       explain("in blocks, unsorted");
     }
   }

@@ -1,0 +1,66 @@
+package io.unskew;
+
+import static java.util.Collections.singletonList;
+
+import io.unskew.edit.Change;
+import io.unskew.edit.DivideAggregation;
+import io.unskew.edit.ShuffleBeforeWindow;
+import io.unskew.hive.CounterLimit;
+import io.unskew.hive.TezGraph;
+import io.unskew.hive.TezSettings;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.KeyedTail;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Stage;
+import io.unskew.rule.Case;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import java.util.Optional;
+
+/**
+ * Gives the GROUP BY or window in a join's own reducer a shuffle of its own, so that the join's
+ * rows may move. It stays only if the join is then changed.
+ */
+final class Regrouping {
+  private final Change change;
+
+  /** A window's new shuffle is as skewed as the join's was, and needs a remedy in its turn. */
+  final Optional<Shuffle> ofAWindow;
+
+  /** Changes the plan. */
+  Regrouping(Case at) throws Refused {
+    Stage stage = at.shuffle.stage();
+    PlanNode join = at.shuffle.node();
+    TezGraph graph = stage.graph().get();
+    KeyedTail tail = KeyedTail.of(at.shuffle);
+    // The rows of one join key would go to many writers.
+    Refusal.SMALL_FILES.unless(at.shuffle.writes().dynamicPartitions().isEmpty());
+    Refusal.COUNTER_LIMIT.unless(new CounterLimit(new TezSettings(at.conf)).allows(graph, 1));
+    int reducers = at.skew.before().reducers();
+    change =
+        new Change(
+            stage,
+            singletonList(
+                tail.isAWindow()
+                    ? new ShuffleBeforeWindow(graph, join, tail, reducers)
+                    : new DivideAggregation(graph, join, tail.operator, reducers, at.conf)));
+    change.apply();
+    try {
+      ofAWindow =
+          stage.consumers().stream()
+              .filter(
+                  root ->
+                      tail.isAWindow() && root.operator().equals(Wiring.parentOf(tail.operator)))
+              .findFirst()
+              .map(root -> new Shuffle(stage, root));
+    } catch (RuntimeException | LinkageError fault) {
+      undo();
+      throw fault;
+    }
+  }
+
+  void undo() {
+    change.undo();
+  }
+}

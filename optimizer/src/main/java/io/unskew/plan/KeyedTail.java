@@ -1,0 +1,72 @@
+package io.unskew.plan;
+
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
+import org.apache.hadoop.hive.ql.plan.ptf.PTFQueryInputDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowTableFunctionDef;
+
+/**
+ * A GROUP BY or a window that runs in a join's reducer, because its key is the join's. It can get a
+ * shuffle of its own.
+ */
+public final class KeyedTail {
+  public final Operator<?> operator;
+
+  private KeyedTail(Operator<?> operator) {
+    this.operator = operator;
+  }
+
+  public static KeyedTail of(Shuffle join) throws Refused {
+    KeyedTail tail = new KeyedTail(Groups.nextStep(join.node().operator()));
+    if (tail.isAWindow()) {
+      Refusal.UNKNOWN_SHAPE.unless(
+          !join.node().work().getVectorMode() && tail.needsOnlyItsPartitions());
+      Groups.checkANewShuffle(join, tail.partitioning());
+    } else {
+      new Groups(join);
+    }
+    return tail;
+  }
+
+  /** Whether nothing else keeps a join's rows from moving. */
+  static boolean follows(Shuffle join, boolean jarIsOnLlap) {
+    try {
+      return join.consumer().tailNeedsKeysTogether()
+          && !Need.below(of(join).operator).isPresent()
+          && (jarIsOnLlap || !join.node().work().getLlapMode())
+          && join.stage()
+              .graph()
+              .filter(
+                  graph ->
+                      graph.mayChangeItsTasks(join.node().work())
+                          && graph.hasOnlySortedShuffles(join.node().work()))
+              .isPresent();
+    } catch (Refused cannot) {
+      return false;
+    }
+  }
+
+  public boolean isAWindow() {
+    return Window.definitionOf(operator).isPresent();
+  }
+
+  /** Of a window. */
+  public List<ExprNodeDesc> partitioning() {
+    return Window.nodesOf(Window.definitionOf(operator).get().getPartition().getExpressions());
+  }
+
+  /** A join's shuffle sorts by nothing but its key, so Hive merges no window that needs more. */
+  private boolean needsOnlyItsPartitions() {
+    WindowTableFunctionDef window = Window.definitionOf(operator).get();
+    List<ExprNodeDesc> partitioning = partitioning();
+    return window.getInput() instanceof PTFQueryInputDef
+        && partitioning.stream().allMatch(ExprNodeColumnDesc.class::isInstance)
+        && Window.nodesOf(window.getOrder().getExpressions()).stream()
+            .allMatch(order -> ExprNodeDescUtils.indexOf(order, partitioning) >= 0);
+  }
+}

@@ -63,14 +63,23 @@ public final class EmbeddedHive {
 
   /** Opens a session with settings that must be there from its start, such as its authorizer. */
   public HiveSession openSession(String user, Map<String, String> settings) {
-    HiveConf conf = new HiveConf();
-    settings.forEach(conf::set);
-    return new HiveSession(conf, user);
+    return new HiveSession(confWith(settings), user);
   }
 
   /** Starts a HiveServer2 on a free loopback port. */
   public EmbeddedServer startServer() {
-    return EmbeddedServer.start(new HiveConf());
+    return startServer(Map.of(), "");
+  }
+
+  /** With settings of its own, and what a client must then add to its URL. */
+  public EmbeddedServer startServer(Map<String, String> settings, String urlParameters) {
+    return EmbeddedServer.start(confWith(settings), urlParameters);
+  }
+
+  private static HiveConf confWith(Map<String, String> settings) {
+    HiveConf conf = new HiveConf();
+    settings.forEach(conf::set);
+    return conf;
   }
 
   /** The Tez tasks that finish from now on. */

@@ -18,15 +18,16 @@ public final class EmbeddedServer implements AutoCloseable {
   private final HiveServer2 server = new HiveServer2();
   private final String url;
 
-  private EmbeddedServer(int port) {
-    this.url = "jdbc:hive2://127.0.0.1:" + port + "/default";
+  private EmbeddedServer(int port, String urlParameters) {
+    this.url = "jdbc:hive2://127.0.0.1:" + port + "/default" + urlParameters;
   }
 
-  static EmbeddedServer start(HiveConf conf) {
+  static EmbeddedServer start(HiveConf conf, String urlParameters) {
     try {
       int port = freePort();
       conf.setInt("hive.server2.thrift.port", port);
-      EmbeddedServer started = new EmbeddedServer(port);
+      conf.setInt("hive.server2.thrift.http.port", port);
+      EmbeddedServer started = new EmbeddedServer(port, urlParameters);
       started.server.init(conf);
       started.server.start();
       started.awaitConnection();

@@ -9,6 +9,7 @@ import io.unskew.it.TestHive;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -19,9 +20,13 @@ final class Client implements AutoCloseable {
   private final TestHive hive;
   private final Connection connection;
 
-  Client(TestHive hive, EmbeddedServer server, String user) throws SQLException {
+  Client(TestHive hive, Connection connection) {
     this.hive = hive;
-    this.connection = server.connect(user);
+    this.connection = connection;
+  }
+
+  Client(TestHive hive, EmbeddedServer server, String user) throws SQLException {
+    this(hive, server.connect(user));
   }
 
   Client(TestHive hive, String user) throws SQLException {
@@ -51,6 +56,17 @@ final class Client implements AutoCloseable {
     String mode = run("SET unskew.mode").text();
     Outcome stock = set("unskew.mode=off").run(sql);
     return new Comparison(stock, set(mode.contains("=") ? mode : "unskew.mode=on").run(sql));
+  }
+
+  /** Returns whether the cancellation came in time. */
+  boolean cancelAfter(Duration delay, String sql) throws SQLException, InterruptedException {
+    try (HiveStatement statement = (HiveStatement) connection.createStatement()) {
+      statement.executeAsync(sql);
+      Thread.sleep(delay.toMillis());
+      boolean isRunning = statement.hasMoreLogs();
+      statement.cancel();
+      return isRunning;
+    }
   }
 
   @Override

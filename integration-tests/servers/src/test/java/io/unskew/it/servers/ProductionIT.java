@@ -55,12 +55,16 @@ class ProductionIT {
     }
   }
 
-  private interface Work {
-    void run(Client client, int session) throws SQLException;
+  interface Work {
+    void run(Client client, int session) throws SQLException, InterruptedException;
   }
 
   @BeforeAll
   static void start() throws IOException, InterruptedException {
+    hive = open(SESSIONS);
+  }
+
+  static TestHive open(int sessions) throws IOException, InterruptedException {
     Map<String, String> site = Templates.site("hive-site-production.xml", "hive-site-access.xml");
     site.merge(
         "hive.semantic.analyzer.hook",
@@ -69,9 +73,9 @@ class ProductionIT {
     site.put("unskew.admin.llap.installed", "true");
     site.put("hive.driver.parallel.compilation", "true");
     // Left to grow, Hive's pool would keep a metastore connection open in each of 100 threads.
-    site.put("hive.server2.async.exec.threads", String.valueOf(SESSIONS));
+    site.put("hive.server2.async.exec.threads", String.valueOf(sessions));
     site.putAll(Metric.JMX_ONLY);
-    hive = Llap.open(site);
+    return Llap.open(site);
   }
 
   @Test
@@ -155,7 +159,7 @@ class ProductionIT {
     assertThat(Heap.bytesOf("io.unskew.") - bytes).isLessThan(16L * STATEMENTS);
   }
 
-  private static List<String> threadsOutsideHivesPools() {
+  static List<String> threadsOutsideHivesPools() {
     return Thread.getAllStackTraces().keySet().stream()
         .map(Thread::getName)
         .filter(name -> !name.startsWith("HiveServer2-"))
@@ -182,12 +186,12 @@ class ProductionIT {
     return clients;
   }
 
-  private static void runAtOnceAndClose(List<Client> clients, Work work) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(SESSIONS);
-    CyclicBarrier together = new CyclicBarrier(SESSIONS);
+  static void runAtOnceAndClose(List<Client> clients, Work work) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(clients.size());
+    CyclicBarrier together = new CyclicBarrier(clients.size());
     try {
       List<Callable<Integer>> sessions = new ArrayList<>();
-      for (int i = 0; i < SESSIONS; i++) {
+      for (int i = 0; i < clients.size(); i++) {
         int session = i;
         sessions.add(
             () -> {

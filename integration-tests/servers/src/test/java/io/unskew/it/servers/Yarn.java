@@ -21,6 +21,11 @@ final class Yarn {
 
   /** Starts the cluster, which ends with this JVM, and returns the settings that Hive needs. */
   static Map<String, String> start(int nodes) throws IOException {
+    return start(nodes, Map.of());
+  }
+
+  /** {@code more} goes to the cluster and to Hive alike. */
+  static Map<String, String> start(int nodes, Map<String, String> more) throws IOException {
     Path home = Files.createTempDirectory(Path.of("").toAbsolutePath(), "yarn");
     Configuration conf = new Configuration();
     TestHive.settings(
@@ -38,6 +43,7 @@ final class Yarn {
             "yarn.scheduler.capacity.root.default.capacity=100",
             "yarn.scheduler.capacity.maximum-am-resource-percent=1")
         .forEach(conf::set);
+    more.forEach(conf::set);
     MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, home.resolve("hdfs").toFile()).build();
     hdfs.waitActive();
     MiniYARNCluster yarn = new MiniYARNCluster("unskew", nodes, 1, 1);
@@ -45,6 +51,7 @@ final class Yarn {
     yarn.start();
 
     Map<String, String> site = tezOnYarn();
+    site.putAll(more);
     site.putAll(yarn.getConfig().getValByRegex("^yarn\\.resourcemanager\\..*address$"));
     site.put("fs.defaultFS", hdfs.getURI().toString());
     return site;
@@ -52,8 +59,12 @@ final class Yarn {
 
   private static Map<String, String> tezOnYarn() {
     String jvm =
-        "@%s/config/hive-jvm.options -Xmx400m -XX:TieredStopAtLevel=1"
-            .formatted(System.getProperty("root.dir"));
+        "@%s/config/hive-jvm.options -Xmx400m -XX:TieredStopAtLevel=1%s"
+            .formatted(
+                System.getProperty("root.dir"),
+                Kerberos.configuration()
+                    .map(file -> " -D" + Kerberos.CONFIGURATION + "=" + file)
+                    .orElse(""));
     return TestHive.settings(
         "tez.local.mode=false",
         "tez.local.mode.without.network=false",

@@ -86,10 +86,13 @@ final class Overheads {
     progress.step("Probing 10,000 partitions");
     ManyPartitions.create(session, hive.home().resolve("warehouse"));
     budget("10,000 partitions", join.formatted("days", "product"), 1);
+    progress.step("Compiling large plans");
+    String growth = new Growth(session, runner).measure();
+
     progress.step("Timing a row with JMH");
     rows();
     decision();
-    return targets.toString();
+    return targets + "\n" + growth;
   }
 
   /** What an application master does for 10,000 source tasks and 1,009 partitions. */
@@ -117,7 +120,7 @@ final class Overheads {
     targets.atMost("the split's counts and decision, MB", megabytes, 100);
   }
 
-  private void budget(String table, String explain, int samples) throws IOException {
+  private void budget(String table, String explain, int samples) {
     targets.atMost("probe, " + table + ", s", medianProbeSeconds(explain, samples), 0.5);
     targets.atMost("probe's live heap, " + table + ", MB", probeMegabytes(explain), 64);
   }
@@ -186,7 +189,7 @@ final class Overheads {
     }
   }
 
-  private double probeMegabytes(String explain) throws IOException {
+  private double probeMegabytes(String explain) {
     runner.outdateSamples();
     Map<String, String> patient = new HashMap<>(ON);
     patient.put("unskew.probe.timeout.ms", "120000");

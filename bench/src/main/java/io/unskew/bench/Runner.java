@@ -173,12 +173,14 @@ final class Runner {
   }
 
   /** So that every run pays for a whole probe. */
-  void outdateSamples() throws IOException {
+  void outdateSamples() {
     for (Path folder : folders) {
       try (Stream<Path> all = Files.walk(folder)) {
         for (Path file : all.filter(Files::isRegularFile).toList()) {
           Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
         }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
   }

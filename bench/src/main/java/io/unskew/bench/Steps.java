@@ -50,13 +50,16 @@ final class Steps {
         of(
                 "many-to-many",
                 "SELECT count(*) n, sum(a.amount * b.amount) total FROM events a JOIN (SELECT pair, amount FROM events WHERE pair < 1000) b ON a.pair = b.pair",
-                "",
+                "SELECT count(*) n, sum(a.amount * b.amount) total FROM (SELECT pair, amount, IF(pair = -1, CAST(id % 32 AS INT), 0) salt FROM events) a JOIN"
+                    + " (SELECT pair, amount, salt FROM events LATERAL VIEW explode(IF(pair = -1, "
+                    + Workload.SALTS
+                    + ", array(0))) s AS salt WHERE pair < 1000) b ON a.pair = b.pair AND a.salt = b.salt WHERE a.pair < 1000",
                 Goal.OTHER_STEP)
             .with(Map.of("hive.auto.convert.join", "false")),
         of(
                 "grouped-join",
                 "SELECT e.hot, count(*) n, sum(amount * price) takings FROM events e JOIN products p ON e.hot = p.product GROUP BY e.hot",
-                "",
+                "SELECT e.hot, sum(n) n, sum(amount * price) takings FROM (SELECT hot, count(*) n, sum(amount) amount FROM events GROUP BY hot) e JOIN products p ON e.hot = p.product GROUP BY e.hot",
                 Goal.OTHER_STEP)
             .with(
                 Map.of(

@@ -25,7 +25,7 @@ record Workload(
     List<String> setUp) {
   private static final String CONTROL = "even";
 
-  private static final String SALTS =
+  static final String SALTS =
       IntStream.range(0, Runner.REDUCERS)
           .mapToObj(Integer::toString)
           .collect(joining(", ", "array(", ")"));

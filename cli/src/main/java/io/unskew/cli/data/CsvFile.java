@@ -1,14 +1,18 @@
 package io.unskew.cli.data;
 
 import io.unskew.cli.user.UserError;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +24,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public record CsvFile(Path file, Charset encoding) {
   /** So that several tasks read the table. */
   private static final int FILES = 4;
+
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
   /** A number with a leading zero, such as a postcode, stays text. */
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,17})(?:\\.(\\d{1,18}))?");
@@ -45,6 +52,9 @@ public record CsvFile(Path file, Charset encoding) {
     long rows = 0;
     try (CSVParser records = open()) {
       for (CSVRecord record : records) {
+        if (isBlank(record)) {
+          continue;
+        }
         if (columns.isEmpty()) {
           record.forEach(heading -> columns.add(new Column(unusedName(heading, columns))));
         } else if (record.size() != columns.size()) {
@@ -65,7 +75,12 @@ public record CsvFile(Path file, Charset encoding) {
       throw new UserError("it is empty");
     }
     try (CSVParser records = open()) {
-      Iterator<String> values = records.stream().skip(1).flatMap(CSVRecord::stream).iterator();
+      Iterator<String> values =
+          records.stream()
+              .filter(record -> !isBlank(record))
+              .skip(1)
+              .flatMap(CSVRecord::stream)
+              .iterator();
       OrcTable table = new OrcTable(name, rows, FILES);
       columns.forEach(
           column ->
@@ -75,8 +90,37 @@ public record CsvFile(Path file, Charset encoding) {
     }
   }
 
+  private static boolean isBlank(CSVRecord record) {
+    return record.size() == 1 && record.get(0).isEmpty();
+  }
+
+  /** The separator is the one that divides the first line into the most names. */
   private CSVParser open() throws IOException {
-    return CSVFormat.DEFAULT.parse(
+    String names;
+    try (BufferedReader lines = reader()) {
+      names =
+          lines
+              .lines()
+              .filter(line -> !line.isBlank())
+              .findFirst()
+              .orElse("")
+              .replaceAll("\"[^\"]*\"", "");
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    char separator =
+        Collections.max(
+            SEPARATORS, Comparator.comparingInt(each -> StringUtils.countMatches(names, each)));
+    return CSVFormat.DEFAULT
+        .builder()
+        .setDelimiter(separator)
+        .setIgnoreSurroundingSpaces(true)
+        .build()
+        .parse(reader());
+  }
+
+  private BufferedReader reader() throws IOException {
+    return new BufferedReader(
         new InputStreamReader(BOMInputStream.builder().setPath(file).get(), encoding.newDecoder()));
   }
 

@@ -72,7 +72,7 @@ final class Probe {
       }
       report.probeTook(Duration.ofNanos(System.nanoTime() - start));
     } catch (Throwable fault) {
-      report.fault("reading the plan", fault);
+      reportUnlessCancelled("reading the plan", fault);
     }
     verdicts.removeIf(verdict -> !verdict.large && !settings.reportsAll);
     return verdicts;
@@ -151,8 +151,19 @@ final class Probe {
           ? refuse(shuffle, Refusal.STOPPED)
           : optimizer.optimize(shuffle, gate);
     } catch (Throwable fault) {
-      report.fault("examining a shuffle", fault);
+      reportUnlessCancelled("examining a shuffle", fault);
       return refuse(shuffle, Refusal.FAULT);
+    }
+  }
+
+  /** Hive cancels a statement by interrupting its thread, which fails whatever that is doing. */
+  private void reportUnlessCancelled(String doing, Throwable fault) {
+    boolean cancelled = deadline.isCancelled() || Thread.currentThread().isInterrupted();
+    for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
+      cancelled |= cause instanceof InterruptedException;
+    }
+    if (!cancelled) {
+      report.fault(doing, fault);
     }
   }
 

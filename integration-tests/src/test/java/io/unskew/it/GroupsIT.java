@@ -62,14 +62,14 @@ class GroupsIT {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "member WITH ROLLUP",
-        "member, second WITH CUBE",
-        "member, channel GROUPING SETS ((member), (channel))"
+        "grouping__id FROM clicks GROUP BY member WITH ROLLUP",
+        "count(*) FROM clicks GROUP BY member, second WITH CUBE",
+        "channel FROM clicks GROUP BY member, channel GROUPING SETS ((member), (channel))"
       })
   void spreadsTheHotGroupsOfEveryGroupingSet(String groups) {
     assertThat(
             hive.query(
-                "SELECT member, grouping__id, count(DISTINCT id), count(DISTINCT id DIV 2), sum(paid) FROM clicks GROUP BY "
+                "SELECT member, count(DISTINCT id), count(DISTINCT id DIV 2), sum(paid), "
                     + groups))
         .isCuredBy("stages")
         .isBalancedWithin(1.3);

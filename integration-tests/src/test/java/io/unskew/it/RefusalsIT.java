@@ -247,7 +247,8 @@ class RefusalsIT {
       case HIVE_MISPLACES_FRAMES ->
           of("SELECT sum(id) OVER (PARTITION BY product ORDER BY id / 2D) FROM orders");
       case ORDER_UNKNOWN ->
-          of("SELECT rank() OVER (PARTITION BY product ORDER BY own_function(day)) FROM orders");
+          of(
+              "SELECT row_number() OVER (PARTITION BY product ORDER BY INPUT__FILE__NAME) FROM orders");
       case ROWS_MAY_DIFFER ->
           of(
               "SELECT rank() OVER (PARTITION BY product ORDER BY id), u FROM (SELECT *, uuid() u FROM orders) o",

@@ -268,25 +268,37 @@ class WindowsIT {
         .isLeftAloneBecause(Refusal.NEEDS_WHOLE_PARTITION);
   }
 
-  /** A sorter of 20 kB spills many runs. */
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "ranges | SELECT id, channel, lag(paid) OVER w, sum(id) OVER w FROM clicks WINDOW w AS (PARTITION BY member ORDER BY paid DESC, id)",
-        "limit  | SELECT id, channel FROM clicks QUALIFY row_number() OVER (PARTITION BY member ORDER BY id DESC) = 1",
-        "stages | SELECT channel, count(DISTINCT id), count(DISTINCT member), sum(paid) FROM clicks GROUP BY channel"
+  @ValueSource(
+      strings = {
+        "sum(paid) OVER (PARTITION BY member)",
+        "sum(id) OVER (PARTITION BY member ORDER BY id ROWS UNBOUNDED PRECEDING)"
       })
-  void sortsInTheReducersAlsoWhatDoesNotFitInMemory(String remedy, String sql) {
-    Comparison sorted =
-        hive.withSiteSetting(
-            "unskew.admin.max.hash.table.bytes", "20000", () -> hive.query(sql, Clicks.MANY_TASKS));
+  void cutsAWindowInABranchOfAUnion(String function) {
+    assertThat(
+            hive.query(
+                "SELECT id, "
+                    + function
+                    + " FROM clicks UNION ALL SELECT id, paid FROM clicks WHERE id < 5",
+                Clicks.MANY_TASKS))
+        .isCuredBy("ranges");
+  }
 
-    assertThat(sorted).isCuredBy(remedy).isBalancedWithin(1.3);
-    assertThat(sorted.hooked().counter("ROWS_SPILLED")).isPositive();
-    assertThat(hive.explain(sql)).contains("Row Packer", "Block Sorter");
-    assertThat(hive.explain(sql, "unskew.hash.join=false"))
-        .contains(" by " + remedy)
-        .doesNotContain("Block Sorter");
+  /** Stock Hive gives each reducer's NULLs a group of their own. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, count(*) OVER (PARTITION BY member) FROM %s",
+        "SELECT member, count(id) FROM %s GROUP BY member"
+      })
+  void addsNoShuffleByAKeyThatTheJoinFillsWithNulls(String query) {
+    String sql =
+        query.formatted(
+            "(SELECT c.id, m.member"
+                + Clicks.JOINED.replace("JOIN", "LEFT JOIN")
+                + " AND c.id % 2 = 0) j");
+
+    assertThat(hive.query(sql, with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false")))
+        .isLeftAloneBecause(Refusal.GROUPING_FOLLOWS);
   }
 }

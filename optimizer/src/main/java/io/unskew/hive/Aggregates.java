@@ -77,7 +77,12 @@ public final class Aggregates {
                 ? GroupByDesc.Mode.PARTIAL1
                 : GroupByDesc.Mode.PARTIALS);
     groupBy.setBucketGroup(false);
-    List<String> names = HiveCompat.outputNames(groupBy);
+    List<String> names = new ArrayList<>(HiveCompat.outputNames(groupBy));
+    if (groupBy.pruneGroupingSetId()) {
+      // Only the merging stage may drop the key that tells grouping sets apart.
+      names.add(HiveCompat.keys(groupBy).size() - 1, "_set");
+      ByName.run(groupBy, "setOutputColumnNames", names);
+    }
     return IntStream.range(0, types.size())
         .mapToObj(i -> new ColumnInfo(names.get(i), types.get(i), "", false))
         .collect(toList());

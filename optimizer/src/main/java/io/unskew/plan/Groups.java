@@ -58,7 +58,7 @@ public final class Groups {
         (desc.getMode() == GroupByDesc.Mode.COMPLETE
                 || desc.getMode() == GroupByDesc.Mode.MERGEPARTIAL)
             && !desc.isGroupingSetsPresent()
-            && HiveCompat.outputNames(desc).size()
+            && HiveCompat.outputNames(desc).size() + (desc.pruneGroupingSetId() ? 1 : 0)
                 == HiveCompat.keys(desc).size() + aggregates.size()
             && (shuffle.isJoin()
                 ? !desc.isDistinct()

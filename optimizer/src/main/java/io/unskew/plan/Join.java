@@ -1,7 +1,12 @@
 package io.unskew.plan;
 
+import static java.util.Collections.emptyList;
+
 import io.unskew.hive.JoinKind;
 import io.unskew.verdict.Purpose;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
@@ -54,6 +59,23 @@ public final class Join extends Consumer {
   @Override
   public boolean keepsUnmatchedRows(int input) {
     return JoinKind.seenFrom(desc, input).keepsUnmatchedRows();
+  }
+
+  /** Its output columns that it may fill with NULLs. */
+  Set<String> columnsThatMayBeFilled() {
+    Set<String> filled = new HashSet<>();
+    Iterator<String> names = desc.getOutputColumnNames().iterator();
+    for (Byte position : desc.getTagOrder()) {
+      for (int i = 0;
+          i < desc.getExprs().getOrDefault(position, emptyList()).size() && names.hasNext();
+          i++) {
+        String name = names.next();
+        if (!maySpread(position)) {
+          filled.add(name);
+        }
+      }
+    }
+    return filled;
   }
 
   /** Whether a row that has a match can still be dropped. */

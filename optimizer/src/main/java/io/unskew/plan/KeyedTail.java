@@ -1,12 +1,15 @@
 package io.unskew.plan;
 
+import io.unskew.hive.HiveCompat;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDescUtils;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.ptf.PTFQueryInputDef;
 import org.apache.hadoop.hive.ql.plan.ptf.WindowTableFunctionDef;
 
@@ -30,6 +33,14 @@ public final class KeyedTail {
     } else {
       new Groups(join);
     }
+    // The NULLs arise in every reducer, so Hive's own result has them in pieces that a shuffle
+    // would unite.
+    Set<String> filled = Join.of(join).columnsThatMayBeFilled();
+    Refusal.GROUPING_FOLLOWS.unless(
+        tail.partitioning().stream()
+            .map(key -> Window.overTheInputOf(join.node().operator(), tail.operator, key))
+            .flatMap(Expressions::columns)
+            .noneMatch(column -> filled.contains(column.getColumn())));
     return tail;
   }
 
@@ -55,9 +66,10 @@ public final class KeyedTail {
     return Window.definitionOf(operator).isPresent();
   }
 
-  /** Of a window. */
   public List<ExprNodeDesc> partitioning() {
-    return Window.nodesOf(Window.definitionOf(operator).get().getPartition().getExpressions());
+    return Window.definitionOf(operator)
+        .map(window -> Window.nodesOf(window.getPartition().getExpressions()))
+        .orElseGet(() -> HiveCompat.keys((GroupByDesc) operator.getConf()));
   }
 
   /** A join's shuffle sorts by nothing but its key, so Hive merges no window that needs more. */

@@ -139,13 +139,23 @@ public final class Window {
 
   /** The same expression, over the shuffled key and value. */
   public ExprNodeDesc overTheShuffledRow(ExprNodeDesc argument) {
-    ExprNodeDesc expression = argument;
-    for (Operator<?> step = operator; !step.equals(shuffle.node().operator()); ) {
-      step = Wiring.parentOf(step);
-      SelectDesc select = (SelectDesc) step.getConf();
-      expression = select.isSelStarNoCompute() ? expression : through(select, expression);
+    return overTheInputOf(shuffle.node().operator(), operator, argument);
+  }
+
+  /**
+   * An expression of {@code step}, over the rows that enter the selects and filters from {@code
+   * first} down to it.
+   */
+  static ExprNodeDesc overTheInputOf(Operator<?> first, Operator<?> step, ExprNodeDesc expression) {
+    if (step.equals(first)) {
+      return expression;
     }
-    return expression;
+    OperatorDesc above = Wiring.parentOf(step).getConf();
+    boolean renames = above instanceof SelectDesc && !((SelectDesc) above).isSelStarNoCompute();
+    return overTheInputOf(
+        first,
+        Wiring.parentOf(step),
+        renames ? through((SelectDesc) above, expression) : expression);
   }
 
   private static ExprNodeDesc through(SelectDesc select, ExprNodeDesc expression) {

@@ -24,8 +24,6 @@ import org.apache.hadoop.hive.ql.plan.ptf.BoundaryDef;
 import org.apache.hadoop.hive.ql.plan.ptf.WindowFrameDef;
 import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
 import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
 /** What a window's functions need of the other ranges, if a partition is cut. */
 final class WindowNeeds {
@@ -189,9 +187,6 @@ final class WindowNeeds {
           new Carried(
               each.getKey(),
               each.getValue(),
-              numbers
-                  ? TypeInfoFactory.intTypeInfo
-                  : TypeInfoUtils.getTypeInfoFromObjectInspector(function.getOI()),
               numbers ? "count" : function.getName(),
               numbers ? emptyList() : shuffledArgumentsOf(each.getKey())));
     }

@@ -1,5 +1,6 @@
 package io.unskew.runtime;
 
+import java.nio.ByteBuffer;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 
 /**
@@ -10,23 +11,24 @@ import org.apache.hadoop.hive.ql.io.HiveKey;
 public final class ArrivalOrder {
 
   private final HiveKey numbered = new HiveKey();
+  private final ByteBuffer stamp = ByteBuffer.allocate(Short.BYTES + Long.BYTES);
   private long next;
 
+  /** The members of a union each have a task with this index, so the vertex counts too. */
   public ArrivalOrder(int taskIndex) {
+    stamp.putShort((short) TezTaskIo.vertexIndex());
     next = (long) taskIndex << Integer.SIZE;
   }
 
   /** Valid until the next call. */
+  @SuppressWarnings("ByteBufferBackingArray") // It was made with one.
   public HiveKey number(HiveKey key) {
     int length = key.getLength();
-    numbered.setSize(length + Long.BYTES);
+    stamp.putLong(Short.BYTES, next++);
+    numbered.setSize(length + stamp.capacity());
     numbered.setDistKeyLength(key.getDistKeyLength());
-    byte[] bytes = numbered.getBytes();
-    System.arraycopy(key.getBytes(), 0, bytes, 0, length);
-    long number = next++;
-    for (int i = 0; i < Long.BYTES; i++) {
-      bytes[length + i] = (byte) (number >>> (Long.SIZE - Byte.SIZE * (i + 1)));
-    }
+    System.arraycopy(key.getBytes(), 0, numbered.getBytes(), 0, length);
+    System.arraycopy(stamp.array(), 0, numbered.getBytes(), length, stamp.capacity());
     return numbered;
   }
 }

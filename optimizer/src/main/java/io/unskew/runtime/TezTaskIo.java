@@ -34,6 +34,11 @@ public final class TezTaskIo {
     return context().getTezProcessorContext();
   }
 
+  /** 0 outside a Tez task, as in a rehearsal. */
+  static int vertexIndex() {
+    return MapredContext.get() instanceof TezContext ? task().getTaskVertexIndex() : 0;
+  }
+
   /**
    * For one table or sorter. Tez gives 70% of the heap to its buffers, and a partial aggregation
    * may follow.

@@ -10,15 +10,18 @@ import org.apache.hadoop.mapred.OutputCollector;
 
 /** Gathers a sink's rows into one {@link RowBlock} for each partition. */
 final class Packing implements OutputCollector<HiveKey, BytesWritable> {
-  private static final int BYTES_OF_ALL_BLOCKS = 4 << 20;
-  private static final int SMALLEST_BLOCK = 1 << 10;
-  private static final int LARGEST_BLOCK = 32 << 10;
+  /**
+   * After a spill, Tez's sorter multiplies the mean size of its records by 2^20. From 2 KB on that
+   * overflows, and a task with a sort buffer under 16 MB fails.
+   */
+  private static final int RECORD_BYTES = 1950;
 
   private final OutputCollector<HiveKey, BytesWritable> shuffle;
   private final boolean wholeKeys;
   private final RowBlock[] blocks;
   private final ArrivalOrder order;
   private final HiveKey noKey = new HiveKey();
+  private final BytesWritable piece = new BytesWritable();
   private long rowsBeyondBlocks;
 
   Packing(
@@ -30,8 +33,7 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable> {
     this.wholeKeys = wholeKeys;
     this.order = new ArrivalOrder(taskIndex);
     this.blocks = new RowBlock[partitions];
-    int bytes = Math.max(SMALLEST_BLOCK, Math.min(LARGEST_BLOCK, BYTES_OF_ALL_BLOCKS / partitions));
-    Arrays.setAll(blocks, partition -> new RowBlock(bytes));
+    Arrays.setAll(blocks, partition -> new RowBlock(RECORD_BYTES));
   }
 
   @Override
@@ -49,15 +51,17 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable> {
     }
   }
 
+  /** A wider row goes in pieces, whose numbers keep them together. */
   private void send(int partition) throws IOException {
-    RowBlock block = blocks[partition];
-    if (!block.isEmpty()) {
+    BytesWritable block = blocks[partition].bytes();
+    for (int start = 0; start < block.getLength(); start += RECORD_BYTES) {
+      piece.set(block.getBytes(), start, Math.min(RECORD_BYTES, block.getLength() - start));
       HiveKey address = order.number(noKey);
       address.setHashCode(partition);
-      shuffle.collect(address, block.bytes());
-      block.clear();
+      shuffle.collect(address, piece);
       rowsBeyondBlocks--;
     }
+    blocks[partition].clear();
   }
 
   /** Returns what Tez's count of records lacks to be one of rows. */

@@ -5,9 +5,7 @@ import java.io.IOException;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
 import org.apache.hadoop.io.BytesWritable;
 
-/**
- * Serialized rows that cross the shuffle as one record: for each, two lengths, its key and value.
- */
+/** Serialized rows that cross the shuffle together: for each, two lengths, its key and value. */
 public final class RowBlock {
   private static final int MOST_HEADER_BYTES = 10;
 
@@ -68,6 +66,7 @@ public final class RowBlock {
     private final BytesWritable value = new BytesWritable();
     private final LazyBinaryUtils.VInt keyLength = new LazyBinaryUtils.VInt();
     private final LazyBinaryUtils.VInt valueLength = new LazyBinaryUtils.VInt();
+    private final BytesWritable pieces = new BytesWritable();
     private final RowTaker reader;
     private long rowsBeyondBlocks;
 
@@ -75,21 +74,43 @@ public final class RowBlock {
       this.reader = reader;
     }
 
-    public void unpack(BytesWritable block) throws IOException {
-      byte[] bytes = block.getBytes();
+    /** Takes a block, or the next piece of one that holds a single wide row. */
+    public void unpack(BytesWritable record) throws IOException {
+      rowsBeyondBlocks--;
+      if (pieces.getLength() == 0 && isWhole(record)) {
+        takeRows(record);
+        return;
+      }
+      int had = pieces.getLength();
+      pieces.setSize(had + record.getLength());
+      System.arraycopy(record.getBytes(), 0, pieces.getBytes(), had, record.getLength());
+      if (isWhole(pieces)) {
+        takeRows(pieces);
+        pieces.setSize(0);
+      }
+    }
 
-      for (int next = 0; next < block.getLength(); next += valueLength.value) {
-        LazyBinaryUtils.readVInt(bytes, next, keyLength);
-        next += keyLength.length;
-        LazyBinaryUtils.readVInt(bytes, next, valueLength);
-        next += valueLength.length;
+    private boolean isWhole(BytesWritable block) {
+      return readLengths(block.getBytes(), 0) + keyLength.value + valueLength.value
+          <= block.getLength();
+    }
+
+    /** Returns where the key starts. */
+    private int readLengths(byte[] bytes, int start) {
+      LazyBinaryUtils.readVInt(bytes, start, keyLength);
+      LazyBinaryUtils.readVInt(bytes, start + keyLength.length, valueLength);
+      return start + keyLength.length + valueLength.length;
+    }
+
+    private void takeRows(BytesWritable block) throws IOException {
+      byte[] bytes = block.getBytes();
+      for (int next = 0; next < block.getLength(); next += keyLength.value + valueLength.value) {
+        next = readLengths(bytes, next);
         key.set(bytes, next, keyLength.value);
-        next += keyLength.value;
-        value.set(bytes, next, valueLength.value);
+        value.set(bytes, next + keyLength.value, valueLength.value);
         reader.take(key, value);
         rowsBeyondBlocks++;
       }
-      rowsBeyondBlocks--;
     }
 
     /** What Tez's count of records lacks to be one of rows. */

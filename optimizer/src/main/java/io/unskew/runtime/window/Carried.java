@@ -13,6 +13,7 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
 /**
@@ -49,12 +50,18 @@ public final class Carried implements Serializable {
 
   final TypeInfo partialType;
 
-  public Carried(
-      int place, Kind kind, TypeInfo type, String aggregate, List<ExprNodeDesc> arguments)
+  public Carried(int place, Kind kind, String aggregate, List<ExprNodeDesc> arguments)
       throws HiveException {
     this.place = place;
     this.kind = kind;
-    this.type = type;
+    // The window's own inspector does not survive Hive's copying of a union's branch.
+    this.type =
+        kind == Kind.NUMBER
+            ? TypeInfoFactory.intTypeInfo
+            : Aggregates.resultType(
+                Aggregates.evaluator(aggregate, arguments),
+                GenericUDAFEvaluator.Mode.COMPLETE,
+                arguments);
     this.evaluator = Aggregates.evaluator(aggregate, arguments);
     this.merging = Aggregates.evaluator(aggregate, arguments);
     this.finishing = Aggregates.evaluator(aggregate, arguments);

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import org.apache.hive.jdbc.HiveStatement;
 
@@ -80,7 +81,7 @@ final class Client implements AutoCloseable {
     while (result.next()) {
       StringJoiner row = new StringJoiner("\t");
       for (int column = 1; column <= columns; column++) {
-        row.add(result.getString(column));
+        row.add(Objects.toString(result.getString(column), "NULL"));
       }
       rows.add(row.toString());
     }

@@ -29,7 +29,7 @@ final class Llap {
     File home = Files.createTempDirectory(Path.of("").toAbsolutePath(), "llap").toFile();
     ServerCnxnFactory zooKeeper =
         ServerCnxnFactory.createFactory(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), ANY_PORT), 100);
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), ANY_PORT), 1000);
     zooKeeper.startup(new ZooKeeperServer(home, home, 20_000));
 
     Map<String, String> site =

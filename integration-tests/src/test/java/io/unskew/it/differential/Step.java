@@ -173,7 +173,8 @@ final class Step {
         .formatted(
             last("n") + " x" + luggage,
             function,
-            key,
+            // A task holds back only the rows of a partition that it has seen often.
+            dice.chance(0.6) ? "nullif(v, 0)" : key,
             order(!function.equals("row_number") && dice.chance(0.7)),
             facts,
             dice.pick("n = 1", "n < 4", "n BETWEEN 2 AND 9"));

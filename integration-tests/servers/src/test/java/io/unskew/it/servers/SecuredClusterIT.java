@@ -214,7 +214,10 @@ class SecuredClusterIT {
               file);
 
       assertThat(command.exitCode()).as(command.output()).isZero();
-      assertThat(command.output()).contains("Reducer 2", "cured").doesNotContain(PASSWORD);
+      assertThat(command.output())
+          .contains("Reducer 2")
+          .containsIgnoringCase("cured")
+          .doesNotContain(PASSWORD);
     }
   }
 

@@ -6,7 +6,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Unskew</name>
-  <description>Evens out skewed joins in Apache Hive.</description>
+  <description>Evens out skewed joins, windows, aggregations and writes in Apache Hive.</description>
   <modules>
     <module>optimizer</module>
     <module>hook</module>

@@ -284,19 +284,23 @@ class WindowsIT {
         .isCuredBy("ranges");
   }
 
-  /** Stock Hive gives each reducer's NULLs a group of their own. */
+  /**
+   * Stock Hive gives each reducer's NULLs a group of their own, and so it does the rows that fail a
+   * condition on their own side.
+   */
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT id, count(*) OVER (PARTITION BY member) FROM %s",
-        "SELECT member, count(id) FROM %s GROUP BY member"
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "m | c.id < m.score | SELECT id, count(*) OVER (PARTITION BY member) FROM %s",
+        "m | c.id < m.score | SELECT member, count(id) FROM %s GROUP BY member",
+        "c | c.id % 2 = 0   | SELECT member, count(id) FROM %s GROUP BY member"
       })
-  void addsNoShuffleByAKeyThatTheJoinFillsWithNulls(String query) {
+  void addsNoShuffleByAKeyThatTheJoinEmitsInPieces(String side, String condition, String query) {
     String sql =
         query.formatted(
-            "(SELECT c.id, m.member"
-                + Clicks.JOINED.replace("JOIN", "LEFT JOIN")
-                + " AND c.id % 2 = 0) j");
+            "(SELECT c.id, %s.member%s AND %s) j"
+                .formatted(side, Clicks.JOINED.replace("JOIN", "LEFT JOIN"), condition));
 
     assertThat(hive.query(sql, with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false")))
         .isLeftAloneBecause(Refusal.GROUPING_FOLLOWS);

@@ -1,6 +1,7 @@
 package io.unskew.hive;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -20,6 +21,16 @@ public final class HiveFaults {
             .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
         && join.getFilters() != null
         && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
+  }
+
+  /**
+   * Hive 4's outer join emits the rows that fail a condition on their own side ahead of their key's
+   * turn, so a GROUP BY or a window in its reducer gets that key in pieces.
+   */
+  public static boolean emitsKeysInPieces(JoinDesc join) {
+    return !isHive3()
+        && join.getFilterMap() != null
+        && Arrays.stream(join.getFilterMap()).anyMatch(Objects::nonNull);
   }
 
   /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */

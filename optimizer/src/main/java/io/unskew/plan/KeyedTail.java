@@ -1,6 +1,7 @@
 package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.HiveFaults;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class KeyedTail {
     } else {
       new Groups(join);
     }
+    Refusal.GROUPING_FOLLOWS.unless(!HiveFaults.emitsKeysInPieces(Join.of(join).desc()));
     // The NULLs arise in every reducer, so Hive's own result has them in pieces that a shuffle
     // would unite.
     Set<String> filled = Join.of(join).columnsThatMayBeFilled();

@@ -267,6 +267,26 @@ class WrittenTablesIT {
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
+  /** In 8 parts, the table would be over twice as large. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT v.member, v.id, url, m.city, 0, NULL, 0 FROM page_views v JOIN members m ON v.member = m.member",
+        "SELECT member, row_number() OVER (PARTITION BY member ORDER BY id), url, '', 0, NULL, 0 FROM page_views"
+      })
+  void cutsNoKeyIntoPartsThatRepeatALargeDictionary(String select) throws IOException {
+    hive.once(
+        "page_views",
+        "CREATE TABLE page_views STORED AS ORC AS SELECT id, IF(id % 50 > 0, 0, id % 1999) member,"
+            + " sha2(string(pmod(hash(md5(string(id))), 3000)), 256) url FROM clicks",
+        "ANALYZE TABLE page_views COMPUTE STATISTICS FOR COLUMNS");
+
+    Both both = compare(" STORED AS ORC", select);
+
+    assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
+    assertThat(compare(" STORED AS TEXTFILE", select).rows()).isEvenedOut();
+  }
+
   @Test
   void addsNoSmallFilesWhereAKeyHasManyPartitions() throws IOException {
     Both both =

@@ -42,6 +42,8 @@ public final class CutRules implements Serializable {
   /** Above 0 where each part becomes files of its own. */
   public double leastPartRows;
 
+  public Refusal whyNoSmallerParts = Refusal.SMALL_FILES;
+
   /**
    * Above 0 where each task writes a file: tasks are added only while they average so many rows.
    */

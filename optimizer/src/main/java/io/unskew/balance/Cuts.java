@@ -139,7 +139,9 @@ public final class Cuts {
     Refusal limit =
         copiesTooMany
             ? Refusal.TOO_MANY_COPIES
-            : rules.leastPartRows + rules.rowsOfAFile > 0 ? Refusal.SMALL_FILES : Refusal.NO_GAIN;
+            : rules.leastPartRows + rules.rowsOfAFile > 0
+                ? rules.whyNoSmallerParts
+                : Refusal.NO_GAIN;
     return plans.stream()
         .filter(plan -> plan.unevenness() <= GOOD_ENOUGH * best)
         .findFirst()

@@ -116,7 +116,7 @@ public final class CutWindow implements Rule {
     Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
     Loads loads =
         layout.loads().plus(layout.keys(), key -> key.rows() * uncut.getOrDefault(key.hash(), 0.0));
-    (PartSize.leastRows(at) > 0 ? Refusal.SMALL_FILES : Refusal.NO_GAIN)
+    (PartSize.leastRows(at) > 0 ? PartSize.obstacle(at) : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));
     Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
     return PartitionLimit.raisedFor(

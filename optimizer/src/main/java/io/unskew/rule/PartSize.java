@@ -6,13 +6,14 @@ import io.unskew.hive.Wiring;
 import io.unskew.plan.Join;
 import io.unskew.plan.Writes;
 import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
-/** How small the parts of a hot key may be, if they are not to become small files. */
+/** How small the parts of a hot key may be, if they are not to leave a worse table. */
 final class PartSize {
   /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
   private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
@@ -27,8 +28,18 @@ final class PartSize {
         1, at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE));
   }
 
-  /** 0 where each reducer writes the same files, whether it gets a part or not. */
+  /** 0 where a part may be of any size. */
   static double leastRows(Case at) {
+    return Math.max(rowsThatFillItsFiles(at), Dictionaries.rowsThatPayForACopy(at));
+  }
+
+  /** Why there is a least size. */
+  static Refusal obstacle(Case at) {
+    return leastRows(at) > rowsThatFillItsFiles(at) ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
+  }
+
+  /** 0 where each reducer writes the same files, whether it gets a part or not. */
+  private static double rowsThatFillItsFiles(Case at) {
     if (at.shuffle.consumer().purpose() == Purpose.WRITE) {
       // Each key has files of its own.
       return rowsOfAFile(at);

@@ -104,7 +104,7 @@ public final class SaltJoin implements Rule {
       return Refusal.COPIES_MAY_DIFFER;
     }
     if (hottest.rows() < 2 * PartSize.leastRows(at)) {
-      return Refusal.SMALL_FILES;
+      return PartSize.obstacle(at);
     }
     return hottest.canMatch() && hottest.rows() - hottest.rows(side) > at.limits.maxCopies
         ? Refusal.TOO_MANY_COPIES

@@ -123,6 +123,7 @@ public final class SplitAtRunTime implements Rule {
     rules.minRows = at.limits.minRows;
     rules.maxCopies = at.limits.maxCopies;
     rules.leastPartRows = PartSize.leastRows(at);
+    rules.whyNoSmallerParts = PartSize.obstacle(at);
     if (at.shuffle.isJoin()) {
       describeJoin(at, rules);
     } else {

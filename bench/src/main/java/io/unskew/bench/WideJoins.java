@@ -99,7 +99,9 @@ final class WideJoins {
             .after(
                 "CREATE TABLE IF NOT EXISTS sales_as_parquet STORED AS PARQUET AS SELECT customer, qty, price, discount FROM sales"),
         of("spill", 1, totals).with(Map.of("unskew.admin.max.hash.table.bytes", "1000000")),
-        of("1009-reducers", 1, totals).with(Map.of("mapreduce.job.reduces", "1009")),
+        // A GROUP BY would get as many reducers, and their million fetches would hide the join.
+        of("1009-reducers", 1, "SELECT max(c.segment) segment, " + TAKINGS + JOIN)
+            .with(Map.of("mapreduce.job.reduces", "1009")),
         of(
                 "pairs",
                 0.7,

@@ -87,7 +87,6 @@ public final class LoadReportTask extends AddedTask {
               || (loads.verdictsByVertex.containsKey(vertex)
                   && (AuditLog.isOn() || loads.isWatched(vertex)));
       if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
-
         Path folder = new Path(scratch, "unskew-loads-" + UUID.randomUUID());
         meters.add(new MeterVertex(stage.graph().get(), consumer, folder));
         loads.foldersByVertex.put(vertex, folder);

@@ -1,7 +1,6 @@
 package io.unskew.hive;
 
 import java.util.Arrays;
-import java.util.Objects;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -19,8 +18,7 @@ public final class HiveFaults {
     return isHive3()
         && Arrays.stream(join.getConds())
             .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
-        && join.getFilters() != null
-        && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
+        && hasAConditionOnOneSide(join);
   }
 
   /**
@@ -28,9 +26,12 @@ public final class HiveFaults {
    * turn, so a GROUP BY or a window in its reducer gets that key in pieces.
    */
   public static boolean emitsKeysInPieces(JoinDesc join) {
-    return !isHive3()
-        && join.getFilterMap() != null
-        && Arrays.stream(join.getFilterMap()).anyMatch(Objects::nonNull);
+    return !isHive3() && !join.isNoOuterJoin() && hasAConditionOnOneSide(join);
+  }
+
+  private static boolean hasAConditionOnOneSide(JoinDesc join) {
+    return join.getFilters() != null
+        && join.getFilters().values().stream().anyMatch(filters -> !filters.isEmpty());
   }
 
   /** Hive 3's vectorized window ends every frame at the current row, even an unbounded one. */

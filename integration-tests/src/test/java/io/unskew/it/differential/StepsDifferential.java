@@ -10,7 +10,6 @@ import io.unskew.it.faults.Saboteur;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** Runs generated {@link Step}s with the hook and without, and counts what each remedy did. */
@@ -18,11 +17,6 @@ public final class StepsDifferential {
   private static final String VERSION = System.getProperty("hive.version", "4.0");
   private static final String RERUN = "after a rerun";
   private static final int STEPS_PER_WORLD = 2 * Step.KINDS.size();
-  private static final String[] IN_FEW_TASKS = {
-    "tez.grouping.min-size=1000000000",
-    "tez.grouping.max-size=1000000000",
-    "mapreduce.job.reduces=1"
-  };
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -46,7 +40,6 @@ public final class StepsDifferential {
                     String.join(";\n", world.statements()),
                     String.join(";\n", world.facts()),
                     step.script()));
-        System.out.println(failures.get(failures.size() - 1));
       }
     }
     System.out.println("Differential test of steps: " + tally);
@@ -60,6 +53,14 @@ public final class StepsDifferential {
   }
 
   private String problemOf(Step step) {
+    Outcome stock;
+    try {
+      Saboteur.arm(() -> {});
+      stock = run(step, "unskew.mode=off");
+    } catch (IllegalStateException unsupportedByHive) {
+      tally.merge("fails on stock Hive", 1, Integer::sum);
+      return "";
+    }
     Outcome hooked;
     try {
       // Hive 3's Tez waits half a minute before it believes in a loss.
@@ -67,47 +68,25 @@ public final class StepsDifferential {
       Saboteur.arm(hive.embedded(), "Map 1", hadEnough ? 0 : 1);
       hooked = run(step, "unskew.report.all=true");
     } catch (IllegalStateException e) {
-      return onStockHive(step).isPresent() ? "it fails: " + e.getMessage() : failsOnStockHive();
+      return "it fails: " + e.getMessage();
     }
+    count(step, hooked);
+    Comparison comparison = new Comparison(stock, hooked);
     if (hooked.messages().stream()
         .anyMatch(message -> message.contains("Hive's own plan is used"))) {
       return "the hook met a fault: " + hooked.messages();
     }
-    // Starting tasks takes most of the time. Only a difference is worth a run with as many.
-    Optional<Comparison> comparison =
-        onStockHive(step, IN_FEW_TASKS)
-            .map(stock -> new Comparison(stock, hooked))
-            .filter(quick -> quick.difference().isEmpty())
-            .or(() -> onStockHive(step).map(stock -> new Comparison(stock, hooked)));
-    if (comparison.isEmpty()) {
-      return failsOnStockHive();
-    }
-    count(step, hooked);
-    return comparison.get().difference().isEmpty()
+    return comparison.difference().isEmpty()
         ? ""
         : "surplus rows "
-            + comparison.get().difference().entrySet().stream().limit(5).toList()
+            + comparison.difference().entrySet().stream().limit(5).toList()
             + " after "
             + hooked.messages();
   }
 
-  private String failsOnStockHive() {
-    tally.merge("fails on stock Hive", 1, Integer::sum);
-    return "";
-  }
-
-  private Optional<Outcome> onStockHive(Step step, String... more) {
-    try {
-      Saboteur.arm(() -> {});
-      return Optional.of(run(step, TestHive.with(more, "unskew.mode=off")));
-    } catch (IllegalStateException unsupportedByHive) {
-      return Optional.empty();
-    }
-  }
-
-  private Outcome run(Step step, String... more) {
+  private Outcome run(Step step, String mode) {
     step.setUp.forEach(hive::run);
-    Outcome outcome = hive.run(step.sql, TestHive.with(step.settings, more));
+    Outcome outcome = hive.run(step.sql, TestHive.with(step.settings, mode));
     return step.setUp.isEmpty()
         ? outcome
         : outcome.withRows(hive.run("SELECT * FROM drawn").rows());

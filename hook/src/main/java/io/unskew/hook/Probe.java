@@ -129,7 +129,8 @@ final class Probe {
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
     boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
     Statement statement =
-        new Statement(conf, query.properties, settings.limits, query.scratch, settings.wishes);
+        new Statement(
+            conf, query.properties, settings.limits, query.scratch, settings.wishes, sampling);
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),

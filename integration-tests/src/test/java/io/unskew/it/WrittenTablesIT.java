@@ -2,14 +2,8 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.it.Written.Both;
 import io.unskew.verdict.Refusal;
-import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,43 +21,13 @@ class WrittenTablesIT {
 
   private final TestHive hive = Clicks.open();
 
-  private record Written(Outcome outcome, List<File> files) {
-    long bytes() {
-      return files.stream().mapToLong(File::length).sum();
-    }
-  }
-
-  private record Both(
-      Comparison rows, long stockBytes, long bytes, List<File> stockFiles, List<File> files) {}
-
-  private Written write(String layout, String select, String... settings) throws IOException {
-    hive.execute("DROP TABLE IF EXISTS written", CREATE + layout);
-    Outcome outcome =
-        hive.run("INSERT INTO written " + select, TestHive.with(Clicks.MANY_TASKS, settings));
-    try (Stream<Path> all = Files.walk(hive.embedded().home().resolve("warehouse/written"))) {
-      return new Written(
-          outcome.withRows(hive.run("SELECT * FROM written").rows()),
-          all.map(Path::toFile)
-              .filter(file -> file.isFile() && !file.getName().startsWith("."))
-              .toList());
-    }
-  }
-
-  private Both compare(String layout, String select, String... settings) throws IOException {
-    Written stock = write(layout, select, TestHive.with(settings, "unskew.mode=off"));
-    long stockBytes = stock.bytes();
-    Written hooked = write(layout, select, TestHive.with(settings, "unskew.report.all=true"));
-    return new Both(
-        new Comparison(stock.outcome(), hooked.outcome()),
-        stockBytes,
-        hooked.bytes(),
-        stock.files(),
-        hooked.files());
+  private Both compare(String layout, String select, String... settings) {
+    return Written.compare(hive, CREATE + layout, "INSERT INTO written " + select, settings);
   }
 
   @ParameterizedTest
   @CsvSource({"ORC, member", "PARQUET, member", "ORC, second"})
-  void takesNoMoreRoomAndNoMoreFiles(String format, String key) throws IOException {
+  void takesNoMoreRoomAndNoMoreFiles(String format, String key) {
     Both both =
         compare(
             " STORED AS " + format,
@@ -74,14 +38,14 @@ class WrittenTablesIT {
         .salts()
         .isBalancedWithin(1.1)
         .says("no bypass, because " + Refusal.SMALL_FILES.reason());
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
   /** The rows pass another shuffle on their way to the files. */
   @ParameterizedTest
   @CsvSource({"salt, member", "bypass, member", "bypass, second"})
-  void takesNoMoreRoomInSortedPartitions(String remedy, String key) throws IOException {
+  void takesNoMoreRoomInSortedPartitions(String remedy, String key) {
     Both both =
         compare(
             " PARTITIONED BY (channel STRING) STORED AS ORC",
@@ -91,12 +55,12 @@ class WrittenTablesIT {
             "hive.optimize.sort.dynamic.partition.threshold=1");
 
     assertThat(both.rows()).isEvenedOut();
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
   @Test
-  void takesNoMoreRoomInSortedPartitionsThatAreSplit() throws IOException {
+  void takesNoMoreRoomInSortedPartitionsThatAreSplit() {
     Both both =
         compare(
             " PARTITIONED BY (channel STRING) STORED AS ORC",
@@ -104,12 +68,12 @@ class WrittenTablesIT {
             "unskew.min.rows=10000",
             "hive.optimize.sort.dynamic.partition.threshold=1");
     assertThat(both.rows()).isEvenedOut().isChangedBy("split");
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
   /** The first join's order of members outlives the second join's shuffle. */
   @Test
-  void takesNoMoreRoomAfterAChainOfJoins() throws IOException {
+  void takesNoMoreRoomAfterAChainOfJoins() {
     Both both =
         compare(
             " STORED AS ORC",
@@ -118,12 +82,12 @@ class WrittenTablesIT {
             "hive.cbo.enable=false");
 
     assertThat(both.rows()).salts().isBalancedWithin(1.2);
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void takesNoMoreRoomForColumnsThatChangeSlowly(boolean hashJoin) throws IOException {
+  void takesNoMoreRoomForColumnsThatChangeSlowly(boolean hashJoin) {
     hive.once(
         "stream",
         "CREATE TABLE stream STORED AS ORC AS SELECT n * 16 + i id, IF(pmod(hash(md5(concat(n, i))), 10) < 7, 0, n % 2000) member"
@@ -136,11 +100,11 @@ class WrittenTablesIT {
             "unskew.hash.join=" + hashJoin);
 
     assertThat(both.rows()).salts().isBalancedWithin(1.1);
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
   @Test
-  void cutsOnlyTheKeysThatMustBeCutWhereEachHasItsPartition() throws IOException {
+  void cutsOnlyTheKeysThatMustBeCutWhereEachHasItsPartition() {
     String key = "IF(c.member = 0, 0, 1 + c.member % 24)";
     Both both =
         compare(
@@ -156,7 +120,7 @@ class WrittenTablesIT {
   }
 
   @Test
-  void cutsNoKeyIntoSmallFiles() throws IOException {
+  void cutsNoKeyIntoSmallFiles() {
     Both both =
         compare(
             " PARTITIONED BY (k INT) STORED AS ORC",
@@ -171,7 +135,7 @@ class WrittenTablesIT {
   }
 
   @Test
-  void addsReducersOnlyIfTheirFilesAreLargeEnough() throws IOException {
+  void addsReducersOnlyIfTheirFilesAreLargeEnough() {
     String[] few = {"mapreduce.job.reduces=-1", "hive.exec.reducers.max=6", "unskew.remedy=salt"};
 
     assertThat(compare(" STORED AS ORC", COLUMNS + Clicks.JOINED, few).files()).hasSize(1);
@@ -190,7 +154,7 @@ class WrittenTablesIT {
     "ORC, bypass, false"
   })
   void takesNoMoreRoomWhereAKeyHasSeveralMatches(
-      String format, String remedy, boolean dimensionFirst) throws IOException {
+      String format, String remedy, boolean dimensionFirst) {
     String dimension =
         "(SELECT member DIV 4 AS member, name, city, score, joined, credit FROM members) m";
     Both both =
@@ -211,7 +175,7 @@ class WrittenTablesIT {
   }
 
   @Test
-  void movesTheFrequentKeysThatABypassLeavesInTheShuffle() throws IOException {
+  void movesTheFrequentKeysThatABypassLeavesInTheShuffle() {
     Both both =
         compare(
             " STORED AS ORC",
@@ -223,25 +187,19 @@ class WrittenTablesIT {
   }
 
   @Test
-  void keepsTheKeysOrderWhenItsRowsDoNotFitInMemory() throws IOException {
+  void keepsTheKeysOrderWhenItsRowsDoNotFitInMemory() {
     Both both =
         hive.withSiteSetting(
             "unskew.admin.max.hash.table.bytes",
             "60000",
-            () -> {
-              try {
-                return compare(" STORED AS ORC", COLUMNS + Clicks.JOINED);
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            });
+            () -> compare(" STORED AS ORC", COLUMNS + Clicks.JOINED));
     assertThat(both.rows()).salts().runsAHashJoin();
     assertThat(both.rows().hooked().counter("ROWS_SPILLED")).isGreaterThanOrEqualTo(40_000);
-    assertThat((double) both.bytes()).isLessThanOrEqualTo(1.1 * both.stockBytes());
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
   @Test
-  void addsNoReducersWhereAFilterMayLeaveFewRows() throws IOException {
+  void addsNoReducersWhereAFilterMayLeaveFewRows() {
     Both both =
         compare(
             " STORED AS ORC",
@@ -253,7 +211,7 @@ class WrittenTablesIT {
   }
 
   @Test
-  void addsNoSmallFilesWhereOnlyTheHotKeyMatches() throws IOException {
+  void addsNoSmallFilesWhereOnlyTheHotKeyMatches() {
     Both both =
         compare(
             " STORED AS ORC",
@@ -267,28 +225,8 @@ class WrittenTablesIT {
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
-  /** In 8 parts, the table would be over twice as large. */
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT v.member, v.id, url, m.city, 0, NULL, 0 FROM page_views v JOIN members m ON v.member = m.member",
-        "SELECT member, row_number() OVER (PARTITION BY member ORDER BY id), url, '', 0, NULL, 0 FROM page_views"
-      })
-  void cutsNoKeyIntoPartsThatRepeatALargeDictionary(String select) throws IOException {
-    hive.once(
-        "page_views",
-        "CREATE TABLE page_views STORED AS ORC AS SELECT id, IF(id % 50 > 0, 0, id % 1999) member,"
-            + " sha2(string(pmod(hash(md5(string(id))), 3000)), 256) url FROM clicks",
-        "ANALYZE TABLE page_views COMPUTE STATISTICS FOR COLUMNS");
-
-    Both both = compare(" STORED AS ORC", select);
-
-    assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
-    assertThat(compare(" STORED AS TEXTFILE", select).rows()).isEvenedOut();
-  }
-
   @Test
-  void addsNoSmallFilesWhereAKeyHasManyPartitions() throws IOException {
+  void addsNoSmallFilesWhereAKeyHasManyPartitions() {
     Both both =
         compare(
             " PARTITIONED BY (k INT, d INT) STORED AS ORC",

@@ -122,6 +122,10 @@ public final class Pipeline {
     return SeenHashes.BYTES * feed.steps().stream().filter(Step.Distinct.class::isInstance).count();
   }
 
+  public boolean knows(int slot) {
+    return known.contains(slot);
+  }
+
   public boolean needs(int slot) {
     return needed.contains(slot);
   }

@@ -39,8 +39,11 @@ public final class Feed {
   private Opaque makerOfOtherColumns = Opaque.UNTRACED;
   private List<Integer> keySlots = emptyList();
   private List<Integer> partitionSlots = emptyList();
+  private List<Integer> earlierPartitionSlots = emptyList();
   private List<Integer> orderedKeySlots = emptyList();
   private boolean keepsExtraRows;
+  private int stepsBeforeShuffle;
+  private boolean shufflesExtraRows;
 
   Feed(Scan scan) {
     this.scan = scan;
@@ -241,8 +244,24 @@ public final class Feed {
     return partitionSlots;
   }
 
-  void setPartitionSlots(List<Integer> slots) {
+  void shuffleBy(List<Integer> slots) {
+    earlierPartitionSlots = partitionSlots;
     partitionSlots = slots;
+    stepsBeforeShuffle = steps.size();
+    shufflesExtraRows = keepsExtraRows;
+  }
+
+  /** As if nothing after the latest sink dropped a row. */
+  void keepAllShuffledRows() {
+    List<Step> later = steps.subList(stepsBeforeShuffle, steps.size());
+    later.removeIf(step -> step.fills().isEmpty());
+    later.replaceAll(step -> step instanceof Step.Lookup ? ((Step.Lookup) step).asOuter() : step);
+    keepsExtraRows = shufflesExtraRows;
+  }
+
+  /** Those by which the sink before the latest chose a reducer. */
+  List<Integer> earlierPartitionSlots() {
+    return earlierPartitionSlots;
   }
 
   void add(Step step) {
@@ -264,6 +283,11 @@ public final class Feed {
     for (int i = 0; i < Math.min(names.size(), slots.size()); i++) {
       slotsByColumn.put(names.get(i), slots.get(i));
     }
+  }
+
+  /** Those of the present columns. */
+  Set<Integer> presentSlots() {
+    return new TreeSet<>(slotsByColumn.values());
   }
 
   /** The slots of an operator's output columns, in their order. */

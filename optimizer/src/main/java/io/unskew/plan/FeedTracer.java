@@ -82,6 +82,20 @@ final class FeedTracer {
     return feeds;
   }
 
+  /**
+   * Follows one input's rows through a consumer, to {@code end} in its tail. None is dropped after
+   * the shuffle, so the other side of a join is read only if its columns are wanted.
+   */
+  List<Feed> tracePast(PlanNode consumer, int input, PlanNode end) {
+    drivers.put(consumer.operator(), input);
+    List<Feed> feeds = trace(end);
+    for (Feed feed : feeds) {
+      feed.narrowTheKey(false);
+      feed.keepAllShuffledRows();
+    }
+    return feeds;
+  }
+
   /** The feeds of the rows that {@code node} emits; none if they cannot be traced. */
   private List<Feed> trace(PlanNode node) {
     if (node.operator() instanceof TableScanOperator) {
@@ -145,7 +159,7 @@ final class FeedTracer {
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       List<Integer> values = feed.compute(HiveCompat.valueColumns(sink));
       feed.setKeySlots(feed.compute(HiveCompat.keyColumns(sink)));
-      feed.setPartitionSlots(partitionSlots(sink, feed));
+      feed.shuffleBy(partitionSlots(sink, feed));
       feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots());
       feed.addColumns(HiveCompat.valueNames(sink), values);
     } else if (desc instanceof GroupByDesc) {

@@ -110,6 +110,10 @@ public abstract class Step {
       this.sources = sources;
     }
 
+    Lookup asOuter() {
+      return new Lookup(JoinKind.OUTER, reads(), fills(), sources);
+    }
+
     @Override
     public boolean dropsRows() {
       return kind != JoinKind.OUTER;

@@ -2,6 +2,7 @@ package io.unskew.rule;
 
 import io.unskew.balance.Limits;
 import io.unskew.balance.Skew;
+import io.unskew.evidence.DictionarySource;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.Shuffle;
 import io.unskew.runtime.Claim;
@@ -10,6 +11,7 @@ import io.unskew.verdict.Refused;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
+import org.jspecify.annotations.Nullable;
 
 /** A shuffle that is or may be skewed, and what a rule may use to cure it. */
 public final class Case {
@@ -27,6 +29,9 @@ public final class Case {
   /** Whether the evidence may be far off, so that a remedy should be watched too. */
   public final boolean isDoubtful;
 
+  private final DictionarySource dictionarySource;
+  private @Nullable Dictionaries dictionaries;
+
   public Case(Shuffle shuffle, Skew skew, Statement statement, boolean isDoubtful) {
     this.shuffle = shuffle;
     this.skew = skew;
@@ -36,6 +41,15 @@ public final class Case {
     this.scratch = statement.scratch;
     this.wishes = statement.wishes;
     this.isDoubtful = isDoubtful;
+    this.dictionarySource = statement.dictionarySource;
+  }
+
+  /** They are sampled when the first rule asks. */
+  Dictionaries dictionaries() {
+    if (dictionaries == null) {
+      dictionaries = new Dictionaries(this, dictionarySource);
+    }
+    return dictionaries;
   }
 
   /**

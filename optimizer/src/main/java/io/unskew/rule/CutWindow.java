@@ -93,8 +93,9 @@ public final class CutWindow implements Rule {
     // Otherwise one range could get the rows of one attempt, and the next range the totals of
     // another.
     Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.inputs().get(0).repeatsRows());
+    PartSize parts = PartSize.amongOtherKeys(at);
     Layout layout =
-        Layout.plan(at.skew, new Freedom(new boolean[] {true}, false, 0, PartSize.leastRows(at)));
+        Layout.plan(at.skew, new Freedom(new boolean[] {true}, false, 0, parts.leastRows));
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         layout.routes(0).stream().mapToLong(Route::choices).sum()
                 * (needs.rowsBefore + needs.rowsAfter)
@@ -116,7 +117,7 @@ public final class CutWindow implements Rule {
     Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
     Loads loads =
         layout.loads().plus(layout.keys(), key -> key.rows() * uncut.getOrDefault(key.hash(), 0.0));
-    (PartSize.leastRows(at) > 0 ? PartSize.obstacle(at) : Refusal.NO_GAIN)
+    (parts.leastRows > 0 ? parts.reason : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));
     Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
     return PartitionLimit.raisedFor(

@@ -1,60 +1,86 @@
 package io.unskew.rule;
 
-import io.unskew.hive.HiveCompat;
-import io.unskew.plan.Expressions;
-import io.unskew.plan.PlanNode;
+import io.unskew.evidence.Dictionary;
+import io.unskew.evidence.DictionarySource;
+import io.unskew.plan.DictionaryFormat;
+import io.unskew.plan.EncodedColumns;
 import io.unskew.plan.ShuffleInput;
-import io.unskew.plan.Writes;
-import io.unskew.verdict.Purpose;
-import java.util.Optional;
-import org.apache.hadoop.hive.ql.plan.ColStatistics;
-import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /**
- * ORC and Parquet store the distinct texts of a column once in each file. So every part of a hot
+ * ORC and Parquet store the distinct values of a column once in each file. So every part of a hot
  * key repeats them, unless its reducer would have written them anyway.
  */
 final class Dictionaries {
-  /** With more texts ORC gives up its dictionary, and Parquet's is about full. */
-  private static final int MOST_TEXTS = 20_000;
-
   private static final double COMPRESSION = 0.5;
   private static final double ALLOWED_GROWTH = 0.1;
 
-  private Dictionaries() {}
+  /** So many rows make up for dictionaries of a megabyte a column, and need no sample. */
+  private static final double PLENTY_OF_ROWS = 5_000_000;
 
-  /** The rows that make up for one more copy; 0 if a reducer's fair share does. */
-  static double rowsThatPayForACopy(Case at) {
-    Writes writes = at.shuffle.writes();
-    if (!writes.leaveFilesForEachTask() || !writes.compressByOrder()) {
-      return 0;
-    }
+  /**
+   * A column that was not sampled is taken to have so many, or fewer if the size gate is lowered.
+   */
+  private static final int UNSEEN_TEXTS = 20_000;
+
+  private static final double ROWS_OF_AN_UNSEEN_TEXT = 50;
+
+  private static final int BYTES_OF_AN_UNSEEN_TEXT = 32;
+
+  private final double fairShare;
+  private final double bytesOfARow;
+  private final List<List<Dictionary>> byFile = new ArrayList<>();
+
+  Dictionaries(Case at, DictionarySource source) {
     ShuffleInput input = at.shuffle.inputs().get(at.skew.census().largestInput());
-    PlanNode sink = input.sinks().get(0);
-    double bytes = 0;
-    for (ExprNodeDesc column : HiveCompat.valueColumns(sink.sinkDesc())) {
-      Optional<ColStatistics> analyzed = Expressions.statistics(sink.source(), column);
-      if (analyzed.isPresent() && column.getTypeString().matches("string|(var)?char.*")) {
-        bytes += bytesOfACopy(analyzed.get(), rowsOfAnotherFile(at));
+    fairShare = at.skew.load() / at.skew.reducers();
+    bytesOfARow = at.shuffle.writes().leastBytesOfARow(input);
+    if (at.shuffle.writes().leaveFilesForEachTask() && fairShare < PLENTY_OF_ROWS) {
+      input
+          .encodedColumns()
+          .forEach(
+              columns ->
+                  byFile.add(keptOf(columns, source.dictionariesOf(columns), at.limits.minRows)));
+    }
+  }
+
+  private static List<Dictionary> keptOf(
+      EncodedColumns columns, Map<Integer, Dictionary> sampled, long minRows) {
+    double unseenTexts = Math.min(UNSEEN_TEXTS, 1 + minRows / ROWS_OF_AN_UNSEEN_TEXT);
+    List<Dictionary> kept = new ArrayList<>();
+    for (int slot : columns.slots) {
+      Dictionary found = sampled.get(slot);
+      if (found == null && DictionaryFormat.holdsText(columns.feed.slotTypes().get(slot))) {
+        kept.add(new Dictionary(unseenTexts, BYTES_OF_AN_UNSEEN_TEXT, 1));
+      } else if (found != null && columns.format.keeps(found.entries, found.bytesOfAnEntry)) {
+        kept.add(found);
       }
     }
-    double rows = bytes / ALLOWED_GROWTH / writes.leastBytesOfARow(input);
-    return rows > at.skew.load() / at.skew.reducers() ? rows : 0;
+    return kept;
   }
 
-  /** Of the texts that so many rows, drawn at random, would not have. */
-  private static double bytesOfACopy(ColStatistics column, double rows) {
-    long texts = Math.max(1, column.getCountDistint());
-    return texts > MOST_TEXTS
-        ? 0
-        : texts * Math.exp(-rows / texts) * column.getAvgColLen() * COMPRESSION;
+  /**
+   * The rows that make up for one more copy, in a file that has so many other rows; 0 if a
+   * reducer's fair share does.
+   */
+  double rowsThatPayForACopy(double otherRows) {
+    return rowsThatPayFor(fairShare, otherRows) > fairShare
+        ? rowsThatPayFor(Double.POSITIVE_INFINITY, otherRows)
+        : 0;
   }
 
-  /** What the file that takes a part holds in Hive's own plan. */
-  private static double rowsOfAnotherFile(Case at) {
-    boolean isNew =
-        at.shuffle.consumer().purpose() == Purpose.WRITE
-            || at.skew.reducers() > at.skew.before().reducers();
-    return isNew ? 0 : at.skew.before().emptiest();
+  private double rowsThatPayFor(double hotRows, double otherRows) {
+    double bytes =
+        byFile.stream()
+            .mapToDouble(
+                file ->
+                    file.stream()
+                        .mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows))
+                        .sum())
+            .max()
+            .orElse(0);
+    return COMPRESSION * bytes / ALLOWED_GROWTH / bytesOfARow;
   }
 }

@@ -1,6 +1,7 @@
 package io.unskew.rule;
 
 import io.unskew.balance.KeyCensus;
+import io.unskew.balance.Loads;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Join;
@@ -21,21 +22,32 @@ final class PartSize {
   /** With fewer dimension rows for each reducer, some reducers would have written no file. */
   private static final int FEW_MATCHES = 4;
 
-  private PartSize() {}
+  /** 0 where a part may be of any size. */
+  final double leastRows;
+
+  /** Why there is a least size. */
+  final Refusal reason;
+
+  private PartSize(Case at, double otherRowsOfItsFile) {
+    double toFillFiles = rowsThatFillItsFiles(at);
+    double toPayForACopy = at.dictionaries().rowsThatPayForACopy(otherRowsOfItsFile);
+    leastRows = Math.max(toFillFiles, toPayForACopy);
+    reason = toPayForACopy > toFillFiles ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
+  }
+
+  /** For parts that go to the reducers of the other keys, unless the remedy adds some. */
+  static PartSize amongOtherKeys(Case at) {
+    Loads before = at.skew.before();
+    return new PartSize(at, at.skew.reducers() > before.reducers() ? 0 : before.emptiest());
+  }
+
+  static PartSize inATaskOfItsOwn(Case at) {
+    return new PartSize(at, 0);
+  }
 
   static double rowsOfAFile(Case at) {
     return Math.max(
         1, at.limits.minRows * (HiveSettings.smallFileBytes(at.conf) / BYTES_OF_THE_DEFAULT_FILE));
-  }
-
-  /** 0 where a part may be of any size. */
-  static double leastRows(Case at) {
-    return Math.max(rowsThatFillItsFiles(at), Dictionaries.rowsThatPayForACopy(at));
-  }
-
-  /** Why there is a least size. */
-  static Refusal obstacle(Case at) {
-    return leastRows(at) > rowsThatFillItsFiles(at) ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
   }
 
   /** 0 where each reducer writes the same files, whether it gets a part or not. */

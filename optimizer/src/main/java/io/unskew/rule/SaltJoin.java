@@ -72,7 +72,7 @@ public final class SaltJoin implements Rule {
     for (int input = 0; input < spreadable.length; input++) {
       spreadable[input] = maySpread.test(input) && canCopyAllBut(input, at);
     }
-    double leastRows = PartSize.leastRows(at);
+    double leastRows = PartSize.amongOtherKeys(at).leastRows;
     return new Freedom(
         spreadable, !at.shuffle.hasFloatingKey() && leastRows == 0, at.limits.maxCopies, leastRows);
   }
@@ -103,8 +103,9 @@ public final class SaltJoin implements Rule {
     if (hottest.canMatch() && !canCopyAllBut(side, at)) {
       return Refusal.COPIES_MAY_DIFFER;
     }
-    if (hottest.rows() < 2 * PartSize.leastRows(at)) {
-      return PartSize.obstacle(at);
+    PartSize parts = PartSize.amongOtherKeys(at);
+    if (hottest.rows() < 2 * parts.leastRows) {
+      return parts.reason;
     }
     return hottest.canMatch() && hottest.rows() - hottest.rows(side) > at.limits.maxCopies
         ? Refusal.TOO_MANY_COPIES

@@ -122,13 +122,14 @@ public final class SplitAtRunTime implements Rule {
     CutRules rules = new CutRules();
     rules.minRows = at.limits.minRows;
     rules.maxCopies = at.limits.maxCopies;
-    rules.leastPartRows = PartSize.leastRows(at);
-    rules.whyNoSmallerParts = PartSize.obstacle(at);
     if (at.shuffle.isJoin()) {
       describeJoin(at, rules);
     } else {
       describeWrite(at, rules);
     }
+    PartSize parts = PartSize.inATaskOfItsOwn(at);
+    rules.leastPartRows = parts.leastRows;
+    rules.whyNoSmallerParts = parts.reason;
     return rules;
   }
 

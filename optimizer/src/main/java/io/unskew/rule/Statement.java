@@ -1,6 +1,7 @@
 package io.unskew.rule;
 
 import io.unskew.balance.Limits;
+import io.unskew.evidence.DictionarySource;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
@@ -15,9 +16,16 @@ public final class Statement {
   public final Path scratch;
 
   public final Wishes wishes;
+  final DictionarySource dictionarySource;
 
   public Statement(
-      HiveConf conf, QueryProperties query, Limits limits, Path scratch, Wishes wishes) {
+      HiveConf conf,
+      QueryProperties query,
+      Limits limits,
+      Path scratch,
+      Wishes wishes,
+      DictionarySource dictionarySource) {
+    this.dictionarySource = dictionarySource;
     this.conf = conf;
     this.query = query;
     this.limits = limits;

@@ -1,13 +1,17 @@
 package io.unskew.sample;
 
+import static java.util.Collections.emptyMap;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.balance.KeyProfile;
 import io.unskew.balance.Trust;
 import io.unskew.evidence.Access;
+import io.unskew.evidence.Dictionary;
+import io.unskew.evidence.DictionarySource;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Partitions;
+import io.unskew.plan.EncodedColumns;
 import io.unskew.plan.Feed;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -24,16 +28,19 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.jspecify.annotations.Nullable;
 
 /** A sample of the rows that reach the join: the one source that cannot be stale. */
-public final class Sampling implements EvidenceSource, AutoCloseable {
+public final class Sampling implements EvidenceSource, DictionarySource, AutoCloseable {
   private final HiveConf conf;
   private final Partitions partitions;
   private final Access access;
+  private final Deadline deadline;
   private final Samples samples;
   private final Map<Shuffle, Throwable> faults = new HashMap<>();
   private final Map<Feed, FeedSampler> samplers = new HashMap<>();
   private final Stage.InputSize inputSize;
+  private @Nullable Tables opened;
 
   public Sampling(
       HiveConf conf,
@@ -45,6 +52,7 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
     this.conf = conf;
     this.partitions = partitions;
     this.access = access;
+    this.deadline = deadline;
     this.samples = new Samples(access, deadline);
   }
 
@@ -53,7 +61,7 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
     if (access == Access.NONE || shuffles.isEmpty()) {
       return;
     }
-    Tables tables = new Tables(conf, partitions);
+    Tables tables = tables();
     Map<Feed, FeedSampler> fresh = new LinkedHashMap<>();
     for (Shuffle shuffle : shuffles) {
       try {
@@ -64,6 +72,14 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
     }
     samples.take(fresh.values(), tables);
     samplers.putAll(fresh);
+  }
+
+  /** One for the whole probe, which lists each table once. */
+  private Tables tables() {
+    if (opened == null) {
+      opened = new Tables(conf, partitions);
+    }
+    return opened;
   }
 
   private Map<Feed, FeedSampler> samplersFor(Shuffle shuffle, Tables tables)
@@ -114,6 +130,18 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
     return sample.trust() == Trust.NONE
         ? known.citing(none(gap.orElse(Gap.of(Refusal.KEY_UNTRACED))))
         : sample.replacing(known).citing(new Evidence(Evidence.Source.SAMPLE, sample.size(), gap));
+  }
+
+  @Override
+  public Map<Integer, Dictionary> dictionariesOf(EncodedColumns columns) {
+    try {
+      return access == Access.NONE
+          ? emptyMap()
+          : new DictionarySampler(columns, tables(), access).sample(deadline);
+    } catch (HiveException | IOException | RuntimeException unreadable) {
+      // The rule then expects large dictionaries, which is safe.
+      return emptyMap();
+    }
   }
 
   private static Evidence none(Gap gap) {

@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +51,9 @@ final class TableSampler {
   }
 
   Source source() {
-    List<Path> folders = new ArrayList<>(tables.foldersOf(scan));
-    lookupsOf(feeds).forEach(lookup -> folders.addAll(tables.foldersOf(lookup.scan())));
-    return new Source(Tables.nameOf(scan), folders);
+    List<Feed> read = new ArrayList<>(singletonList(feeds.get(0).feed));
+    read.addAll(lookupsOf(feeds));
+    return tables.sourceOf(read);
   }
 
   /** Runs on a thread that may be left behind. The feeds hear of all that goes wrong. */

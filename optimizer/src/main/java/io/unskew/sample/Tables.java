@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.unskew.evidence.Partitions;
 import io.unskew.hive.HiveSettings;
+import io.unskew.plan.Feed;
 import io.unskew.plan.Scan;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,13 @@ public final class Tables {
 
   static String nameOf(Scan scan) {
     return scan.table().map(Table::getFullyQualifiedName).orElse("");
+  }
+
+  /** Named after the first feed's table. */
+  Source sourceOf(List<Feed> feeds) {
+    List<Path> all = new ArrayList<>();
+    feeds.forEach(feed -> all.addAll(foldersOf(feed.scan())));
+    return new Source(nameOf(feeds.get(0).scan()), all);
   }
 
   Set<Path> foldersOf(Scan scan) {

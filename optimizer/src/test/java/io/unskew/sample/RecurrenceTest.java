@@ -1,0 +1,45 @@
+package io.unskew.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.unskew.evidence.Dictionary;
+import java.util.SplittableRandom;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecurrenceTest {
+  private final SplittableRandom random = new SplittableRandom(0);
+
+  /** Every fourth row has a key that is not hot. */
+  private static Dictionary of(IntFunction<String> textOfRow) {
+    Recurrence values = new Recurrence();
+    for (int row = 0; row < 8192; row++) {
+      values.add(row % 4, row / 512 % 2 == 0, textOfRow.apply(row));
+    }
+    return values.dictionary(key -> key > 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 3000, 20_000, 80_000})
+  void countsMoreTextsThanItHasSeen(int texts) {
+    assertThat(of(row -> "page" + random.nextInt(texts)).entries)
+        .isCloseTo(texts, withinPercentage(20));
+  }
+
+  @Test
+  void findsNoneInTextsThatOnlyNeighboursShare() {
+    assertThat(of(row -> "order" + row / 8).bytesAddedBy(1e6, 0)).isZero();
+  }
+
+  @Test
+  void tellsWhetherTheOtherKeysHaveTheSameTexts() {
+    Dictionary shared = of(row -> "page" + (100 + random.nextInt(900)));
+    Dictionary own = of(row -> row % 4 == 0 ? "home" : "page" + (100 + random.nextInt(900)));
+
+    assertThat(shared.bytesAddedBy(1e6, 10_000)).isLessThan(1);
+    assertThat(own.bytesAddedBy(1e6, 10_000)).isCloseTo(900 * 7, withinPercentage(5));
+  }
+}

@@ -8,7 +8,6 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.DefaultHivePartitioner;
-import org.apache.hadoop.mapred.JobConf;
 
 /**
  * Hive's own settings, by their string keys: the {@code ConfVars} names differ between versions.
@@ -111,7 +110,7 @@ public final class HiveSettings {
   }
 
   /** Hive 3 reads here, and not in the plan, when a partial aggregation gives up. */
-  public static JobConf neverGivingUp(JobConf task) {
+  public static Configuration neverGivingUp(Configuration task) {
     task.setFloat(LEAST_REDUCTION, NEVER_GIVE_UP);
     return task;
   }

@@ -14,6 +14,9 @@ public final class ArrivalOrder {
   private final ByteBuffer stamp = ByteBuffer.allocate(Short.BYTES + Long.BYTES);
   private long next;
 
+  /** A collector that keeps the order by itself, so that its rows need no numbers. */
+  public interface Keeper {}
+
   /** The members of a union each have a task with this index, so the vertex counts too. */
   public ArrivalOrder(int taskIndex) {
     stamp.putShort((short) TezTaskIo.vertexIndex());

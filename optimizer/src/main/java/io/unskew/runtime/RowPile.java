@@ -7,7 +7,8 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableComparator;
 
 /**
- * Serialized rows in memory, in pages. A row is the lengths of its key and value, and their bytes.
+ * Serialized rows in memory, in pages. Neighbours with one key form a run, which is sorted as a
+ * whole. A run is its key and then its values, each after its length.
  */
 final class RowPile {
   private static final int PAGE_BYTES = 1 << 17;
@@ -15,33 +16,65 @@ final class RowPile {
   /** A wider row gets a page of its own, so that little of a shared one is left empty. */
   private static final int WIDEST_SHARING_ROW = PAGE_BYTES / 16;
 
-  private static final int HEADER_BYTES = 2 * Integer.BYTES;
+  /** In the first byte of a value's length. */
+  private static final byte RUN_GOES_ON = Byte.MIN_VALUE;
 
   private final List<byte[]> pages = new ArrayList<>();
   private int sharedPage;
   private int usedOfTheShared = PAGE_BYTES;
 
-  /** Each row's page and its place there. */
-  private long[] rows = new long[1024];
+  /** Each run's page and its place there. */
+  private long[] runs = new long[1024];
 
+  private int runCount;
+  private int lastValue;
   private int size;
   private long heapBytes;
 
   void add(BytesWritable key, BytesWritable value) {
-    int bytes = HEADER_BYTES + key.getLength() + value.getLength();
-    long row = roomFor(bytes);
-    byte[] page = pageOf(row);
-    int start = (int) row;
-    putInt(page, start, key.getLength());
-    putInt(page, start + Integer.BYTES, value.getLength());
-    System.arraycopy(key.getBytes(), 0, page, start + HEADER_BYTES, key.getLength());
-    System.arraycopy(
-        value.getBytes(), 0, page, start + HEADER_BYTES + key.getLength(), value.getLength());
-    if (size == rows.length) {
-      rows = Arrays.copyOf(rows, 2 * size);
+    int bytes = Integer.BYTES + value.getLength();
+    byte[] page;
+    if (continuesTheRun(key, bytes)) {
+      page = pages.get(sharedPage);
+      page[lastValue] |= RUN_GOES_ON;
+      lastValue = usedOfTheShared;
+      usedOfTheShared += bytes;
+    } else {
+      bytes += Integer.BYTES + key.getLength();
+      long run = newRun(bytes);
+      page = pageOf(run);
+      lastValue = put(key, page, (int) run);
     }
-    rows[size++] = row;
-    heapBytes += bytes + 2 * Long.BYTES + RadixSort.BYTES_OF_A_ROW;
+    put(value, page, lastValue);
+    heapBytes += bytes;
+    size++;
+  }
+
+  private boolean continuesTheRun(BytesWritable key, int bytes) {
+    if (usedOfTheShared + bytes > PAGE_BYTES) {
+      return false;
+    }
+    long run = runs[runCount - 1];
+    byte[] page = pageOf(run);
+    int start = (int) run;
+    return run >>> Integer.SIZE == sharedPage
+        && WritableComparator.compareBytes(
+                page,
+                start + Integer.BYTES,
+                lengthAt(page, start),
+                key.getBytes(),
+                0,
+                key.getLength())
+            == 0;
+  }
+
+  private long newRun(int bytes) {
+    if (runCount == runs.length) {
+      runs = Arrays.copyOf(runs, 2 * runCount);
+    }
+    heapBytes += 2 * Long.BYTES + RadixSort.BYTES_OF_A_ROW;
+    runs[runCount] = roomFor(bytes);
+    return runs[runCount++];
   }
 
   private long roomFor(int bytes) {
@@ -54,19 +87,32 @@ final class RowPile {
       usedOfTheShared = 0;
       pages.add(new byte[PAGE_BYTES]);
     }
-    long row = (long) sharedPage << Integer.SIZE | usedOfTheShared;
+    long run = (long) sharedPage << Integer.SIZE | usedOfTheShared;
     usedOfTheShared += bytes;
-    return row;
+    return run;
   }
 
-  private byte[] pageOf(long row) {
-    return pages.get((int) (row >>> Integer.SIZE));
+  private byte[] pageOf(long run) {
+    return pages.get((int) (run >>> Integer.SIZE));
   }
 
-  private static void putInt(byte[] page, int start, int number) {
+  /** Returns where it ends. */
+  private static int put(BytesWritable part, byte[] page, int start) {
     for (int i = 0; i < Integer.BYTES; i++) {
-      page[start + i] = (byte) (number >>> (Integer.SIZE - Byte.SIZE * (i + 1)));
+      page[start + i] = (byte) (part.getLength() >>> (Integer.SIZE - Byte.SIZE * (i + 1)));
     }
+    System.arraycopy(part.getBytes(), 0, page, start + Integer.BYTES, part.getLength());
+    return start + Integer.BYTES + part.getLength();
+  }
+
+  /** Returns where it ends. */
+  private static int get(BytesWritable part, byte[] page, int start) {
+    part.set(page, start + Integer.BYTES, lengthAt(page, start));
+    return start + Integer.BYTES + part.getLength();
+  }
+
+  private static int lengthAt(byte[] page, int start) {
+    return WritableComparator.readInt(page, start) & Integer.MAX_VALUE;
   }
 
   int size() {
@@ -80,30 +126,32 @@ final class RowPile {
 
   RowSource sorted() {
     RadixSort.sort(
-        rows,
-        size,
-        (row, depth) -> {
-          byte[] page = pageOf(row);
-          int start = (int) row;
-          return RadixSort.word(
-              page, start + HEADER_BYTES + depth, WritableComparator.readInt(page, start) - depth);
+        runs,
+        runCount,
+        (run, depth) -> {
+          byte[] page = pageOf(run);
+          int start = (int) run;
+          return RadixSort.word(page, start + Integer.BYTES + depth, lengthAt(page, start) - depth);
         });
     return new RowSource() {
-      private int given;
+      private int runsGiven;
+
+      /** 0 at the start of a run. */
+      private int nextValue;
 
       @Override
       public boolean next(BytesWritable key, BytesWritable value) {
-        if (given == size) {
+        if (runsGiven == runCount) {
           return false;
         }
-        long row = rows[given++];
-        byte[] page = pageOf(row);
-        int start = (int) row;
-        key.set(page, start + HEADER_BYTES, WritableComparator.readInt(page, start));
-        value.set(
-            page,
-            start + HEADER_BYTES + key.getLength(),
-            WritableComparator.readInt(page, start + Integer.BYTES));
+        byte[] page = pageOf(runs[runsGiven]);
+        int endOfKey = get(key, page, (int) runs[runsGiven]);
+        int start = Math.max(endOfKey, nextValue);
+        nextValue = get(value, page, start);
+        if ((page[start] & RUN_GOES_ON) == 0) {
+          runsGiven++;
+          nextValue = 0;
+        }
         return true;
       }
     };

@@ -11,20 +11,23 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.hadoop.io.BytesWritable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeySorterTest {
   @ParameterizedTest
-  @ValueSource(longs = {0, 700, 20_000, Long.MAX_VALUE})
+  @ValueSource(longs = {0, 700, 8000, Long.MAX_VALUE})
   void sortsByKeyAndKeepsTheOrderOfEqualOnes(long maxBytes, @TempDir File disk) throws IOException {
     SplittableRandom random = new SplittableRandom(maxBytes);
     List<String> rows = new ArrayList<>();
     List<String> sorted = new ArrayList<>();
     try (KeySorter sorter = new KeySorter(maxBytes, new LocalDisks(disk.toString()), () -> {})) {
+      String key = "";
       for (int row = 0; row < 400; row++) {
-        String key = Integer.toString(random.nextInt(1 + random.nextInt(150)));
+        key =
+            random.nextBoolean() ? key : Integer.toString(random.nextInt(1 + random.nextInt(150)));
         rows.add(key + " " + row);
         sorter.take(
             new BytesWritable(key.getBytes(UTF_8)), new BytesWritable((" " + row).getBytes(UTF_8)));
@@ -32,14 +35,31 @@ class KeySorterTest {
       sorter
           .sorted()
           .drainInto(
-              (key, value) ->
+              (itsKey, value) ->
                   sorted.add(
-                      new String(key.copyBytes(), UTF_8) + new String(value.copyBytes(), UTF_8)));
+                      new String(itsKey.copyBytes(), UTF_8)
+                          + new String(value.copyBytes(), UTF_8)));
       assertThat(sorter.rowsSpilled()).isEqualTo(maxBytes == Long.MAX_VALUE ? 0 : rows.size());
     }
     rows.sort(Comparator.comparing(row -> row.substring(0, row.indexOf(' '))));
     assertThat(sorted).isEqualTo(rows);
     assertThat(disk).isEmptyDirectory();
+  }
+
+  @Test
+  void keepsARunWholeAcrossPagesAndWideRows(@TempDir File disk) throws IOException {
+    List<Integer> lengths = new ArrayList<>();
+    List<Integer> sorted = new ArrayList<>();
+    try (KeySorter sorter =
+        new KeySorter(Long.MAX_VALUE, new LocalDisks(disk.toString()), () -> {})) {
+      for (int row = 0; row < 3000; row++) {
+        lengths.add(row % 700 == 0 ? 20_000 * (1 + row / 300) : row % 300);
+        sorter.take(new BytesWritable(new byte[3]), new BytesWritable(new byte[lengths.get(row)]));
+      }
+      sorter.sorted().drainInto((key, value) -> sorted.add(value.getLength()));
+    }
+
+    assertThat(sorted).isEqualTo(lengths);
   }
 
   /**

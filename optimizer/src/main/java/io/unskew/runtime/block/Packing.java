@@ -9,7 +9,7 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 
 /** Gathers a sink's rows into one {@link RowBlock} for each partition. */
-final class Packing implements OutputCollector<HiveKey, BytesWritable> {
+final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalOrder.Keeper {
   /**
    * After a spill, Tez's sorter multiplies the mean size of its records by 2^20. From 2 KB on that
    * overflows, and a task with a sort buffer under 16 MB fails.

@@ -4,13 +4,22 @@ import io.unskew.runtime.RowTaker;
 import java.io.IOException;
 import org.apache.hadoop.hive.serde2.lazybinary.LazyBinaryUtils;
 import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.WritableComparator;
 
-/** Serialized rows that cross the shuffle together: for each, two lengths, its key and value. */
+/**
+ * Serialized rows that cross the shuffle together: for each, two lengths, its key and value. A key
+ * that equals the one before it is left out.
+ */
 public final class RowBlock {
   private static final int MOST_HEADER_BYTES = 10;
 
+  /** In place of a key's length. */
+  private static final int SAME_KEY = -1;
+
   private final int capacity;
   private BytesWritable bytes = new BytesWritable();
+  private int lastKeyStart;
+  private int lastKeyLength;
 
   public RowBlock(int capacity) {
     this.capacity = capacity;
@@ -30,10 +39,21 @@ public final class RowBlock {
       bytes.setCapacity(Math.max(capacity, sizeOf(keyLength, value)));
     }
     byte[] block = bytes.getBytes();
-    int end = putLength(block, putLength(block, bytes.getLength(), keyLength), value.getLength());
-    System.arraycopy(key, 0, block, end, keyLength);
-    System.arraycopy(value.getBytes(), 0, block, end + keyLength, value.getLength());
-    bytes.setSize(end + keyLength + value.getLength());
+    boolean repeats =
+        !isEmpty()
+            && WritableComparator.compareBytes(
+                    block, lastKeyStart, lastKeyLength, key, 0, keyLength)
+                == 0;
+    int end = putLength(block, bytes.getLength(), repeats ? SAME_KEY : keyLength);
+    end = putLength(block, end, value.getLength());
+    if (!repeats) {
+      System.arraycopy(key, 0, block, end, keyLength);
+      lastKeyStart = end;
+      lastKeyLength = keyLength;
+      end += keyLength;
+    }
+    System.arraycopy(value.getBytes(), 0, block, end, value.getLength());
+    bytes.setSize(end + value.getLength());
   }
 
   private static int putLength(byte[] block, int start, int length) {
@@ -104,10 +124,13 @@ public final class RowBlock {
 
     private void takeRows(BytesWritable block) throws IOException {
       byte[] bytes = block.getBytes();
-      for (int next = 0; next < block.getLength(); next += keyLength.value + valueLength.value) {
+      for (int next = 0; next < block.getLength(); next += valueLength.value) {
         next = readLengths(bytes, next);
-        key.set(bytes, next, keyLength.value);
-        value.set(bytes, next + keyLength.value, valueLength.value);
+        if (keyLength.value != SAME_KEY) {
+          key.set(bytes, next, keyLength.value);
+          next += keyLength.value;
+        }
+        value.set(bytes, next, valueLength.value);
         reader.take(key, value);
         rowsBeyondBlocks++;
       }

@@ -64,8 +64,8 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
 
   /** Hive names a file after its task, and deletes one of two that have the same number. */
   @Override
-  protected void adaptForTheTail(JobConf task) {
-    super.adaptForTheTail(task);
+  protected Configuration settingsOfTheTail(Configuration ofTheScan) {
+    JobConf task = new JobConf(ofTheScan);
     int index = taskIndex(task) + conf.taskIndexOffset;
     TaskAttemptID attempt =
         conf.taskIndexOffset == 0 ? null : TaskAttemptID.forName(task.get("mapred.task.id"));
@@ -74,6 +74,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
       task.set("mapred.task.id", new TaskAttemptID(id, attempt.getId()).toString());
     }
     task.setInt("mapred.task.partition", index);
+    return task;
   }
 
   @Override

@@ -17,7 +17,6 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.io.BytesWritable;
-import org.apache.hadoop.mapred.JobConf;
 import org.jspecify.annotations.Nullable;
 
 /** Joins rows as a reduce sink serialized them, and hands on batches, or rows where it must. */
@@ -59,8 +58,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
 
   @Override
   protected final void initializeChildren(Configuration task) throws HiveException {
-    JobConf ofTheTail = new JobConf(task);
-    adaptForTheTail(ofTheTail);
+    Configuration ofTheTail = HiveSettings.neverGivingUp(settingsOfTheTail(task));
     // A map join starts with the settings of the last of its parents to start.
     for (HashTableDummyOperator smallSide : Wiring.smallSidesBelow(this)) {
       smallSide.initialize(task, null);
@@ -68,9 +66,8 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     super.initializeChildren(ofTheTail);
   }
 
-  protected void adaptForTheTail(JobConf task) {
-    HiveSettings.neverGivingUp(task);
-  }
+  /** They will be changed. A copy takes a millisecond or two, which a small task would feel. */
+  protected abstract Configuration settingsOfTheTail(Configuration task);
 
   @Override
   public final boolean matched(StoredRow match, BytesWritable value, boolean matchedBefore)

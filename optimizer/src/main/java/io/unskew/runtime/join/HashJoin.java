@@ -42,6 +42,12 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     bigRows = null;
   }
 
+  /** The tail is all of the task. */
+  @Override
+  protected Configuration settingsOfTheTail(Configuration task) {
+    return task;
+  }
+
   @Override
   public void process(Object keyAndBlock, int tag) throws HiveException {
 

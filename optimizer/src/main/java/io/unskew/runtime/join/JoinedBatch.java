@@ -57,6 +57,8 @@ public final class JoinedBatch {
   private final Columns dimensionKey;
   private final Columns dimensionValue;
   private final StoredRow firstMatch = new StoredRow();
+  private final BytesWritable firstUnmatchedKey = new BytesWritable();
+  private boolean beginsUnmatched;
   private int size;
   private long bytes;
   private boolean oneMatch = true;
@@ -83,9 +85,10 @@ public final class JoinedBatch {
 
   void add(StoredRow match, BytesWritable value) throws IOException {
     if (size == 0) {
+      beginsUnmatched = false;
       firstMatch.moveTo(match);
       pointAt(match, 0);
-    } else if (!oneMatch || !match.isAt(firstMatch)) {
+    } else if (!oneMatch || beginsUnmatched || !match.isAt(firstMatch)) {
       stopRepeating();
       pointAt(match, size);
     }
@@ -96,8 +99,14 @@ public final class JoinedBatch {
 
   /** Adds a row whose key has no match, with NULLs. */
   void addUnmatched(BytesWritable key, BytesWritable value) throws IOException {
-    stopRepeating();
-    matchNothing(key, size);
+    if (size == 0) {
+      beginsUnmatched = true;
+      firstUnmatchedKey.set(key);
+      matchNothing(key, 0);
+    } else if (!oneMatch || !beginsUnmatched || !firstUnmatchedKey.equals(key)) {
+      stopRepeating();
+      matchNothing(key, size);
+    }
     bigValue.copy(value, size++);
   }
 
@@ -150,7 +159,11 @@ public final class JoinedBatch {
 
   private void stopRepeating() throws IOException {
     for (int row = 1; oneMatch && row < size; row++) {
-      pointAt(firstMatch, row);
+      if (beginsUnmatched) {
+        matchNothing(firstUnmatchedKey, row);
+      } else {
+        pointAt(firstMatch, row);
+      }
     }
     oneMatch = false;
   }
@@ -203,11 +216,16 @@ public final class JoinedBatch {
     private final int start;
     private final int end;
     private final boolean used;
+    private final @Nullable PlainValues plain;
 
     Columns(DeserializeRead reader, int start) throws IOException {
       this.start = start;
       this.end = start + reader.typeInfos().length;
       this.used = Arrays.stream(layout.usedColumns).anyMatch(c -> c >= start && c < end);
+      this.plain =
+          reader instanceof LazyBinaryDeserializeRead && PlainValues.areAll(reader.typeInfos())
+              ? new PlainValues(batch.cols, start, end)
+              : null;
       this.decoder = new VectorDeserializeRow<>(reader);
       try {
         decoder.init(start);
@@ -218,8 +236,7 @@ public final class JoinedBatch {
 
     void copy(BytesWritable serialized, int row) throws IOException {
       if (used) {
-        decoder.setBytes(serialized.getBytes(), 0, serialized.getLength());
-        decoder.deserialize(batch, row);
+        decode(serialized.getBytes(), 0, serialized.getLength(), row, true);
         bytes += serialized.getLength();
       }
     }
@@ -227,7 +244,20 @@ public final class JoinedBatch {
     /** Leaves strings where they are, so the array must not change. */
     void pointAt(byte[] serialized, int offset, int length, int row) throws IOException {
       if (used) {
-        decoder.setBytes(serialized, offset, length);
+        decode(serialized, offset, length, row, false);
+      }
+    }
+
+    private void decode(byte[] serialized, int offset, int length, int row, boolean copiesStrings)
+        throws IOException {
+      if (plain != null) {
+        plain.read(serialized, offset, row, copiesStrings);
+        return;
+      }
+      decoder.setBytes(serialized, offset, length);
+      if (copiesStrings) {
+        decoder.deserialize(batch, row);
+      } else {
         decoder.deserializeByRef(batch, row);
       }
     }

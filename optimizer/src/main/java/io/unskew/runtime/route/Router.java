@@ -47,11 +47,11 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
     this.salts = new Salt.Chooser[routes.length];
     this.orders = new ArrivalOrder[routes.length];
     this.sameHash = new int[routes.length];
+    boolean numbers = routing.keepsArrivalOrder && !(shuffle instanceof ArrivalOrder.Keeper);
     Map<Integer, Integer> latest = new HashMap<>();
     for (int i = 0; i < routes.length; i++) {
       salts[i] = routing.salt.chooser(routes[i], taskIndex);
-      orders[i] =
-          routing.keepsArrivalOrder && routes[i].choices() > 1 ? new ArrivalOrder(taskIndex) : null;
+      orders[i] = numbers && routes[i].choices() > 1 ? new ArrivalOrder(taskIndex) : null;
       sameHash[i] = latest.getOrDefault(routes[i].hash, HashIndex.ABSENT);
       latest.put(routes[i].hash, i);
     }

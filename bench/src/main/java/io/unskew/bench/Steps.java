@@ -71,14 +71,7 @@ final class Steps {
                     "false",
                     "hive.optimize.dynamic.partition.hashjoin",
                     "false")),
-        of(
-                "sessions",
-                "SELECT count(*) n, sum(session) total FROM (SELECT sum(gap) OVER (PARTITION BY hot ORDER BY id ROWS UNBOUNDED PRECEDING) session FROM"
-                    + " (SELECT id, hot, IF(id - lag(id) OVER (PARTITION BY hot ORDER BY id) > 3, 1, 0) gap FROM events) gaps) sessions",
-                "",
-                Goal.OTHER_STEP)
-            // On the hot partition, stock Hive's vectorized window fails for too many open files.
-            .with(Map.of("hive.vectorized.execution.ptf.enabled", "false")),
+        sessions(),
         Workload.plain(
             "even-watched",
             TOTALS.formatted("events e JOIN products p ON same(e.even) = p.product")),
@@ -93,6 +86,36 @@ final class Steps {
     }
     return new Workload(
         name, workload.queries(), Map.of(), AS_WRITTEN, Optional.of(goal), List.of());
+  }
+
+  /** By hand, the hot key is cut into chunks of ids, and each learns the sessions before it. */
+  private static Workload sessions() {
+    String numbered =
+        "SELECT %1$s, id, sum(gap) OVER (PARTITION BY %1$s ORDER BY id ROWS UNBOUNDED PRECEDING) session FROM"
+            + " (SELECT %1$s, id, IF(id - lag(id) OVER (PARTITION BY %1$s ORDER BY id) > 3, 1, 0) gap FROM %2$s) gaps";
+    String chunked =
+        "(SELECT hot, id, IF(hot = " + HOT + ", id DIV 20000, -1) chunk FROM events) e";
+    String byHand =
+        """
+        WITH numbered AS (%s),
+        chunks AS (SELECT chunk, min(id) first_id, max(id) last_id, max(session) sessions FROM numbered WHERE chunk >= 0 GROUP BY chunk),
+        offsets AS (
+          SELECT chunk, sum(sessions + opens) OVER (ORDER BY chunk ROWS UNBOUNDED PRECEDING) - sessions earlier
+          FROM (SELECT chunk, sessions, IF(first_id - lag(last_id) OVER (ORDER BY chunk) > 3, 1, 0) opens FROM chunks) c)
+        SELECT count(*) n, sum(session + coalesce(earlier, 0)) total FROM numbered n LEFT JOIN offsets o ON n.chunk = o.chunk"""
+            .formatted(numbered.formatted("hot, chunk", chunked));
+    return of(
+            "sessions",
+            "SELECT count(*) n, sum(session) total FROM (%s) sessions"
+                .formatted(numbered.formatted("hot", "events")),
+            byHand,
+            Goal.OTHER_STEP)
+        // On the hot partition, stock Hive's vectorized window fails for too many open files.
+        .with(Map.of("hive.vectorized.execution.ptf.enabled", "false"))
+        .byHandWith(
+            Map.of(
+                "hive.auto.convert.join.noconditionaltask.size", "100000000000",
+                "hive.auto.convert.join.hashtable.max.entries", "-1"));
   }
 
   private static Workload write() {

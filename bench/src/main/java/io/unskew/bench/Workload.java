@@ -62,6 +62,10 @@ record Workload(
     return new Workload(name, queries, all, settingsByHand, goal, setUp);
   }
 
+  Workload byHandWith(Map<String, String> expertsSettings) {
+    return new Workload(name, queries, settings, expertsSettings, goal, setUp);
+  }
+
   Workload aimingAt(Goal target) {
     return new Workload(name, queries, settings, settingsByHand, Optional.of(target), setUp);
   }

@@ -21,7 +21,6 @@ import org.junit.jupiter.api.Test;
  */
 @Tag("long")
 class DifferentialIT {
-  private static final int QUERIES_PER_WORLD = 20;
   private static final String HOT_KEYS = "unskew.admin.max.hot.keys";
   private static final String HASH_TABLE_BYTES = "unskew.admin.max.hash.table.bytes";
 
@@ -40,7 +39,7 @@ class DifferentialIT {
     long firstSeed = Long.getLong("differential.seed", 0);
     int queries = Integer.getInteger("differential.queries", 40);
     for (long seed = firstSeed; seed < firstSeed + queries; seed++) {
-      World world = new World(seed / QUERIES_PER_WORLD);
+      World world = new World(seed);
       hive.once(world.database, world.statements().toArray(String[]::new));
       check(
           seed,

@@ -251,6 +251,10 @@ final class Step {
             facts);
   }
 
+  boolean carriesComplexColumns() {
+    return !luggage.isEmpty() && sql.contains(luggage);
+  }
+
   /** A script that reproduces it, after the world's statements. */
   String script() {
     return String.join(";\n", setUp)

@@ -16,7 +16,6 @@ import java.util.TreeMap;
 public final class StepsDifferential {
   private static final String VERSION = System.getProperty("hive.version", "4.0");
   private static final String RERUN = "after a rerun";
-  private static final int STEPS_PER_WORLD = 2 * Step.KINDS.size();
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -24,7 +23,7 @@ public final class StepsDifferential {
 
   public void check(long firstSeed, int steps) {
     for (long seed = firstSeed; seed < firstSeed + steps; seed++) {
-      World world = new World(seed / STEPS_PER_WORLD);
+      World world = new World(seed);
       hive.once(
           world.database,
           world.statements().stream().filter(StepsDifferential::runsHere).toArray(String[]::new));
@@ -105,6 +104,12 @@ public final class StepsDifferential {
     tally.merge(fired ? step.kind : "no " + step.kind, 1, Integer::sum);
     if (fired && hooked.tasks().stream().anyMatch(task -> !task.attempt().endsWith("_0"))) {
       tally.merge(RERUN, 1, Integer::sum);
+    }
+    if (fired && !step.setUp.isEmpty()) {
+      tally.merge("into a table", 1, Integer::sum);
+    }
+    if (fired && step.carriesComplexColumns()) {
+      tally.merge("with complex columns", 1, Integer::sum);
     }
   }
 }

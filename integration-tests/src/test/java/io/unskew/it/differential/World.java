@@ -14,6 +14,9 @@ final class World {
   static final int TABLES = 4;
   static final int KEYS = 60;
 
+  /** A long run can share each world among more queries, since making one takes seconds. */
+  private static final int QUERIES = Integer.getInteger("differential.queries.per.world", 20);
+
   /** A type, and how a small integer {@code %1$s} becomes a value of it. */
   private static final List<List<String>> TYPES =
       List.of(
@@ -40,7 +43,8 @@ final class World {
   private final List<String> typeOfB;
   private final List<String> statements = new ArrayList<>();
 
-  World(long seed) {
+  World(long seedOfAQuery) {
+    long seed = seedOfAQuery / QUERIES;
     database = "world_" + seed;
     dice = new Dice(~seed);
     typeOfA = dice.pick(TYPES);

@@ -1,12 +1,15 @@
 package io.unskew.it;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.verdict.Refusal;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A hot key is not cut into parts whose files would each repeat a large dictionary. */
 @Tag("long")
@@ -39,6 +42,11 @@ class DictionariesIT {
         "ORC | SELECT v.id, url, m.city" + JOINED,
         "PARQUET | SELECT v.id, url, m.city" + JOINED,
         "ORC | SELECT v.id, trail, m.city" + JOINED,
+        "ORC | SELECT named_struct('id', v.id, 'url', url) s, m.city" + JOINED,
+        "ORC | SELECT v.id, split(repeat(concat(url, ' '), 40), ' ') tags"
+            + JOINED
+            + " WHERE v.id % 7 = 0",
+        "ORC | SELECT map(string(v.id), url) visits" + JOINED,
         "ORC | SELECT v.id, sha2(string(page), 256) url, m.city" + JOINED,
         "ORC | SELECT v.id, concat(m.city, url) url" + JOINED,
         "PARQUET | SELECT CAST(conv(substr(url, 1, 15), 16, 10) AS BIGINT) page, m.city" + JOINED,
@@ -52,15 +60,34 @@ class DictionariesIT {
     assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
   }
 
-  @Test
-  void seesTextsThatAnEarlierJoinBrings() {
-    Written.Both both =
-        create(
-            "ORC",
-            "SELECT p.url, row_number() OVER (PARTITION BY member ORDER BY id) n FROM page_views v JOIN pages p ON v.page = p.page");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT p.url, row_number() OVER (PARTITION BY member ORDER BY id) n FROM page_views v JOIN pages p ON v.page = p.page",
+        "SELECT v.id, url, m.city FROM (SELECT DISTINCT id, url, member FROM page_views) v JOIN members m ON v.member = m.member",
+        "SELECT url, m.city FROM (SELECT member, substr(url, 1, 63) url FROM page_views UNION ALL SELECT member, url FROM page_views) v JOIN members m ON v.member = m.member",
+        "SELECT v.id, o.url FROM page_views v JOIN (SELECT IF(page < 300, 0, page) member, url FROM pages) o ON v.member = o.member WHERE v.id < 800"
+      })
+  void seesTextsThatComeFromElsewhere(String select) {
+    Written.Both both = create("ORC", select);
 
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
     assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.LARGER_TABLE.reason());
+  }
+
+  @Test
+  void doesNotCountOnColumnsThatAreEmpty() {
+    String nulls =
+        IntStream.range(0, 30).mapToObj(i -> ", IF(id < 0, id, NULL) c" + i).collect(joining());
+    hive.once(
+        "sparse_views",
+        "CREATE TABLE sparse_views STORED AS ORC AS SELECT member, sha2(string(page % 800), 256) url"
+            + nulls
+            + " FROM page_views");
+    Written.Both both = create("ORC", "SELECT v.*" + JOINED.replace("page_views", "sparse_views"));
+
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+    assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
   }
 
   /** The other reducers have rows enough for all 1,000 texts, but none of those rows has one. */
@@ -74,6 +101,20 @@ class DictionariesIT {
 
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
     assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
+  }
+
+  @Test
+  void meetsNoFaultWhereMapReduceHasMergedShuffles() {
+    String sql = "CREATE TABLE latest STORED AS ORC AS SELECT v.member, max(url) url";
+    Outcome plan =
+        hive.run(
+            "EXPLAIN " + sql + JOINED + " GROUP BY v.member",
+            "hive.execution.engine=mr",
+            "hive.optimize.correlation=true",
+            "hive.cbo.enable=false");
+
+    assertThat(plan.text()).contains("Demux");
+    assertThat(plan.console()).doesNotContain("fault while");
   }
 
   @Test

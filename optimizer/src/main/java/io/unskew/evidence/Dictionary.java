@@ -1,24 +1,41 @@
 package io.unskew.evidence;
 
-/** The values of one column that recur all over the hot keys' rows. */
+/** The distinct values of a column in the hot keys' rows, or those of one field within it. */
 public final class Dictionary {
-  public static final Dictionary NONE = new Dictionary(1, 0, 1);
+  public final boolean isText;
 
+  /** Infinite if no value recurs. */
   public final double entries;
+
   public final double bytesOfAnEntry;
+
+  /** A low estimate of what the column takes in a file, apart from its dictionary. */
+  public final double bytesOfARow;
+
+  /** Over 1 in an array, and under 1 beside NULLs. */
+  private final double valuesOfARow;
 
   /** The share of the other keys' rows that draw on the same values. */
   private final double shared;
 
-  public Dictionary(double entries, double bytesOfAnEntry, double shared) {
+  public Dictionary(
+      boolean isText,
+      double entries,
+      double bytesOfAnEntry,
+      double bytesOfARow,
+      double valuesOfARow,
+      double shared) {
+    this.isText = isText;
     this.entries = entries;
     this.bytesOfAnEntry = bytesOfAnEntry;
+    this.bytesOfARow = bytesOfARow;
+    this.valuesOfARow = valuesOfARow;
     this.shared = shared;
   }
 
   /** What so many hot rows add to the dictionary of a file that has so many other rows. */
   public double bytesAddedBy(double hotRows, double otherRows) {
-    double lacking = entries * Math.exp(-shared * otherRows / entries);
-    return lacking * -Math.expm1(-hotRows / entries) * bytesOfAnEntry;
+    double lacking = entries * Math.exp(-shared * otherRows * valuesOfARow / entries);
+    return lacking * -Math.expm1(-hotRows * valuesOfARow / entries) * bytesOfAnEntry;
   }
 }

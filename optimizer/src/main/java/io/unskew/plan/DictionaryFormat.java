@@ -30,14 +30,15 @@ public enum DictionaryFormat {
     return TEXT.matcher(type.getTypeName()).find();
   }
 
-  boolean encodes(TypeInfo type) {
-    return this == PARQUET || holdsText(type);
+  boolean encodes(boolean isText) {
+    return this == PARQUET || isText;
   }
 
   /** Otherwise the values are written one by one, and cost the same in any file. */
-  public boolean keeps(double entries, double bytesOfAnEntry) {
-    return this == ORC
-        ? entries <= MOST_ORC_ENTRIES
-        : entries * bytesOfAnEntry <= MOST_PARQUET_BYTES;
+  public boolean keeps(boolean isText, double entries, double bytesOfAnEntry) {
+    return encodes(isText)
+        && (this == ORC
+            ? entries <= MOST_ORC_ENTRIES
+            : entries * bytesOfAnEntry <= MOST_PARQUET_BYTES);
   }
 }

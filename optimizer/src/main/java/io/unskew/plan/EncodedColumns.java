@@ -1,5 +1,6 @@
 package io.unskew.plan;
 
+import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.Wiring;
@@ -12,8 +13,8 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
 /**
- * The columns of a reducer's file that may get a dictionary and differ among the rows of one key,
- * with the way of their values from a table.
+ * The columns of a reducer's ORC or Parquet file that differ among the rows of one key, with the
+ * way of their values from a table.
  */
 public final class EncodedColumns {
   public final DictionaryFormat format;
@@ -23,23 +24,22 @@ public final class EncodedColumns {
 
   public final List<Integer> slots;
 
+  /** The key of an earlier shuffle, whose equal values arrive one after another. */
+  public final List<Integer> arrivalSlots;
+
   private EncodedColumns(DictionaryFormat format, Feed feed, Purpose purpose) {
     this.format = format;
     this.feed = feed;
-    Set<Integer> together = new HashSet<>(feed.keySlots());
-    if (purpose != Purpose.WINDOW) {
-      // An earlier shuffle's keys arrive one after another, and only a window's ranges mix them.
-      together.addAll(feed.earlierPartitionSlots());
-    }
+    // A window's ranges mix the rows that arrive together.
+    this.arrivalSlots = purpose == Purpose.WINDOW ? emptyList() : feed.earlierPartitionSlots();
+    Set<Integer> ofTheKey = new HashSet<>(feed.keySlots());
     for (Step step : feed.steps()) {
-      if (together.containsAll(step.reads())) {
-        together.addAll(step.fills());
+      if (ofTheKey.containsAll(step.reads())) {
+        ofTheKey.addAll(step.fills());
       }
     }
     this.slots =
-        feed.presentSlots().stream()
-            .filter(slot -> format.encodes(feed.slotTypes().get(slot)) && !together.contains(slot))
-            .collect(toList());
+        feed.presentSlots().stream().filter(slot -> !ofTheKey.contains(slot)).collect(toList());
   }
 
   /** For each file sink of the consumer, and each table that feeds this input. */
@@ -57,5 +57,13 @@ public final class EncodedColumns {
     }
     all.removeIf(columns -> columns.slots.isEmpty());
     return all;
+  }
+
+  public boolean mayHaveADictionary() {
+    return slots.stream().anyMatch(slot -> format.encodes(isText(slot)));
+  }
+
+  public boolean isText(int slot) {
+    return DictionaryFormat.holdsText(feed.slotTypes().get(slot));
   }
 }

@@ -226,6 +226,9 @@ final class FeedTracer {
   private List<Feed> traceJoin(PlanNode node, JoinDesc join) {
     int streamed = join instanceof MapJoinDesc ? ((MapJoinDesc) join).getPosBigTable() : 0;
     Optional<PlanNode> parent = node.parent();
+    if (parent.isPresent() && !(join instanceof MapJoinDesc)) {
+      return emptyList(); // MapReduce's correlation optimizer has merged several shuffles.
+    }
     List<List<Feed>> inputs = new ArrayList<>();
     for (int position = 0; position < join.getTagOrder().length; position++) {
       boolean inVertex = position == streamed && parent.isPresent();

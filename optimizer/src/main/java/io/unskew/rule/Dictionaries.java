@@ -1,11 +1,15 @@
 package io.unskew.rule;
 
+import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.evidence.Dictionary;
 import io.unskew.evidence.DictionarySource;
-import io.unskew.plan.DictionaryFormat;
 import io.unskew.plan.EncodedColumns;
 import io.unskew.plan.ShuffleInput;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -23,42 +27,90 @@ final class Dictionaries {
   /**
    * A column that was not sampled is taken to have so many, or fewer if the size gate is lowered.
    */
-  private static final int UNSEEN_TEXTS = 20_000;
+  private static final int UNSEEN_VALUES = 20_000;
 
-  private static final double ROWS_OF_AN_UNSEEN_TEXT = 50;
-
+  private static final double ROWS_OF_AN_UNSEEN_VALUE = 50;
   private static final int BYTES_OF_AN_UNSEEN_TEXT = 32;
+  private static final int BYTES_OF_AN_UNSEEN_ROW = 2;
 
+  /** What even a row that only repeats others takes, such as one of a many-to-many key. */
+  private static final double LEAST_BYTES_OF_A_ROW = 0.05;
+
+  /** Fewer rows of a dimension weigh no more than a file's footer. */
+  private static final int FEW_MATCHES = 16;
+
+  private final Case at;
+  private final DictionarySource source;
   private final double fairShare;
-  private final double bytesOfARow;
-  private final List<List<Dictionary>> byFile = new ArrayList<>();
+  private final List<Dictionary> ofSpreadRows = new ArrayList<>();
+  private double bytesOfCopiedRows;
+  private double bytesOfARow = LEAST_BYTES_OF_A_ROW;
 
   Dictionaries(Case at, DictionarySource source) {
-    ShuffleInput input = at.shuffle.inputs().get(at.skew.census().largestInput());
-    fairShare = at.skew.load() / at.skew.reducers();
-    bytesOfARow = at.shuffle.writes().leastBytesOfARow(input);
-    if (at.shuffle.writes().leaveFilesForEachTask() && fairShare < PLENTY_OF_ROWS) {
-      input
-          .encodedColumns()
-          .forEach(
-              columns ->
-                  byFile.add(keptOf(columns, source.dictionariesOf(columns), at.limits.minRows)));
+    this.at = at;
+    this.source = source;
+    this.fairShare = at.skew.load() / at.skew.reducers();
+    double rowsIn = at.skew.census().rows();
+    if (!at.shuffle.writes().leaveFilesForEachTask()
+        || rowsIn / at.skew.reducers() >= PLENTY_OF_ROWS) {
+      return;
+    }
+    ShuffleInput big =
+        Collections.max(
+            at.shuffle.inputs(),
+            Comparator.comparingDouble(this::hotRowsOf)
+                .thenComparingDouble(input -> at.skew.census().rows(input.position())));
+    at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
+    List<EncodedColumns> feeds = big.encodedColumns();
+    if (bytesOfCopiedRows > 0 || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
+      for (EncodedColumns feed : feeds) {
+        for (Dictionary column : dictionariesOf(feed)) {
+          bytesOfARow += column.bytesOfARow * rowsIn / at.skew.load() / feeds.size();
+          if (feed.format.keeps(column.isText, column.entries, column.bytesOfAnEntry)) {
+            ofSpreadRows.add(column);
+          }
+        }
+      }
     }
   }
 
-  private static List<Dictionary> keptOf(
-      EncodedColumns columns, Map<Integer, Dictionary> sampled, long minRows) {
-    double unseenTexts = Math.min(UNSEEN_TEXTS, 1 + minRows / ROWS_OF_AN_UNSEEN_TEXT);
-    List<Dictionary> kept = new ArrayList<>();
-    for (int slot : columns.slots) {
-      Dictionary found = sampled.get(slot);
-      if (found == null && DictionaryFormat.holdsText(columns.feed.slotTypes().get(slot))) {
-        kept.add(new Dictionary(unseenTexts, BYTES_OF_AN_UNSEEN_TEXT, 1));
-      } else if (found != null && columns.format.keeps(found.entries, found.bytesOfAnEntry)) {
-        kept.add(found);
+  /** Of the hottest key; 0 if none is known. */
+  private double hotRowsOf(ShuffleInput input) {
+    return at.skew.keys().stream().limit(1).mapToDouble(key -> key.rows(input.position())).sum();
+  }
+
+  /** Each part gets all the hottest key's matches, and so all their texts. */
+  private void addCopiedRows(ShuffleInput dimension) {
+    double matches = hotRowsOf(dimension);
+    for (EncodedColumns feed : dimension.encodedColumns()) {
+      if (matches > FEW_MATCHES && feed.slots.stream().anyMatch(feed::isText)) {
+        for (Dictionary column : dictionariesOf(feed)) {
+          double texts = Math.min(matches, column.entries);
+          if (column.isText && feed.format.keeps(true, texts, column.bytesOfAnEntry)) {
+            bytesOfCopiedRows += texts * column.bytesOfAnEntry;
+          }
+        }
       }
     }
-    return kept;
+  }
+
+  private List<Dictionary> dictionariesOf(EncodedColumns feed) {
+    Map<Integer, List<Dictionary>> sampled = source.dictionariesOf(feed);
+    return feed.slots.stream()
+        .flatMap(
+            slot -> sampled.getOrDefault(slot, singletonList(unseen(feed.isText(slot)))).stream())
+        .collect(toList());
+  }
+
+  private Dictionary unseen(boolean isText) {
+    double values = Math.min(UNSEEN_VALUES, 1 + at.limits.minRows / ROWS_OF_AN_UNSEEN_VALUE);
+    return new Dictionary(
+        isText,
+        values,
+        isText ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
+        BYTES_OF_AN_UNSEEN_ROW,
+        1,
+        1);
   }
 
   /**
@@ -73,14 +125,10 @@ final class Dictionaries {
 
   private double rowsThatPayFor(double hotRows, double otherRows) {
     double bytes =
-        byFile.stream()
-            .mapToDouble(
-                file ->
-                    file.stream()
-                        .mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows))
-                        .sum())
-            .max()
-            .orElse(0);
+        bytesOfCopiedRows
+            + ofSpreadRows.stream()
+                .mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows))
+                .sum();
     return COMPRESSION * bytes / ALLOWED_GROWTH / bytesOfARow;
   }
 }

@@ -1,7 +1,6 @@
 package io.unskew.sample;
 
 import static java.util.Collections.emptyMap;
-import static java.util.stream.Collectors.toMap;
 
 import io.unskew.evidence.Access;
 import io.unskew.evidence.Dictionary;
@@ -11,10 +10,8 @@ import io.unskew.plan.Feed;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -27,32 +24,22 @@ final class DictionarySampler {
   private static final int MOST_FILES = 8;
   private static final int RUNS = 16;
   private static final int RUN_LENGTH = 512;
-  private static final int MOST_COLUMNS = 64;
 
-  /** Of the sampled rows. */
-  private static final double SHARE_OF_A_HOT_KEY = 0.03;
-
+  private final EncodedColumns written;
   private final Feed feed;
-  private final List<Integer> slots;
   private final Tables tables;
   private final Access access;
+  private volatile Map<Integer, List<Dictionary>> found = emptyMap();
 
-  // The readers take turns at these.
-  private final Map<Integer, Recurrence> bySlot = new HashMap<>();
-  private final Map<Integer, Integer> rowsByKey = new HashMap<>();
-  private boolean inFirstHalf;
-
-  private volatile Map<Integer, Dictionary> found = emptyMap();
-
-  DictionarySampler(EncodedColumns columns, Tables tables, Access access) {
-    this.feed = columns.feed;
-    this.slots = columns.slots.subList(0, Math.min(MOST_COLUMNS, columns.slots.size()));
+  DictionarySampler(EncodedColumns written, Tables tables, Access access) {
+    this.written = written;
+    this.feed = written.feed;
     this.tables = tables;
     this.access = access;
   }
 
   /** Empty if the time runs out. */
-  Map<Integer, Dictionary> sample(Deadline deadline) throws HiveException, IOException {
+  Map<Integer, List<Dictionary>> sample(Deadline deadline) throws HiveException, IOException {
     for (Feed each : feed.withLookups()) {
       tables.add(each.scan());
     }
@@ -66,78 +53,72 @@ final class DictionarySampler {
             tables.pickFiles(feed.scan(), Listing.Purpose.SAMPLE, reading),
             file -> file.length,
             MOST_FILES);
-    Quota.Claim heap =
-        reading.keep(slots.size() * Recurrence.MOST_HEAP_BYTES + LookupTables.MOST_HEAP_BYTES);
+    Quota.Claim heap = reading.keep(SampledColumns.MOST_HEAP_BYTES + LookupTables.MOST_HEAP_BYTES);
     try {
-      List<Integer> wanted = new ArrayList<>(slots);
+      List<Integer> wanted = new ArrayList<>(written.slots);
       wanted.addAll(feed.keySlots());
-      Pipeline pipeline =
-          new Pipeline(
-              feed, feed.readableSlots(), wanted, new LookupTables(tables, access, reading));
-      slots.stream().filter(pipeline::knows).forEach(slot -> bySlot.put(slot, new Recurrence()));
-      if (!bySlot.isEmpty() && access.allows(pipeline.keepsExtraRows())) {
-        readRuns(files, pipeline, reading);
-        IntPredicate isHot = hotKeys();
-        found =
-            bySlot.entrySet().stream()
-                .collect(toMap(Map.Entry::getKey, each -> each.getValue().dictionary(isHot)));
+      wanted.addAll(written.arrivalSlots);
+      LookupTables lookups = new LookupTables(tables, access, reading);
+      Pipeline pipeline = new Pipeline(feed, feed.readableSlots(), wanted, lookups);
+      if (written.slots.stream().anyMatch(pipeline::knows)
+          && access.allows(pipeline.keepsExtraRows())) {
+        Pass pass = new Pass(pipeline);
+        heap.shrinkTo(pass.values.mostHeapBytes() + lookups.heapBytes());
+        reading.forEach(
+            files.size(),
+            index ->
+                pass.new OfFile(reading, index)
+                    .read(files.get(index).item, RUNS / files.size(), RUN_LENGTH));
+        found = pass.values.dictionaries();
       }
     } finally {
       heap.release();
     }
   }
 
-  private void readRuns(List<Picked<DataFile>> files, Pipeline pipeline, Reading reading)
-      throws HiveException, IOException {
-    ToIntFunction<Object[]> key =
-        feed.keySlots().stream().allMatch(pipeline::knows)
-            ? Pipeline.hasher(feed, feed.keySlots())
-            : row -> 0;
-    List<ColumnInfo> columns = new ArrayList<>();
-    Intake intake = new Intake(feed, pipeline, columns, row -> add(key.applyAsInt(row), row));
-    reading.forEach(
-        files.size(),
-        index ->
-            new Halves(columns, intake, reading, index)
-                .read(files.get(index).item, RUNS / files.size(), RUN_LENGTH));
-  }
-
-  private void add(int key, Object[] row) {
-    rowsByKey.merge(key, 1, Integer::sum);
-    bySlot.forEach((slot, values) -> values.add(key, inFirstHalf, row[slot]));
-  }
-
-  /** Where the sample shows none, any key may turn out hot. */
-  private IntPredicate hotKeys() {
-    double least = SHARE_OF_A_HOT_KEY * rowsByKey.values().stream().mapToInt(rows -> rows).sum();
-    return rowsByKey.values().stream().anyMatch(rows -> rows >= least)
-        ? key -> rowsByKey.getOrDefault(key, 0) >= least
-        : key -> true;
-  }
-
-  /** Deals one file's runs to the two halves of the sample in turn. */
-  private final class Halves extends Rows {
+  /** Its readers take turns. */
+  private final class Pass {
+    private final SampledColumns values = new SampledColumns(RUN_LENGTH);
+    private final List<ColumnInfo> columns = new ArrayList<>();
     private final Intake intake;
-    private long place;
+    private int fileInTurn;
 
-    Halves(List<ColumnInfo> columns, Intake intake, Reading reading, int file) {
-      super(columns, tables, reading);
-      this.intake = intake;
-      this.place = (long) file * RUN_LENGTH;
+    Pass(Pipeline pipeline) {
+      written.slots.stream()
+          .filter(pipeline::knows)
+          .forEach(slot -> values.include(slot, feed.slotTypes().get(slot)));
+      ToIntFunction<Object[]> key = hashOf(feed.keySlots(), pipeline);
+      ToIntFunction<Object[]> group = hashOf(written.arrivalSlots, pipeline);
+      Pipeline.Receiver end =
+          row -> values.add(row, fileInTurn, key.applyAsInt(row), group.applyAsInt(row));
+      intake = new Intake(feed, pipeline, columns, end);
     }
 
-    @Override
-    void accept(Object[] values) throws HiveException {
-      synchronized (DictionarySampler.this) {
-        inFirstHalf = place++ / RUN_LENGTH % 2 == 0;
-        intake.accept(values);
+    private ToIntFunction<Object[]> hashOf(List<Integer> slots, Pipeline pipeline) {
+      return slots.stream().allMatch(pipeline::knows) ? Pipeline.hasher(feed, slots) : row -> 0;
+    }
+
+    private final class OfFile extends Rows {
+      private final int file;
+
+      OfFile(Reading reading, int file) {
+        super(columns, tables, reading);
+        this.file = file;
       }
+
+      @Override
+      void accept(Object[] row) throws HiveException {
+        synchronized (Pass.this) {
+          fileInTurn = file;
+          intake.accept(row);
+        }
+      }
+
+      @Override
+      void endRun(long read, double represented) {}
+
+      @Override
+      void endPart(double factor) {}
     }
-
-    @Override
-    void endRun(long read, double represented) {}
-
-    @Override
-    void endPart(double factor) {}
   }
 }

@@ -1,80 +1,126 @@
 package io.unskew.sample;
 
-import static java.util.Arrays.asList;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import io.unskew.evidence.Dictionary;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntPredicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
  * Estimates a column's dictionary by capture and recapture: the fewer values two halves of a sample
- * have in common, the more there are. Values that repeat only in neighbouring rows do not count.
+ * have in common, the more there are.
  */
 final class Recurrence {
-  private static final int MOST_VALUES = 16_384;
+  private static final int MOST_VALUES = 10_000;
   static final long MOST_HEAP_BYTES = 40L * MOST_VALUES;
 
+  /** A value that never recurs is taken to shrink to no less than this part of its text. */
+  private static final double BEST_COMPRESSION = 0.125;
+
+  private final boolean isText;
   private final List<Value> values = new ArrayList<>();
 
+  private final Map<Integer, String> lastByFile = new HashMap<>();
+
   private static final class Value {
-    final int key;
-    final boolean inFirstHalf;
+    final int row;
     final int hash;
     final int bytes;
+    final float standsFor;
+    final boolean repeatsItsNeighbour;
 
-    Value(int key, boolean inFirstHalf, String text) {
-      this.key = key;
-      this.inFirstHalf = inFirstHalf;
-      this.hash = text.hashCode();
-      this.bytes = text.length();
+    Value(int row, int hash, int bytes, float standsFor, boolean repeatsItsNeighbour) {
+      this.repeatsItsNeighbour = repeatsItsNeighbour;
+      this.row = row;
+      this.hash = hash;
+      this.bytes = bytes;
+      this.standsFor = standsFor;
     }
   }
 
-  /** Takes a slot's value, or each of those in an array, a map or a struct. */
-  void add(int key, boolean inFirstHalf, @Nullable Object value) {
-    if (value instanceof Map) {
-      ((Map<?, ?>) value).forEach((name, each) -> add(key, inFirstHalf, asList(name, each)));
-    } else if (value instanceof Collection) {
-      ((Collection<?>) value).forEach(each -> add(key, inFirstHalf, each));
-    } else if (value != null && values.size() < MOST_VALUES) {
-      values.add(new Value(key, inFirstHalf, value.toString()));
+  Recurrence(boolean isText) {
+    this.isText = isText;
+  }
+
+  /** An element of an array may stand for several. */
+  void add(int row, int file, String text, float standsFor) {
+    if (values.size() < MOST_VALUES) {
+      int bytes = isText ? text.length() : Math.min(Long.BYTES, text.length());
+      values.add(
+          new Value(
+              row, text.hashCode(), bytes, standsFor, text.equals(lastByFile.put(file, text))));
     }
   }
 
-  Dictionary dictionary(IntPredicate isHot) {
-    Map<Integer, Integer> captured = bytesByHash(select(isHot, true));
-    List<Value> hot = select(isHot, false);
-    List<Value> others = select(isHot.negate(), false);
-    Map<Integer, Integer> recaptured = bytesByHash(hot);
-    double pairs = (double) captured.size() * recaptured.size();
-    recaptured.keySet().retainAll(captured.keySet());
-    if (recaptured.isEmpty()) {
-      return Dictionary.NONE;
+  /** Takes tests of a row's number. Empty if no hot row has a value. */
+  Optional<Dictionary> dictionary(int rows, IntPredicate isHot, IntPredicate inFirstHalf) {
+    List<Value> hot = of(isHot);
+    if (hot.isEmpty()) {
+      return Optional.empty();
     }
-    return new Dictionary(
-        pairs / recaptured.size(),
-        recaptured.values().stream().mapToInt(bytes -> bytes).average().orElse(0),
-        others.isEmpty() ? 1 : Math.min(1, shareIn(captured, others) / shareIn(captured, hot)));
+    int rowsSeen = values.size() < MOST_VALUES ? rows : values.get(MOST_VALUES - 1).row + 1;
+    double hotRows = (double) IntStream.range(0, rowsSeen).filter(isHot).count();
+    // A value that equals the one before it takes next to no room.
+    double changes = (double) hot.stream().filter(value -> !value.repeatsItsNeighbour).count();
+    double bytesOfAnEntry =
+        hot.stream()
+            .collect(toMap(value -> value.hash, value -> value.bytes, Math::max))
+            .values()
+            .stream()
+            .mapToInt(bytes -> bytes)
+            .average()
+            .orElse(0);
+    Map<Integer, Long> first = counts(of(isHot.and(inFirstHalf)));
+    Map<Integer, Long> second = counts(of(isHot.and(inFirstHalf.negate())));
+    long common = second.keySet().stream().filter(first::containsKey).count();
+    double entries =
+        common == 0 ? Double.POSITIVE_INFINITY : (double) first.size() * second.size() / common;
+    double bytesOfAValue =
+        common == 0 ? BEST_COMPRESSION * bytesOfAnEntry : entropyInBytes(first, second);
+    Map<Integer, Long> others = counts(of(isHot.negate().and(inFirstHalf.negate())));
+    double shared =
+        common == 0 || others.isEmpty() ? 1 : shareIn(first, others) / shareIn(first, second);
+    return Optional.of(
+        new Dictionary(
+            isText,
+            entries,
+            bytesOfAnEntry,
+            changes / hotRows * bytesOfAValue,
+            hot.stream().mapToDouble(value -> value.standsFor).sum() / hotRows,
+            Math.min(1, shared)));
   }
 
-  private List<Value> select(IntPredicate keys, boolean firstHalf) {
-    return values.stream()
-        .filter(value -> value.inFirstHalf == firstHalf && keys.test(value.key))
-        .collect(toList());
+  private List<Value> of(IntPredicate rows) {
+    return values.stream().filter(value -> rows.test(value.row)).collect(toList());
   }
 
-  private static Map<Integer, Integer> bytesByHash(List<Value> some) {
-    return some.stream().collect(toMap(value -> value.hash, value -> value.bytes, Math::max));
+  private static Map<Integer, Long> counts(List<Value> some) {
+    return some.stream().collect(groupingBy(value -> value.hash, counting()));
   }
 
-  private static double shareIn(Map<Integer, Integer> known, List<Value> some) {
-    return (double) some.stream().filter(value -> known.containsKey(value.hash)).count()
-        / some.size();
+  private static double total(Map<Integer, Long> counts) {
+    return counts.values().stream().mapToDouble(count -> count).sum();
+  }
+
+  private static double shareIn(Map<Integer, Long> known, Map<Integer, Long> counts) {
+    return counts.keySet().stream().filter(known::containsKey).mapToDouble(counts::get).sum()
+        / total(counts);
+  }
+
+  /** From the chance that two values are equal, which gives less than any encoding needs. */
+  private static double entropyInBytes(Map<Integer, Long> first, Map<Integer, Long> second) {
+    double equalPairs =
+        first.entrySet().stream()
+            .mapToDouble(each -> (double) each.getValue() * second.getOrDefault(each.getKey(), 0L))
+            .sum();
+    return Math.log(total(first) * total(second) / equalPairs) / Math.log(1 << Byte.SIZE);
   }
 }

@@ -133,7 +133,7 @@ public final class Sampling implements EvidenceSource, DictionarySource, AutoClo
   }
 
   @Override
-  public Map<Integer, Dictionary> dictionariesOf(EncodedColumns columns) {
+  public Map<Integer, List<Dictionary>> dictionariesOf(EncodedColumns columns) {
     try {
       return access == Access.NONE
           ? emptyMap()

@@ -15,11 +15,11 @@ class RecurrenceTest {
 
   /** Every fourth row has a key that is not hot. */
   private static Dictionary of(IntFunction<String> textOfRow) {
-    Recurrence values = new Recurrence();
+    Recurrence values = new Recurrence(true);
     for (int row = 0; row < 8192; row++) {
-      values.add(row % 4, row / 512 % 2 == 0, textOfRow.apply(row));
+      values.add(row, 0, textOfRow.apply(row), 1);
     }
-    return values.dictionary(key -> key > 0);
+    return values.dictionary(8192, row -> row % 4 > 0, row -> row / 512 % 2 == 0).get();
   }
 
   @ParameterizedTest
@@ -31,7 +31,15 @@ class RecurrenceTest {
 
   @Test
   void findsNoneInTextsThatOnlyNeighboursShare() {
-    assertThat(of(row -> "order" + row / 8).bytesAddedBy(1e6, 0)).isZero();
+    assertThat(of(row -> "order" + row / 8).entries).isInfinite();
+  }
+
+  @Test
+  void estimatesTheRoomThatARowTakes() {
+    assertThat(of(row -> "page" + random.nextInt(256)).bytesOfARow)
+        .isCloseTo(1, withinPercentage(5));
+    assertThat(of(row -> row % 100 == 1 ? "page" + row : "home").bytesOfARow).isLessThan(0.01);
+    assertThat(of(row -> "day" + row / 64 % 5).bytesOfARow).isLessThan(0.01);
   }
 
   @Test

@@ -58,6 +58,9 @@ public final class StepsDifferential {
       stock = run(step, "unskew.mode=off");
     } catch (IllegalStateException unsupportedByHive) {
       tally.merge("fails on stock Hive", 1, Integer::sum);
+      // Hive 3's local Tez can lose its only slot to a failed job; another queue gets a new
+      // session.
+      hive.run("SELECT max(shift) FROM slots", "tez.queue.name=afresh");
       return "";
     }
     Outcome hooked;

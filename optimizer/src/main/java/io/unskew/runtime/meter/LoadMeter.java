@@ -2,11 +2,14 @@ package io.unskew.runtime.meter;
 
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -74,6 +77,12 @@ public final class LoadMeter extends HashTableDummyOperator {
             Arrays.stream(shuffleInputs).mapToLong(TezTaskIo::rowsReadFrom).sum(),
             TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
     Path note = new Path(folder, load.fileName());
-    note.getFileSystem(context.getJobConf()).mkdirs(note);
+    FileSystem files = note.getFileSystem(context.getJobConf());
+    if (files instanceof LocalFileSystem) {
+      // Hadoop would start a process to set its permissions, which costs a small task a tenth more.
+      Files.createDirectories(((LocalFileSystem) files).pathToFile(note).toPath());
+    } else {
+      files.mkdirs(note);
+    }
   }
 }

@@ -62,6 +62,8 @@ final class Overheads {
     progress.step("Timing the hook and the probe");
     compilation();
     String join = "EXPLAIN SELECT o.id, p.price FROM %s o JOIN products p ON o.%s = p.product";
+    // The targets are for a warm server, which has compiled the probe's code.
+    medianProbeSeconds(join.formatted("orders", "zipf"), SAMPLES);
     budget("30% hot", join.formatted("orders", "hot30"), SAMPLES);
     budget("80% hot", join.formatted("orders", "hot80"), SAMPLES);
     budget("even", join.formatted("orders", "even"), SAMPLES);
@@ -126,7 +128,7 @@ final class Overheads {
   }
 
   private double medianProbeSeconds(String explain, int samples) {
-    probeSeconds(explain); // The target is for a warm server.
+    probeSeconds(explain); // It loads the classes for this kind of file.
     return Statistics.median(DoubleStream.generate(() -> probeSeconds(explain)).limit(samples));
   }
 

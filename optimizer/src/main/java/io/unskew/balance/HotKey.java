@@ -11,6 +11,7 @@ public final class HotKey {
 
   private final long id;
   private final double[] rows;
+  private final double allRows;
   private final double excessOutput;
   private final byte @Nullable [] unmatchableBytes;
 
@@ -18,6 +19,7 @@ public final class HotKey {
     this.excessOutput = multiplies ? excessOutput(rows) : 0;
     this.id = id;
     this.rows = rows;
+    this.allRows = Arrays.stream(rows).sum();
     this.unmatchableBytes = unmatchableBytes;
   }
 
@@ -62,7 +64,7 @@ public final class HotKey {
   }
 
   public double rows() {
-    return Arrays.stream(rows).sum();
+    return allRows;
   }
 
   /**

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +50,7 @@ public final class TezGraph {
   public boolean canConnect(BaseWork from, BaseWork to) {
     // A bucket map join gives its vertex a manager that takes every input for a bucketed one.
     return !receivers(from).contains(to)
-        && !reaches(to, from)
+        && !Cycles.reaches(to, from, this::waitingFor)
         && dag.getParents(to).stream()
             .noneMatch(parent -> dag.getEdgeType(parent, to) == EdgeType.CUSTOM_EDGE);
   }
@@ -134,14 +131,13 @@ public final class TezGraph {
   /** What would make Tez refuse the DAG, or a task find no edge for its rows. */
   public Set<String> flaws() {
     Set<String> flaws = new TreeSet<>();
+    Cycles.among(dag.getAllWorkUnsorted(), this::waitingFor)
+        .forEach(vertex -> flaws.add(vertex.getName() + " waits for itself"));
     for (BaseWork vertex : dag.getAllWorkUnsorted()) {
       List<BaseWork> receivers = receivers(vertex);
       Set<String> names = receivers.stream().map(BaseWork::getName).collect(toSet());
       if (names.size() < receivers.size()) {
         flaws.add(vertex.getName() + " has two edges to one vertex");
-      }
-      if (receivers.stream().anyMatch(next -> reaches(next, vertex))) {
-        flaws.add(vertex.getName() + " waits for itself");
       }
       for (Operator<?> operator : vertex.getAllOperators()) {
         if (operator.getIsReduceSink() && !names.contains(operator.getReduceOutputName())) {
@@ -244,17 +240,8 @@ public final class TezGraph {
         .get();
   }
 
-  private boolean reaches(BaseWork from, BaseWork to) {
-    Set<BaseWork> seen = new HashSet<>();
-    Deque<BaseWork> open = new ArrayDeque<>(singletonList(from));
-    while (!open.isEmpty()) {
-      BaseWork vertex = open.remove();
-      if (seen.add(vertex)) {
-        open.addAll(receivers(vertex));
-        open.addAll(prunedBy(vertex));
-      }
-    }
-    return seen.contains(to);
+  private List<BaseWork> waitingFor(BaseWork vertex) {
+    return Stream.concat(receivers(vertex).stream(), prunedBy(vertex).stream()).collect(toList());
   }
 
   /** The vertices that get rows from {@code vertex}, also through its unions. */
@@ -271,7 +258,7 @@ public final class TezGraph {
    * The scans that wait for {@code vertex} to say which partitions they need. No edge shows this.
    */
   private List<BaseWork> prunedBy(BaseWork vertex) {
-    return dag.getAllWork().stream()
+    return dag.getAllWorkUnsorted().stream()
         .filter(
             other -> {
               BaseWork main = mainWork(other);

@@ -1,6 +1,7 @@
 package io.unskew.sample;
 
 import static java.util.Collections.emptyMap;
+import static java.util.Collections.unmodifiableMap;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.Hashes;
@@ -153,7 +154,7 @@ final class SampledColumns {
               field -> field.dictionary(keys.size(), isHot, inFirstHalf).ifPresent(found::add));
           all.put(slot, found);
         });
-    return all;
+    return unmodifiableMap(all);
   }
 
   private static Set<Integer> frequentIn(List<Integer> hashes) {

@@ -22,7 +22,6 @@ import org.junit.jupiter.api.Test;
 @Tag("long")
 class DifferentialIT {
   private static final String HOT_KEYS = "unskew.admin.max.hot.keys";
-  private static final String HASH_TABLE_BYTES = "unskew.admin.max.hash.table.bytes";
 
   private static final String BOTH_PATHS = "with a bypass that left the reducers rows";
   private static final String SPREAD = "with a salt that spread rows";
@@ -51,7 +50,9 @@ class DifferentialIT {
     System.out.println("Differential test: " + tally);
 
     assertThat(failures).isEmpty();
-    assertThat(tally.get("rewritten")).as("rewritten, in %s", tally).isGreaterThan(queries / 2);
+    assertThat(tally.get("rewritten"))
+        .as("rewritten, in %s", tally)
+        .isGreaterThan(queries * Reducing.values().length / 2);
     assertThat(tally).containsKeys(BOTH_PATHS, SPREAD, SPILLED, IN_MEMORY);
   }
 
@@ -65,18 +66,24 @@ class DifferentialIT {
       count("fails on stock Hive");
       return;
     }
-    String tableBytes = seed % 2 == 0 ? "400" : "100000000";
+    for (Reducing way : Reducing.values()) {
+      check(seed, trial, stock.get(), way);
+    }
+  }
+
+  private void check(long seed, Trial trial, Outcome stock, Reducing way) {
     // In so small a table nearly every key is hot, and a bypass would leave the reducers nothing.
     String hotKeys = seed % 3 == 0 ? "4096" : "4";
     String problem;
     try {
       Outcome hooked =
-          hive.withSiteSetting(
-              HASH_TABLE_BYTES,
-              tableBytes,
-              () ->
+          way.run(
+              hive,
+              setting ->
                   hive.withSiteSetting(
-                      HOT_KEYS, hotKeys, () -> hive.run(trial.sql, trial.settings)));
+                      HOT_KEYS,
+                      hotKeys,
+                      () -> hive.run(trial.sql, TestHive.with(trial.settings, setting))));
       count(hooked.changedVertices().isEmpty() ? "left alone" : "rewritten");
       if (hooked.counter("ROWS_BYPASSED") > 0 && hooked.reducersEmittedRows()) {
         count(BOTH_PATHS);
@@ -87,15 +94,14 @@ class DifferentialIT {
       if (hooked.statements().toString().contains("Reducers run a hash join")) {
         count(hooked.counter("ROWS_SPILLED") > 0 ? SPILLED : IN_MEMORY);
       }
-      problem = problem(trial, new Comparison(stock.get(), hooked));
+      problem = problem(trial, new Comparison(stock, hooked));
     } catch (IllegalStateException e) {
       problem = "it fails: " + e.getMessage();
     }
     if (!problem.isEmpty()) {
       failures.add(
-          "-- Seed %d: %s%n-- In hive-site.xml: %s=%s, %s=%s%n%s"
-              .formatted(
-                  seed, problem, HASH_TABLE_BYTES, tableBytes, HOT_KEYS, hotKeys, trial.script()));
+          "-- Seed %d: %s%n-- In hive-site.xml: %s=%s%n%s%n%s"
+              .formatted(seed, problem, HOT_KEYS, hotKeys, way.script(), trial.script()));
       System.out.println(failures.get(failures.size() - 1));
     }
   }

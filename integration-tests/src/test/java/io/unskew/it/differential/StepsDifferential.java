@@ -28,18 +28,7 @@ public final class StepsDifferential {
           world.database,
           world.statements().stream().filter(StepsDifferential::runsHere).toArray(String[]::new));
       hive.once(world.database + " facts", world.facts().toArray(String[]::new));
-      Step step = new Step(seed, world, world.keyValues("a", hive));
-      String problem = problemOf(step);
-      if (!problem.isEmpty()) {
-        failures.add(
-            "-- Seed %d: %s%n%s;%n%s;%n%s"
-                .formatted(
-                    seed,
-                    problem,
-                    String.join(";\n", world.statements()),
-                    String.join(";\n", world.facts()),
-                    step.script()));
-      }
+      check(seed, world, new Step(seed, world, world.keyValues("a", hive)));
     }
     System.out.println("Differential test of steps: " + tally);
     assertThat(failures).isEmpty();
@@ -51,24 +40,41 @@ public final class StepsDifferential {
     return !sql.startsWith("ANALYZE") || VERSION.compareTo("4.1") < 0;
   }
 
-  private String problemOf(Step step) {
+  private void check(long seed, World world, Step step) {
     Outcome stock;
     try {
       Saboteur.arm(() -> {});
       stock = run(step, "unskew.mode=off");
     } catch (IllegalStateException unsupportedByHive) {
       tally.merge("fails on stock Hive", 1, Integer::sum);
-      // Hive 3's local Tez can lose its only slot to a failed job; another queue gets a new
+      // Hive 3's local Tez can lose its only slot to a failed job. Another queue gets a new
       // session.
       hive.run("SELECT max(shift) FROM slots", "tez.queue.name=afresh");
-      return "";
+      return;
     }
+    for (Reducing way : Reducing.values()) {
+      String problem = problemOf(step, stock, way);
+      if (!problem.isEmpty()) {
+        failures.add(
+            "-- Seed %d: %s%n%s;%n%s;%n%s%n%s"
+                .formatted(
+                    seed,
+                    problem,
+                    String.join(";\n", world.statements()),
+                    String.join(";\n", world.facts()),
+                    way.script(),
+                    step.script()));
+      }
+    }
+  }
+
+  private String problemOf(Step step, Outcome stock, Reducing way) {
     Outcome hooked;
     try {
       // Hive 3's Tez waits half a minute before it believes in a loss.
       boolean hadEnough = VERSION.startsWith("3") && tally.containsKey(RERUN);
       Saboteur.arm(hive.embedded(), "Map 1", hadEnough ? 0 : 1);
-      hooked = run(step, "unskew.report.all=true");
+      hooked = way.run(hive, setting -> run(step, "unskew.report.all=true", setting));
     } catch (IllegalStateException e) {
       return "it fails: " + e.getMessage();
     }
@@ -86,9 +92,9 @@ public final class StepsDifferential {
             + hooked.messages();
   }
 
-  private Outcome run(Step step, String mode) {
+  private Outcome run(Step step, String... more) {
     step.setUp.forEach(hive::run);
-    Outcome outcome = hive.run(step.sql, TestHive.with(step.settings, mode));
+    Outcome outcome = hive.run(step.sql, TestHive.with(step.settings, more));
     return step.setUp.isEmpty()
         ? outcome
         : outcome.withRows(hive.run("SELECT * FROM drawn").rows());

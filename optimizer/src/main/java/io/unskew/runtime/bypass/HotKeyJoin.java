@@ -1,5 +1,7 @@
 package io.unskew.runtime.bypass;
 
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.Wiring;
 import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.RowsByKey;
@@ -16,6 +18,7 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -65,7 +68,11 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   /** Hive names a file after its task, and deletes one of two that have the same number. */
   @Override
   protected Configuration settingsOfTheTail(Configuration ofTheScan) {
-    JobConf task = new JobConf(ofTheScan);
+    if (conf.taskIndexOffset == 0
+        && Wiring.below(this).stream().noneMatch(each -> each.getConf() instanceof GroupByDesc)) {
+      return ofTheScan;
+    }
+    Configuration task = HiveSettings.neverGivingUp(new JobConf(ofTheScan));
     int index = taskIndex(task) + conf.taskIndexOffset;
     TaskAttemptID attempt =
         conf.taskIndexOffset == 0 ? null : TaskAttemptID.forName(task.get("mapred.task.id"));

@@ -2,7 +2,6 @@ package io.unskew.runtime.join;
 
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.runtime.AddedOperator;
 import io.unskew.runtime.RowsByKey;
@@ -58,7 +57,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
 
   @Override
   protected final void initializeChildren(Configuration task) throws HiveException {
-    Configuration ofTheTail = HiveSettings.neverGivingUp(settingsOfTheTail(task));
+    Configuration ofTheTail = settingsOfTheTail(task);
     // A map join starts with the settings of the last of its parents to start.
     for (HashTableDummyOperator smallSide : Wiring.smallSidesBelow(this)) {
       smallSide.initialize(task, null);
@@ -66,7 +65,7 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
     super.initializeChildren(ofTheTail);
   }
 
-  /** They will be changed. A copy takes a millisecond or two, which a small task would feel. */
+  /** A copy takes a millisecond or two, which a small task would feel. */
   protected abstract Configuration settingsOfTheTail(Configuration task);
 
   @Override

@@ -1,5 +1,6 @@
 package io.unskew.runtime.join;
 
+import io.unskew.hive.HiveSettings;
 import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.KeySorter;
 import io.unskew.runtime.RowTaker;
@@ -45,7 +46,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   /** The tail is all of the task. */
   @Override
   protected Configuration settingsOfTheTail(Configuration task) {
-    return task;
+    return HiveSettings.neverGivingUp(task);
   }
 
   @Override

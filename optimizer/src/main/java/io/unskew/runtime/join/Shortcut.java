@@ -1,6 +1,7 @@
 package io.unskew.runtime.join;
 
 import static io.unskew.runtime.tail.ColumnVectors.isNull;
+import static org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory.longTypeInfo;
 
 import io.unskew.hive.HiveCompat;
 import io.unskew.runtime.KeyFormat;
@@ -146,6 +147,10 @@ public final class Shortcut implements Serializable {
     for (int value = 0; value < valueColumns.length; value++) {
       ColumnVector source = from.cols[valueColumns[value]];
       ColumnVector target = to.cols[first + value];
+      if (source.noNulls && !source.isRepeating && valueTypes[value].equals(longTypeInfo)) {
+        gather(((LongColumnVector) source).vector, rows, count, ((LongColumnVector) target).vector);
+        continue;
+      }
       for (int i = 0; i < count; i++) {
         int row = source.isRepeating ? 0 : rows[i];
         if (isNull(source, row)) {
@@ -154,6 +159,12 @@ public final class Shortcut implements Serializable {
           copy((PrimitiveTypeInfo) valueTypes[value], source, row, target, i);
         }
       }
+    }
+  }
+
+  private static void gather(long[] from, int[] rows, int count, long[] to) {
+    for (int i = 0; i < count; i++) {
+      to[i] = from[rows[i]];
     }
   }
 

@@ -41,11 +41,10 @@ class DictionariesIT {
       value = {
         "ORC | SELECT v.id, url, m.city" + JOINED,
         "PARQUET | SELECT v.id, url, m.city" + JOINED,
+        "PARQUET | SELECT unhex(url) digest, m.city" + JOINED,
         "ORC | SELECT v.id, trail, m.city" + JOINED,
         "ORC | SELECT named_struct('id', v.id, 'url', url) s, m.city" + JOINED,
-        "ORC | SELECT v.id, split(repeat(concat(url, ' '), 40), ' ') tags"
-            + JOINED
-            + " WHERE v.id % 7 = 0",
+        "ORC | SELECT v.id, split(repeat(concat(url, ' '), 8), ' ') tags" + JOINED,
         "ORC | SELECT map(string(v.id), url) visits" + JOINED,
         "ORC | SELECT v.id, sha2(string(page), 256) url, m.city" + JOINED,
         "ORC | SELECT v.id, concat(m.city, url) url" + JOINED,

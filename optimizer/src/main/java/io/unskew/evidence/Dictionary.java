@@ -4,10 +4,13 @@ package io.unskew.evidence;
 public final class Dictionary {
   public final boolean isText;
 
-  /** Infinite if no value recurs. */
+  /** Only those that recur; 0 if none does. */
   public final double entries;
 
   public final double bytesOfAnEntry;
+
+  /** Among the sampled values. */
+  public final double shareOfDistinct;
 
   /** A low estimate of what the column takes in a file, apart from its dictionary. */
   public final double bytesOfARow;
@@ -22,12 +25,14 @@ public final class Dictionary {
       boolean isText,
       double entries,
       double bytesOfAnEntry,
+      double shareOfDistinct,
       double bytesOfARow,
       double valuesOfARow,
       double shared) {
     this.isText = isText;
     this.entries = entries;
     this.bytesOfAnEntry = bytesOfAnEntry;
+    this.shareOfDistinct = shareOfDistinct;
     this.bytesOfARow = bytesOfARow;
     this.valuesOfARow = valuesOfARow;
     this.shared = shared;
@@ -35,6 +40,9 @@ public final class Dictionary {
 
   /** What so many hot rows add to the dictionary of a file that has so many other rows. */
   public double bytesAddedBy(double hotRows, double otherRows) {
+    if (entries == 0) {
+      return 0;
+    }
     double lacking = entries * Math.exp(-shared * otherRows * valuesOfARow / entries);
     return lacking * -Math.expm1(-hotRows * valuesOfARow / entries) * bytesOfAnEntry;
   }

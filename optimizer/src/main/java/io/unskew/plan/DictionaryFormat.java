@@ -13,6 +13,9 @@ public enum DictionaryFormat {
   private static final Pattern TEXT = Pattern.compile("\\b(string|varchar|char)\\b");
 
   /** ORC gives up a dictionary if four fifths of its first 10,000 values are distinct. */
+  private static final double MOST_DISTINCT_IN_ORC = 0.8;
+
+  /** So many values, all as frequent as each other, just stay below that. */
   private static final int MOST_ORC_ENTRIES = 22_000;
 
   private static final int MOST_PARQUET_BYTES = 1 << 20;
@@ -30,15 +33,16 @@ public enum DictionaryFormat {
     return TEXT.matcher(type.getTypeName()).find();
   }
 
-  boolean encodes(boolean isText) {
+  public boolean encodes(boolean isText) {
     return this == PARQUET || isText;
   }
 
   /** Otherwise the values are written one by one, and cost the same in any file. */
-  public boolean keeps(boolean isText, double entries, double bytesOfAnEntry) {
+  public boolean keeps(
+      boolean isText, double entries, double bytesOfAnEntry, double shareOfDistinct) {
     return encodes(isText)
         && (this == ORC
-            ? entries <= MOST_ORC_ENTRIES
+            ? entries <= MOST_ORC_ENTRIES || shareOfDistinct <= MOST_DISTINCT_IN_ORC
             : entries * bytesOfAnEntry <= MOST_PARQUET_BYTES);
   }
 }

@@ -88,6 +88,11 @@ final class FeedTracer {
    */
   List<Feed> tracePast(PlanNode consumer, int input, PlanNode end) {
     drivers.put(consumer.operator(), input);
+    for (Operator<?> later : Wiring.below(consumer.operator())) {
+      if (later.getConf() instanceof MapJoinDesc) {
+        drivers.put(later, ((MapJoinDesc) later.getConf()).getPosBigTable());
+      }
+    }
     List<Feed> feeds = trace(end);
     for (Feed feed : feeds) {
       feed.narrowTheKey(false);

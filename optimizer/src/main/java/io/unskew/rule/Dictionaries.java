@@ -66,7 +66,8 @@ final class Dictionaries {
       for (EncodedColumns feed : feeds) {
         for (Dictionary column : dictionariesOf(feed)) {
           bytesOfARow += column.bytesOfARow * rowsIn / at.skew.load() / feeds.size();
-          if (feed.format.keeps(column.isText, column.entries, column.bytesOfAnEntry)) {
+          if (feed.format.keeps(
+              column.isText, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
             ofSpreadRows.add(column);
           }
         }
@@ -85,8 +86,8 @@ final class Dictionaries {
     for (EncodedColumns feed : dimension.encodedColumns()) {
       if (matches > FEW_MATCHES && feed.slots.stream().anyMatch(feed::isText)) {
         for (Dictionary column : dictionariesOf(feed)) {
-          double texts = Math.min(matches, column.entries);
-          if (column.isText && feed.format.keeps(true, texts, column.bytesOfAnEntry)) {
+          double texts = column.entries == 0 ? matches : Math.min(matches, column.entries);
+          if (column.isText) {
             bytesOfCopiedRows += texts * column.bytesOfAnEntry;
           }
         }
@@ -97,18 +98,19 @@ final class Dictionaries {
   private List<Dictionary> dictionariesOf(EncodedColumns feed) {
     Map<Integer, List<Dictionary>> sampled = source.dictionariesOf(feed);
     return feed.slots.stream()
-        .flatMap(
-            slot -> sampled.getOrDefault(slot, singletonList(unseen(feed.isText(slot)))).stream())
+        .flatMap(slot -> sampled.getOrDefault(slot, singletonList(unseen(feed, slot))).stream())
         .collect(toList());
   }
 
-  private Dictionary unseen(boolean isText) {
-    double values = Math.min(UNSEEN_VALUES, 1 + at.limits.minRows / ROWS_OF_AN_UNSEEN_VALUE);
+  /** A number may take no room at all in ORC, as a row number does. */
+  private Dictionary unseen(EncodedColumns feed, int slot) {
+    boolean isText = feed.isText(slot);
     return new Dictionary(
         isText,
-        values,
+        Math.min(UNSEEN_VALUES, 1 + at.limits.minRows / ROWS_OF_AN_UNSEEN_VALUE),
         isText ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
-        BYTES_OF_AN_UNSEEN_ROW,
+        0,
+        feed.format.encodes(isText) ? BYTES_OF_AN_UNSEEN_ROW : 0,
         1,
         1);
   }

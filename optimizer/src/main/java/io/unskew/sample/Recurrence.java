@@ -8,9 +8,11 @@ import static java.util.stream.Collectors.toMap;
 import io.unskew.evidence.Dictionary;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -24,6 +26,9 @@ final class Recurrence {
 
   /** A value that never recurs is taken to shrink to no less than this part of its text. */
   private static final double BEST_COMPRESSION = 0.125;
+
+  /** Rows that are near each other may lie on both sides of a half's end. */
+  private static final int SHARED_BY_CHANCE = 4;
 
   private final boolean isText;
   private final List<Value> values = new ArrayList<>();
@@ -51,9 +56,8 @@ final class Recurrence {
   }
 
   /** An element of an array may stand for several. */
-  void add(int row, int file, String text, float standsFor) {
+  void add(int row, int file, String text, int bytes, float standsFor) {
     if (values.size() < MOST_VALUES) {
-      int bytes = isText ? text.length() : Math.min(Long.BYTES, text.length());
       values.add(
           new Value(
               row, text.hashCode(), bytes, standsFor, text.equals(lastByFile.put(file, text))));
@@ -70,32 +74,38 @@ final class Recurrence {
     double hotRows = (double) IntStream.range(0, rowsSeen).filter(isHot).count();
     // A value that equals the one before it takes next to no room.
     double changes = (double) hot.stream().filter(value -> !value.repeatsItsNeighbour).count();
+    Map<Integer, Integer> bytesByHash =
+        hot.stream().collect(toMap(value -> value.hash, value -> value.bytes, Math::max));
     double bytesOfAnEntry =
-        hot.stream()
-            .collect(toMap(value -> value.hash, value -> value.bytes, Math::max))
-            .values()
-            .stream()
-            .mapToInt(bytes -> bytes)
-            .average()
-            .orElse(0);
+        bytesByHash.values().stream().mapToInt(each -> each).average().orElse(0);
     Map<Integer, Long> first = counts(of(isHot.and(inFirstHalf)));
     Map<Integer, Long> second = counts(of(isHot.and(inFirstHalf.negate())));
-    long common = second.keySet().stream().filter(first::containsKey).count();
-    double entries =
-        common == 0 ? Double.POSITIVE_INFINITY : (double) first.size() * second.size() / common;
-    double bytesOfAValue =
-        common == 0 ? BEST_COMPRESSION * bytesOfAnEntry : entropyInBytes(first, second);
     Map<Integer, Long> others = counts(of(isHot.negate().and(inFirstHalf.negate())));
-    double shared =
-        common == 0 || others.isEmpty() ? 1 : shareIn(first, others) / shareIn(first, second);
+    // The frequent values are simply counted, or they would hide how many rare ones there are.
+    Set<Integer> frequent = new HashSet<>(first.keySet());
+    frequent.removeIf(
+        hash ->
+            !second.containsKey(hash)
+                || first.getOrDefault(hash, 0L) + second.getOrDefault(hash, 0L) <= 2);
+    long common = second.keySet().stream().filter(first::containsKey).count();
+    double pairs = (double) (first.size() - frequent.size()) * (second.size() - frequent.size());
+    long rareInBoth = common - frequent.size();
+    boolean rareOnesRecur = rareInBoth > SHARED_BY_CHANCE;
+    double unique = rareOnesRecur ? 0 : bytesByHash.size() - frequent.size();
+    double bytes =
+        unique * BEST_COMPRESSION * bytesOfAnEntry
+            + (common == 0 ? 0 : changes * entropyInBytes(first, second));
     return Optional.of(
         new Dictionary(
             isText,
-            entries,
+            frequent.size() + (rareOnesRecur ? pairs / (rareInBoth + 1) : 0),
             bytesOfAnEntry,
-            changes / hotRows * bytesOfAValue,
+            (double) bytesByHash.size() / hot.size(),
+            bytes / hotRows,
             hot.stream().mapToDouble(value -> value.standsFor).sum() / hotRows,
-            Math.min(1, shared)));
+            common == 0 || others.isEmpty()
+                ? 1
+                : Math.min(1, shareIn(first, others) / shareIn(first, second))));
   }
 
   private List<Value> of(IntPredicate rows) {
@@ -103,7 +113,9 @@ final class Recurrence {
   }
 
   private static Map<Integer, Long> counts(List<Value> some) {
-    return some.stream().collect(groupingBy(value -> value.hash, counting()));
+    return some.stream()
+        .filter(value -> !value.repeatsItsNeighbour)
+        .collect(groupingBy(value -> value.hash, counting()));
   }
 
   private static double total(Map<Integer, Long> counts) {

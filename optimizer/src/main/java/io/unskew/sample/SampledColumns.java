@@ -1,6 +1,7 @@
 package io.unskew.sample;
 
 import static java.util.Collections.emptyMap;
+import static java.util.Collections.singleton;
 import static java.util.Collections.unmodifiableMap;
 import static java.util.stream.Collectors.toList;
 
@@ -16,10 +17,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import org.apache.hadoop.hive.serde2.io.HiveBaseCharWritable;
 import org.apache.hadoop.hive.serde2.typeinfo.ListTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.MapTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.BinaryComparable;
 import org.jspecify.annotations.Nullable;
 
 /** The values of some rows, as a columnar file holds them: each field of a column by itself. */
@@ -29,7 +32,7 @@ final class SampledColumns {
   private static final int MOST_ROWS = 10_000;
 
   /** The halves of a smaller sample could well share none of 20,000 values. */
-  private static final int FEWEST_ROWS = 600;
+  private static final int FEWEST_ROWS = 2000;
 
   private static final int MOST_ELEMENTS = 2;
   private static final double SHARE_OF_A_HOT_KEY = 0.03;
@@ -107,9 +110,18 @@ final class SampledColumns {
     fields.add(field);
     return (value, standsFor) -> {
       if (value != null) {
-        field.add(keys.size(), file, value.toString(), standsFor);
+        field.add(keys.size(), file, value.toString(), bytesOf(value), standsFor);
       }
     };
+  }
+
+  private static int bytesOf(Object value) {
+    if (value instanceof HiveBaseCharWritable) {
+      return ((HiveBaseCharWritable) value).getTextValue().getLength();
+    }
+    return value instanceof BinaryComparable
+        ? ((BinaryComparable) value).getLength()
+        : Math.min(Long.BYTES, value.toString().length());
   }
 
   private static void addSome(Collection<?> elements, Column to, float standsFor) {
@@ -137,8 +149,8 @@ final class SampledColumns {
     if (keys.size() < FEWEST_ROWS) {
       return emptyMap();
     }
-    Set<Integer> hotKeys = frequentIn(keys);
-    Set<Integer> largeGroups = frequentIn(groups);
+    Set<Integer> hotKeys = hotKeys();
+    Set<Integer> largeGroups = frequentIn(groups).keySet();
     // Where the sample shows no hot key, any may turn out to be one.
     IntPredicate isHot = row -> hotKeys.isEmpty() || hotKeys.contains(keys.get(row));
     IntPredicate inFirstHalf =
@@ -157,10 +169,20 @@ final class SampledColumns {
     return unmodifiableMap(all);
   }
 
-  private static Set<Integer> frequentIn(List<Integer> hashes) {
+  /** The hottest alone if it has rows enough, since each key may have texts of its own. */
+  private Set<Integer> hotKeys() {
+    Map<Integer, Long> frequent = frequentIn(keys);
+    return frequent.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .filter(hottest -> hottest.getValue() >= FEWEST_ROWS)
+        .map(hottest -> singleton(hottest.getKey()))
+        .orElse(frequent.keySet());
+  }
+
+  private static Map<Integer, Long> frequentIn(List<Integer> hashes) {
     Map<Integer, Long> rows =
         hashes.stream().collect(Collectors.groupingBy(hash -> hash, Collectors.counting()));
     rows.values().removeIf(count -> count < SHARE_OF_A_HOT_KEY * hashes.size());
-    return rows.keySet();
+    return rows;
   }
 }

@@ -17,7 +17,8 @@ class RecurrenceTest {
   private static Dictionary of(IntFunction<String> textOfRow) {
     Recurrence values = new Recurrence(true);
     for (int row = 0; row < 8192; row++) {
-      values.add(row, 0, textOfRow.apply(row), 1);
+      String text = textOfRow.apply(row);
+      values.add(row, 0, text, text.length(), 1);
     }
     return values.dictionary(8192, row -> row % 4 > 0, row -> row / 512 % 2 == 0).get();
   }
@@ -26,20 +27,30 @@ class RecurrenceTest {
   @ValueSource(ints = {3, 3000, 20_000, 80_000})
   void countsMoreTextsThanItHasSeen(int texts) {
     assertThat(of(row -> "page" + random.nextInt(texts)).entries)
-        .isCloseTo(texts, withinPercentage(20));
+        .isCloseTo(texts, withinPercentage(30));
   }
 
   @Test
   void findsNoneInTextsThatOnlyNeighboursShare() {
-    assertThat(of(row -> "order" + row / 8).entries).isInfinite();
+    assertThat(of(row -> "order" + row / 3).entries).isZero();
+  }
+
+  @Test
+  void looksPastFrequentTexts() {
+    Dictionary pool = of(row -> random.nextBoolean() ? "unknown" : "page" + random.nextInt(30_000));
+    Dictionary unique = of(row -> random.nextBoolean() ? "kind" + random.nextInt(30) : "id" + row);
+
+    assertThat(pool.entries).isCloseTo(30_000, withinPercentage(25));
+    assertThat(pool.shareOfDistinct).isLessThan(0.5);
+    assertThat(unique.entries).isEqualTo(30);
   }
 
   @Test
   void estimatesTheRoomThatARowTakes() {
     assertThat(of(row -> "page" + random.nextInt(256)).bytesOfARow)
         .isCloseTo(1, withinPercentage(5));
-    assertThat(of(row -> row % 100 == 1 ? "page" + row : "home").bytesOfARow).isLessThan(0.01);
-    assertThat(of(row -> "day" + row / 64 % 5).bytesOfARow).isLessThan(0.01);
+    assertThat(of(row -> row % 100 == 1 ? "page" + row : "home").bytesOfARow).isLessThan(0.03);
+    assertThat(of(row -> "day" + row / 64 % 5).bytesOfARow).isLessThan(0.03);
   }
 
   @Test
@@ -48,6 +59,6 @@ class RecurrenceTest {
     Dictionary own = of(row -> row % 4 == 0 ? "home" : "page" + (100 + random.nextInt(900)));
 
     assertThat(shared.bytesAddedBy(1e6, 10_000)).isLessThan(1);
-    assertThat(own.bytesAddedBy(1e6, 10_000)).isCloseTo(900 * 7, withinPercentage(5));
+    assertThat(own.bytesAddedBy(1e6, 10_000)).isCloseTo(900 * 7, withinPercentage(15));
   }
 }

@@ -50,6 +50,8 @@ import org.apache.hadoop.hive.ql.plan.PlanUtils;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
+import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
  * The one door to everything that differs between Hive 3.1 and 4.x.
@@ -201,6 +203,10 @@ public final class HiveCompat {
 
   public static List<ExprNodeDesc> parameters(AggregationDesc aggregation) {
     return call(aggregation, "getParameters");
+  }
+
+  public static List<TypeInfo> fieldTypes(StructTypeInfo struct) {
+    return call(struct, "getAllStructFieldTypeInfos");
   }
 
   public static List<ColumnInfo> columns(Operator<?> operator) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.Hashes;
 import io.unskew.evidence.Dictionary;
+import io.unskew.hive.HiveCompat;
 import io.unskew.plan.DictionaryFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,10 +95,9 @@ final class SampledColumns {
     }
     if (type instanceof StructTypeInfo) {
       List<Column> members =
-          ((StructTypeInfo) type)
-              .getAllStructFieldTypeInfos().stream()
-                  .map(member -> columnOf(member, fields))
-                  .collect(toList());
+          HiveCompat.fieldTypes((StructTypeInfo) type).stream()
+              .map(member -> columnOf(member, fields))
+              .collect(toList());
       return (value, standsFor) -> {
         List<?> parts =
             value instanceof Object[] ? Arrays.asList((Object[]) value) : (List<?>) value;

@@ -103,7 +103,7 @@ final class Recurrence {
             (double) bytesByHash.size() / hot.size(),
             bytes / hotRows,
             hot.stream().mapToDouble(value -> value.standsFor).sum() / hotRows,
-            common == 0 || others.isEmpty()
+            common == 0 || hotRows == rowsSeen
                 ? 1
                 : Math.min(1, shareIn(first, others) / shareIn(first, second))));
   }
@@ -124,7 +124,7 @@ final class Recurrence {
 
   private static double shareIn(Map<Integer, Long> known, Map<Integer, Long> counts) {
     return counts.keySet().stream().filter(known::containsKey).mapToDouble(counts::get).sum()
-        / total(counts);
+        / Math.max(1, total(counts));
   }
 
   /** From the chance that two values are equal, which gives less than any encoding needs. */

@@ -18,7 +18,9 @@ class RecurrenceTest {
     Recurrence values = new Recurrence(true);
     for (int row = 0; row < 8192; row++) {
       String text = textOfRow.apply(row);
-      values.add(row, 0, text, text.length(), 1);
+      if (text != null) {
+        values.add(row, 0, text, text.length(), 1);
+      }
     }
     return values.dictionary(8192, row -> row % 4 > 0, row -> row / 512 % 2 == 0).get();
   }
@@ -57,7 +59,9 @@ class RecurrenceTest {
   void tellsWhetherTheOtherKeysHaveTheSameTexts() {
     Dictionary shared = of(row -> "page" + (100 + random.nextInt(900)));
     Dictionary own = of(row -> row % 4 == 0 ? "home" : "page" + (100 + random.nextInt(900)));
+    Dictionary besideNulls = of(row -> row % 4 == 0 ? null : "page" + (100 + random.nextInt(900)));
 
+    assertThat(besideNulls.bytesAddedBy(1e6, 10_000)).isCloseTo(900 * 7, withinPercentage(15));
     assertThat(shared.bytesAddedBy(1e6, 10_000)).isLessThan(1);
     assertThat(own.bytesAddedBy(1e6, 10_000)).isCloseTo(900 * 7, withinPercentage(15));
   }

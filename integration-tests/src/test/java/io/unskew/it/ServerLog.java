@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 
 /** What Hive's log gains from the moment that this object is made. */
 public final class ServerLog {
-  private static final Pattern AUDIT_LINE = Pattern.compile("io\\.unskew\\.audit: (\\{.*)");
+  /** Another session may be halfway through the last line. */
+  private static final Pattern AUDIT_LINE = Pattern.compile("io\\.unskew\\.audit: (\\{.*)\\R");
 
   private final Path file;
   private final long start;

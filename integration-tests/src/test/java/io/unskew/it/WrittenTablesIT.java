@@ -103,6 +103,26 @@ class WrittenTablesIT {
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
+  /** ORC stores such ids in a tenth of a byte each, as long as neighbours stay together. */
+  @ParameterizedTest
+  @CsvSource({"c.id, 8, 3", "'c.id, c.paid', 32, 1.2"})
+  void takesNoMoreRoomForIdsThatCountUpwards(String columns, int reducers, double imbalance) {
+    hive.once(
+        "ticks",
+        "CREATE TABLE ticks STORED AS ORC AS SELECT id, IF(id % 50 > 0, 1500, id % 1999) member, pmod(hash(md5(string(id))), 1000) paid FROM"
+            + " (SELECT n * 60 + i id FROM numbers LATERAL VIEW posexplode(split(space(59), ' ')) t AS i, blank) t");
+    Both both =
+        Written.compare(
+            hive,
+            "",
+            "CREATE TABLE written STORED AS ORC AS SELECT m.city, " + columns + Clicks.JOINED.replace("clicks", "ticks"),
+            "unskew.min.rows=1000000",
+            "mapreduce.job.reduces=" + reducers);
+
+    assertThat(both.rows()).salts().isBalancedWithin(imbalance);
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+  }
+
   @Test
   void cutsOnlyTheKeysThatMustBeCutWhereEachHasItsPartition() {
     String key = "IF(c.member = 0, 0, 1 + c.member % 24)";

@@ -16,6 +16,11 @@ import java.util.stream.IntStream;
  * <p>A key that cannot match needs no combinations: all inputs are spread over the same cells.
  */
 final class Grid {
+  /** Up to this length, a turn is as long as an even load allows. */
+  private static final int ROWS_OF_AN_AMPLE_TURN = 4096;
+
+  private static final int TURNS_THAT_EVEN_A_LANE = 32;
+
   private final HotKey key;
   private final int[] lanes;
   private final int cells;
@@ -102,7 +107,7 @@ final class Grid {
   }
 
   /** One input's route: for each of its lanes, the reducers of the cells on that lane. */
-  Route route(int hash, int input, int[] reducerOfCell) {
+  Route route(int hash, int input, int[] reducerOfCell, double leastLoadOfATurn) {
     int stride = key.canMatch() ? Arrays.stream(lanes, 0, input).reduce(1, (a, b) -> a * b) : 1;
     int[] byLane =
         IntStream.range(0, cells)
@@ -111,6 +116,13 @@ final class Grid {
             .mapToInt(cell -> reducerOfCell[cell])
             .toArray();
     return new Route(hash, key.unmatchableBytes(), byLane, cells / lanes[input])
-        .expecting(key.rows(input));
+        .withLongTurnsOf(rowsOfALongTurn(input, leastLoadOfATurn));
+  }
+
+  /** A row with many matches counts as so many. */
+  private int rowsOfALongTurn(int input, double leastLoad) {
+    double least = leastLoad * key.rows(input) / key.load();
+    double even = key.rows(input) / lanes[input] / TURNS_THAT_EVEN_A_LANE;
+    return (int) Math.max(1, Math.max(Math.round(least), Math.min(ROWS_OF_AN_AMPLE_TURN, even)));
   }
 }

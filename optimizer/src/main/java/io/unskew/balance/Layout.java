@@ -123,6 +123,11 @@ public final class Layout {
   }
 
   public List<Route> routes(int input) {
+    return routes(input, 0);
+  }
+
+  /** For a salt whose turns must not be shorter, even if the loads are then less even. */
+  public List<Route> routes(int input, double leastLoadOfATurn) {
     List<Route> routes = new ArrayList<>();
     reducersOfCells.forEach(
         (grid, reducers) -> {
@@ -130,7 +135,7 @@ public final class Layout {
           if (grid.key().canMatch() || grid.key().rows(input) > 0) {
             grid.key()
                 .hashes(loads.reducers())
-                .forEach(hash -> routes.add(grid.route(hash, input, reducers)));
+                .forEach(hash -> routes.add(grid.route(hash, input, reducers, leastLoadOfATurn)));
           }
         });
     return routes;

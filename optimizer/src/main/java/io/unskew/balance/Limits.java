@@ -2,6 +2,8 @@ package io.unskew.balance;
 
 /** The bounds within which shuffles are examined and changed. */
 public final class Limits {
+  private static final double DEFAULT_MIN_ROWS = 1_000_000;
+
   public final long minRows;
   public final int maxHotKeys;
   public final long maxCopies;
@@ -26,5 +28,10 @@ public final class Limits {
     this.maxCopies = maxCopies;
     this.maxBroadcastBytes = maxBroadcastBytes;
     this.maxHashTableBytes = maxHashTableBytes;
+  }
+
+  /** Below 1 where {@code unskew.min.rows} is lowered for small tables. Assumed sizes follow it. */
+  public double scale() {
+    return Math.min(1, minRows / DEFAULT_MIN_ROWS);
   }
 }

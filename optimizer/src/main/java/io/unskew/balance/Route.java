@@ -22,8 +22,7 @@ public final class Route implements Serializable {
   public final int[] reducers;
   private final int copies;
 
-  /** How many rows each choice is expected to get from all tasks; 0 if that is not known. */
-  private long rowsOfAChoice;
+  private int rowsOfALongTurn = 1;
 
   /**
    * Makes a route.
@@ -38,8 +37,8 @@ public final class Route implements Serializable {
     this.copies = copies;
   }
 
-  public Route expecting(double rows) {
-    rowsOfAChoice = (long) (rows / choices());
+  Route withLongTurnsOf(int rows) {
+    rowsOfALongTurn = rows;
     return this;
   }
 
@@ -51,7 +50,7 @@ public final class Route implements Serializable {
     return copies;
   }
 
-  public long rowsOfAChoice() {
-    return rowsOfAChoice;
+  public int rowsOfALongTurn() {
+    return rowsOfALongTurn;
   }
 }

@@ -93,7 +93,7 @@ public final class Skew {
     return key.load() > grain();
   }
 
-  double fairShare() {
+  public double fairShare() {
     return load() / reducers;
   }
 

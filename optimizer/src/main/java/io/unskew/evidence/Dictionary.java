@@ -4,6 +4,9 @@ package io.unskew.evidence;
 public final class Dictionary {
   public final boolean isText;
 
+  /** Whether it is a number or a time that nearly always exceeds the one before it. */
+  public final boolean countsUpwards;
+
   /** Only those that recur; 0 if none does. */
   public final double entries;
 
@@ -23,6 +26,7 @@ public final class Dictionary {
 
   public Dictionary(
       boolean isText,
+      boolean countsUpwards,
       double entries,
       double bytesOfAnEntry,
       double shareOfDistinct,
@@ -30,6 +34,7 @@ public final class Dictionary {
       double valuesOfARow,
       double shared) {
     this.isText = isText;
+    this.countsUpwards = countsUpwards;
     this.entries = entries;
     this.bytesOfAnEntry = bytesOfAnEntry;
     this.shareOfDistinct = shareOfDistinct;

@@ -101,10 +101,11 @@ public final class BypassHotRows implements Rule {
     Refusal.MAP_JOIN_FOLLOWS.unless(shape.bytesOfSmallSides <= maxBytes(at));
     Refusal.COUNTER_LIMIT.unless(
         new CounterLimit(new TezSettings(at.conf)).allows(shape.graph, shape.addedEdges()));
-    Refusal.SMALL_FILES.unless(
-        !at.shuffle.writes().leaveFilesForEachTask()
-            || leastFileBytes(at, shape, rowsOf(keys, big))
-                >= HiveSettings.smallFileBytes(at.conf));
+    if (at.shuffle.writes().leaveFilesForEachTask()) {
+      double fileBytes = leastFileBytes(at, shape, rowsOf(keys, big));
+      Refusal.SMALL_FILES.unless(fileBytes >= HiveSettings.smallFileBytes(at.conf));
+      Refusal.LARGER_TABLE.unless(at.dictionaries().arePaidForBy(fileBytes));
+    }
     Optional<Layout> rest = keys.size() == 1 ? layoutOfTheRest(at, keys) : Optional.empty();
     Loads loads =
         rest.map(Layout::loads)

@@ -47,7 +47,7 @@ public final class Case {
   /** They are sampled when the first rule asks. */
   Dictionaries dictionaries() {
     if (dictionaries == null) {
-      dictionaries = new Dictionaries(this, dictionarySource);
+      dictionaries = Dictionaries.sample(this, dictionarySource);
     }
     return dictionaries;
   }

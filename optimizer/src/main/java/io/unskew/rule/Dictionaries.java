@@ -1,5 +1,6 @@
 package io.unskew.rule;
 
+import io.unskew.plan.DictionaryFormat;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
@@ -19,17 +20,17 @@ import java.util.Map;
  */
 final class Dictionaries {
   private static final double COMPRESSION = 0.5;
-  private static final double ALLOWED_GROWTH = 0.1;
+  static final double ALLOWED_GROWTH = 0.1;
+
+  /** What ORC takes for a value of a column that counts upwards with some gaps. */
+  static final double BYTES_OF_A_COUNTER = 0.1;
 
   /** So many rows make up for dictionaries of a megabyte a column, and need no sample. */
   private static final double PLENTY_OF_ROWS = 5_000_000;
 
-  /**
-   * A column that was not sampled is taken to have so many, or fewer if the size gate is lowered.
-   */
+  /** A column that was not sampled is taken to have so many. */
   private static final int UNSEEN_VALUES = 20_000;
 
-  private static final double ROWS_OF_AN_UNSEEN_VALUE = 50;
   private static final int BYTES_OF_AN_UNSEEN_TEXT = 32;
   private static final int BYTES_OF_AN_UNSEEN_ROW = 2;
 
@@ -39,22 +40,34 @@ final class Dictionaries {
   /** Fewer rows of a dimension weigh no more than a file's footer. */
   private static final int FEW_MATCHES = 16;
 
+  /** The compressor learns the pattern of a counter's gaps anew in each file. */
+  private static final int BYTES_OF_A_PATTERN = 2500;
+
+  private static final int BYTES_OF_A_FOOTER = 2000;
+
   private final Case at;
   private final DictionarySource source;
-  private final double fairShare;
   private final List<Dictionary> ofSpreadRows = new ArrayList<>();
   private double bytesOfCopiedRows;
+  private double counters;
   private double bytesOfARow = LEAST_BYTES_OF_A_ROW;
 
-  Dictionaries(Case at, DictionarySource source) {
+  private Dictionaries(Case at, DictionarySource source) {
     this.at = at;
     this.source = source;
-    this.fairShare = at.skew.load() / at.skew.reducers();
-    double rowsIn = at.skew.census().rows();
-    if (!at.shuffle.writes().leaveFilesForEachTask()
-        || rowsIn / at.skew.reducers() >= PLENTY_OF_ROWS) {
-      return;
+  }
+
+  /** Reads data only if the reducers write files that a dictionary could weigh on. */
+  static Dictionaries sample(Case at, DictionarySource source) {
+    Dictionaries found = new Dictionaries(at, source);
+    if (at.shuffle.writes().leaveFilesForEachTask()
+        && at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
+      found.addInputs();
     }
+    return found;
+  }
+
+  private void addInputs() {
     ShuffleInput big =
         Collections.max(
             at.shuffle.inputs(),
@@ -62,15 +75,22 @@ final class Dictionaries {
                 .thenComparingDouble(input -> at.skew.census().rows(input.position())));
     at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
     List<EncodedColumns> feeds = big.encodedColumns();
-    if (bytesOfCopiedRows > 0 || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
-      for (EncodedColumns feed : feeds) {
-        for (Dictionary column : dictionariesOf(feed)) {
-          bytesOfARow += column.bytesOfARow * rowsIn / at.skew.load() / feeds.size();
-          if (feed.format.keeps(
-              column.isText, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
-            ofSpreadRows.add(column);
-          }
-        }
+    boolean mayGetTurns = at.shuffle.isJoin() && at.skew.isSkewed();
+    if (mayGetTurns || bytesOfCopiedRows > 0 || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
+      double weight = at.skew.census().rows() / at.skew.load() / feeds.size();
+      feeds.forEach(feed -> addSpreadRows(feed, weight));
+    }
+  }
+
+  /** {@code weight} is this feed's rows as a part of the load. */
+  private void addSpreadRows(EncodedColumns feed, double weight) {
+    for (Dictionary column : dictionariesOf(feed)) {
+      boolean isCounter = column.countsUpwards && feed.format == DictionaryFormat.ORC;
+      counters += isCounter ? weight : 0;
+      bytesOfARow += weight * (isCounter ? BYTES_OF_A_COUNTER : column.bytesOfARow);
+      if (feed.format.keeps(
+          column.isText, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
+        ofSpreadRows.add(column);
       }
     }
   }
@@ -107,7 +127,8 @@ final class Dictionaries {
     boolean isText = feed.isText(slot);
     return new Dictionary(
         isText,
-        Math.min(UNSEEN_VALUES, 1 + at.limits.minRows / ROWS_OF_AN_UNSEEN_VALUE),
+        /* countsUpwards= */ false,
+        1 + UNSEEN_VALUES * at.limits.scale(),
         isText ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
         0,
         feed.format.encodes(isText) ? BYTES_OF_AN_UNSEEN_ROW : 0,
@@ -120,17 +141,29 @@ final class Dictionaries {
    * reducer's fair share does.
    */
   double rowsThatPayForACopy(double otherRows) {
+    double fairShare = at.skew.fairShare();
     return rowsThatPayFor(fairShare, otherRows) > fairShare
         ? rowsThatPayFor(Double.POSITIVE_INFINITY, otherRows)
         : 0;
   }
 
+  /** The rows that make up for so many more bytes in each column that counts upwards. */
+  double rowsThatPayForEachCounter(double bytes) {
+    return counters * bytes / ALLOWED_GROWTH / bytesOfARow;
+  }
+
+  /** Whether a further file of this size, which has only hot rows, makes up for its copy. */
+  boolean arePaidForBy(double bytesOfAFile) {
+    return bytesOfACopy(Double.POSITIVE_INFINITY, 0)
+        <= Math.max(BYTES_OF_A_FOOTER, ALLOWED_GROWTH * bytesOfAFile);
+  }
+
   private double rowsThatPayFor(double hotRows, double otherRows) {
-    double bytes =
-        bytesOfCopiedRows
-            + ofSpreadRows.stream()
-                .mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows))
-                .sum();
-    return COMPRESSION * bytes / ALLOWED_GROWTH / bytesOfARow;
+    return bytesOfACopy(hotRows, otherRows) / ALLOWED_GROWTH / bytesOfARow;
+  }
+
+  private double bytesOfACopy(double hotRows, double otherRows) {
+    double entries = ofSpreadRows.stream().mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows)).sum();
+    return COMPRESSION * (bytesOfCopiedRows + entries) + counters * BYTES_OF_A_PATTERN * at.limits.scale();
   }
 }

@@ -60,15 +60,14 @@ final class Routing {
   }
 
   /**
-   * Whether some rows are spread by their task, so that the loads depend on how the keys lie in the
+   * Whether some rows are spread by their task or in few turns, so that the loads depend on how the keys lie in the
    * tasks.
    */
   static boolean dependsOnTasks(Case at, Layout layout) {
     return at.shuffle.inputs().stream()
         .filter(input -> layout.spreads(input.position()))
-        .anyMatch(
-            input ->
-                input.sinks().stream().anyMatch(sink -> saltFor(at, input, sink) == Salt.TASK));
+        .flatMap(input -> input.sinks().stream().map(sink -> saltFor(at, input, sink)))
+        .anyMatch(salt -> salt == Salt.TASK || (salt == Salt.LONG_TURNS && TurnLength.isCoarse(at)));
   }
 
   /** Whether rows are copied that an outer join emits even without a match. */
@@ -79,8 +78,9 @@ final class Routing {
   }
 
   private static RoutingDesc routing(Case at, Layout layout, ShuffleInput input, PlanNode sink) {
-    List<Route> routes = layout.routes(input.position());
     Salt salt = saltFor(at, input, sink);
+    List<Route> routes =
+        layout.routes(input.position(), salt == Salt.LONG_TURNS ? TurnLength.leastRows(at) : 0);
     RoutingDesc desc =
         layout.divides(input.position())
             ? new RoutingDesc.Salted(routes, salt, layout.rehashes())

@@ -1,5 +1,6 @@
 package io.unskew.sample;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -30,6 +31,8 @@ final class Recurrence {
   /** Rows that are near each other may lie on both sides of a half's end. */
   private static final int SHARED_BY_CHANCE = 4;
 
+  private static final double NEARLY_ALWAYS = 0.9;
+
   private final boolean isText;
   private final List<Value> values = new ArrayList<>();
 
@@ -41,11 +44,14 @@ final class Recurrence {
     final int bytes;
     final float standsFor;
     final boolean repeatsItsNeighbour;
+    final boolean exceedsItsNeighbour;
 
-    Value(int row, int hash, int bytes, float standsFor, boolean repeatsItsNeighbour) {
-      this.repeatsItsNeighbour = repeatsItsNeighbour;
+    Value(int row, String text, int bytes, float standsFor, @Nullable String neighbour) {
+      this.repeatsItsNeighbour = text.equals(neighbour);
+      // Numbers and times of one length sort as their texts do.
+      this.exceedsItsNeighbour = neighbour != null && text.compareTo(neighbour) > 0;
       this.row = row;
-      this.hash = hash;
+      this.hash = text.hashCode();
       this.bytes = bytes;
       this.standsFor = standsFor;
     }
@@ -58,9 +64,7 @@ final class Recurrence {
   /** An element of an array may stand for several. */
   void add(int row, int file, String text, int bytes, float standsFor) {
     if (values.size() < MOST_VALUES) {
-      values.add(
-          new Value(
-              row, text.hashCode(), bytes, standsFor, text.equals(lastByFile.put(file, text))));
+      values.add(new Value(row, text, bytes, standsFor, lastByFile.put(file, text)));
     }
   }
 
@@ -95,17 +99,18 @@ final class Recurrence {
     double bytes =
         unique * BEST_COMPRESSION * bytesOfAnEntry
             + (common == 0 ? 0 : changes * entropyInBytes(first, second));
+    double entries = frequent.size() + (rareOnesRecur ? pairs / (rareInBoth + 1) : 0);
+    double shareOfDistinct = (double) bytesByHash.size() / hot.size();
+    double valuesOfARow = hot.stream().mapToDouble(value -> value.standsFor).sum() / hotRows;
+    double shared =
+        common == 0 || hotRows == rowsSeen
+            ? 1
+            : Math.min(1, shareIn(first, others) / shareIn(first, second));
+    long rises = hot.stream().filter(value -> value.exceedsItsNeighbour).count();
+    boolean countsUpwards = !isText && rises >= NEARLY_ALWAYS * hot.size();
     return Optional.of(
         new Dictionary(
-            isText,
-            frequent.size() + (rareOnesRecur ? pairs / (rareInBoth + 1) : 0),
-            bytesOfAnEntry,
-            (double) bytesByHash.size() / hot.size(),
-            bytes / hotRows,
-            hot.stream().mapToDouble(value -> value.standsFor).sum() / hotRows,
-            common == 0 || hotRows == rowsSeen
-                ? 1
-                : Math.min(1, shareIn(first, others) / shareIn(first, second))));
+            isText, countsUpwards, entries, bytesOfAnEntry, shareOfDistinct, bytes / hotRows, valuesOfARow, shared));
   }
 
   private List<Value> of(IntPredicate rows) {

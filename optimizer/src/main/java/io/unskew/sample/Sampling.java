@@ -1,5 +1,7 @@
 package io.unskew.sample;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import static java.util.Collections.emptyMap;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
@@ -32,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A sample of the rows that reach the join: the one source that cannot be stale. */
 public final class Sampling implements EvidenceSource, DictionarySource, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Sampling.class);
+
   private final HiveConf conf;
   private final Partitions partitions;
   private final Access access;
@@ -139,7 +143,10 @@ public final class Sampling implements EvidenceSource, DictionarySource, AutoClo
           ? emptyMap()
           : new DictionarySampler(columns, tables(), access).sample(deadline);
     } catch (HiveException | IOException | RuntimeException unreadable) {
-      // The rule then expects large dictionaries, which is safe.
+      // The fault's message may quote a value.
+      LOG.warn(
+          "The columns to be written could not be sampled ({}), so large dictionaries are assumed",
+          unreadable.getClass().getName());
       return emptyMap();
     }
   }

@@ -122,7 +122,7 @@ public enum Refusal {
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),
   LARGER_TABLE(
-      "each part of its hot key would repeat the dictionary of a column, which would make the written table larger"),
+      "parts of its hot key would compress worse than the whole, as when each repeats a dictionary, and make the written table larger"),
   KEY_MUST_STAY(
       "its hot key holds a NaN or a negative zero, whose equals Hive hashes apart",
       "filter or aggregate the hot key's rows before the join"),

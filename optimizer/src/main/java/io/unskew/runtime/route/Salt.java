@@ -97,8 +97,6 @@ public enum Salt {
   /** A task may not get round to all choices, so the tasks start far apart. */
   private static final class LongTurns implements Chooser {
     private static final double GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
-    private static final int LONGEST_RUN = 4096;
-    private static final int RUNS_OF_A_CHOICE = 32;
 
     private final int choices;
     private final int run;
@@ -106,7 +104,7 @@ public enum Salt {
 
     LongTurns(Route route, int taskIndex) {
       choices = route.choices();
-      run = (int) Math.max(1, Math.min(LONGEST_RUN, route.rowsOfAChoice() / RUNS_OF_A_CHOICE));
+      run = route.rowsOfALongTurn();
       long first = (long) (taskIndex * GOLDEN_RATIO % 1 * choices);
       position = first * run;
     }

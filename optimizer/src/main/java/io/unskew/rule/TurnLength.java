@@ -1,0 +1,35 @@
+package io.unskew.rule;
+
+/**
+ * How many neighbouring rows a salt must keep together. ORC stores a column that counts upwards,
+ * such as an id, as differences, and the jump at the end of each turn widens a whole block of them.
+ */
+final class TurnLength {
+  /** A block has 512 values, and a jump makes each about 19 bits wider. */
+  private static final double BYTES_OF_A_JUMP = 1200;
+
+  /** For other columns that change slowly, and where the columns cannot be sampled. */
+  private static final double USUAL_ROWS = 4096;
+
+  /** Enough even for a table that has no other columns. */
+  private static final double MOST_ROWS =
+      BYTES_OF_A_JUMP / Dictionaries.ALLOWED_GROWTH / Dictionaries.BYTES_OF_A_COUNTER;
+
+  /** With so many turns for each reducer, longer ones cost no evenness and need no evidence. */
+  private static final double MANY_TURNS = 128;
+
+  private static final double FEW_TURNS = 8;
+
+  private TurnLength() {}
+
+  /** Whether a reducer gets so few turns that its load cannot be foreseen. */
+  static boolean isCoarse(Case at) {
+    return FEW_TURNS * leastRows(at) > at.skew.fairShare();
+  }
+
+  static double leastRows(Case at) {
+    double needed = at.dictionaries().rowsThatPayForEachCounter(BYTES_OF_A_JUMP);
+    double free = at.skew.fairShare() / MANY_TURNS;
+    return Math.min(MOST_ROWS, Math.max(free, at.limits.scale() * Math.max(USUAL_ROWS, needed)));
+  }
+}

@@ -119,7 +119,11 @@ class DictionariesIT {
   @Test
   void makesNoBypassEvenIfNoFileIsTooSmall() {
     Written.Both both =
-        create("ORC", "SELECT v.id, url, m.city" + JOINED, "unskew.remedy=bypass", "hive.merge.smallfiles.avgsize=0");
+        create(
+            "ORC",
+            "SELECT v.id, url, m.city" + JOINED,
+            "unskew.remedy=bypass",
+            "hive.merge.smallfiles.avgsize=0");
 
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
     assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);

@@ -115,7 +115,9 @@ class WrittenTablesIT {
         Written.compare(
             hive,
             "",
-            "CREATE TABLE written STORED AS ORC AS SELECT m.city, " + columns + Clicks.JOINED.replace("clicks", "ticks"),
+            "CREATE TABLE written STORED AS ORC AS SELECT m.city, "
+                + columns
+                + Clicks.JOINED.replace("clicks", "ticks"),
             "unskew.min.rows=1000000",
             "mapreduce.job.reduces=" + reducers);
 

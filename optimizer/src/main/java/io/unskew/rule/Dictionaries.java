@@ -1,11 +1,11 @@
 package io.unskew.rule;
 
-import io.unskew.plan.DictionaryFormat;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Dictionary;
 import io.unskew.evidence.DictionarySource;
+import io.unskew.plan.DictionaryFormat;
 import io.unskew.plan.EncodedColumns;
 import io.unskew.plan.ShuffleInput;
 import java.util.ArrayList;
@@ -76,7 +76,9 @@ final class Dictionaries {
     at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
     List<EncodedColumns> feeds = big.encodedColumns();
     boolean mayGetTurns = at.shuffle.isJoin() && at.skew.isSkewed();
-    if (mayGetTurns || bytesOfCopiedRows > 0 || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
+    if (mayGetTurns
+        || bytesOfCopiedRows > 0
+        || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
       double weight = at.skew.census().rows() / at.skew.load() / feeds.size();
       feeds.forEach(feed -> addSpreadRows(feed, weight));
     }
@@ -163,7 +165,9 @@ final class Dictionaries {
   }
 
   private double bytesOfACopy(double hotRows, double otherRows) {
-    double entries = ofSpreadRows.stream().mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows)).sum();
-    return COMPRESSION * (bytesOfCopiedRows + entries) + counters * BYTES_OF_A_PATTERN * at.limits.scale();
+    double entries =
+        ofSpreadRows.stream().mapToDouble(column -> column.bytesAddedBy(hotRows, otherRows)).sum();
+    return COMPRESSION * (bytesOfCopiedRows + entries)
+        + counters * BYTES_OF_A_PATTERN * at.limits.scale();
   }
 }

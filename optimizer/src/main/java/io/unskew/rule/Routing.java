@@ -60,14 +60,15 @@ final class Routing {
   }
 
   /**
-   * Whether some rows are spread by their task or in few turns, so that the loads depend on how the keys lie in the
-   * tasks.
+   * Whether some rows are spread by their task or in few turns, so that the loads depend on how the
+   * keys lie in the tasks.
    */
   static boolean dependsOnTasks(Case at, Layout layout) {
     return at.shuffle.inputs().stream()
         .filter(input -> layout.spreads(input.position()))
         .flatMap(input -> input.sinks().stream().map(sink -> saltFor(at, input, sink)))
-        .anyMatch(salt -> salt == Salt.TASK || (salt == Salt.LONG_TURNS && TurnLength.isCoarse(at)));
+        .anyMatch(
+            salt -> salt == Salt.TASK || (salt == Salt.LONG_TURNS && TurnLength.isCoarse(at)));
   }
 
   /** Whether rows are copied that an outer join emits even without a match. */

@@ -1,6 +1,5 @@
 package io.unskew.sample;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates a column's dictionary by capture and recapture: the fewer values two halves of a sample
@@ -110,7 +110,14 @@ final class Recurrence {
     boolean countsUpwards = !isText && rises >= NEARLY_ALWAYS * hot.size();
     return Optional.of(
         new Dictionary(
-            isText, countsUpwards, entries, bytesOfAnEntry, shareOfDistinct, bytes / hotRows, valuesOfARow, shared));
+            isText,
+            countsUpwards,
+            entries,
+            bytesOfAnEntry,
+            shareOfDistinct,
+            bytes / hotRows,
+            valuesOfARow,
+            shared));
   }
 
   private List<Value> of(IntPredicate rows) {

@@ -1,7 +1,5 @@
 package io.unskew.sample;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import static java.util.Collections.emptyMap;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
@@ -31,6 +29,8 @@ import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A sample of the rows that reach the join: the one source that cannot be stale. */
 public final class Sampling implements EvidenceSource, DictionarySource, AutoCloseable {

@@ -117,6 +117,18 @@ class DictionariesIT {
   }
 
   @Test
+  void keepsTheKeyWholeWhereParquetHasDictionariesOfDecimals() {
+    Written.Both both =
+        create(
+            "PARQUET",
+            "SELECT CAST(page AS DECIMAL(30,2)) price" + JOINED,
+            "parquet.writer.version=v2");
+
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+    assertThat(both.rows()).isLeftAloneBecause(Refusal.LARGER_TABLE);
+  }
+
+  @Test
   void makesNoBypassEvenIfNoFileIsTooSmall() {
     Written.Both both =
         create(
@@ -145,6 +157,7 @@ class DictionariesIT {
         "TEXTFILE | url",
         "ORC | token",
         "PARQUET | token",
+        "PARQUET | CAST(page AS DECIMAL(30,2)) price",
         "ORC | token, substr(url, 1, 1) kind",
         "ORC | token, m.name"
       })

@@ -1,8 +1,10 @@
 package io.unskew.evidence;
 
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
 /** The distinct values of a column in the hot keys' rows, or those of one field within it. */
 public final class Dictionary {
-  public final boolean isText;
+  public final TypeInfo type;
 
   /** Whether it is a number or a time that nearly always exceeds the one before it. */
   public final boolean countsUpwards;
@@ -25,7 +27,7 @@ public final class Dictionary {
   private final double shared;
 
   public Dictionary(
-      boolean isText,
+      TypeInfo type,
       boolean countsUpwards,
       double entries,
       double bytesOfAnEntry,
@@ -33,7 +35,7 @@ public final class Dictionary {
       double bytesOfARow,
       double valuesOfARow,
       double shared) {
-    this.isText = isText;
+    this.type = type;
     this.countsUpwards = countsUpwards;
     this.entries = entries;
     this.bytesOfAnEntry = bytesOfAnEntry;

@@ -2,13 +2,22 @@ package io.unskew.plan;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** A file format that stores a column's distinct values once in each file. */
 public enum DictionaryFormat {
   ORC,
+
+  /** As Hive writes it by default, with no dictionary for decimals. */
+  PARQUET_1,
+
+  /** Its second version, or as Iceberg writes it. */
   PARQUET;
+
+  private static final String PARQUET_VERSION = "parquet.writer.version";
 
   private static final Pattern TEXT = Pattern.compile("\\b(string|varchar|char)\\b");
 
@@ -25,7 +34,21 @@ public enum DictionaryFormat {
     if (format.contains("Orc")) {
       return Optional.of(ORC);
     }
-    return format.matches(".*(Parquet|Iceberg).*") ? Optional.of(PARQUET) : Optional.empty();
+    if (format.contains("Parquet")) {
+      return Optional.of(
+          PARQUET_1.inVersion(
+              sink.getTableInfo().getProperties().getProperty(PARQUET_VERSION, "")));
+    }
+    return format.contains("Iceberg") ? Optional.of(PARQUET) : Optional.empty();
+  }
+
+  /** A session can choose the version as well as a table. */
+  public DictionaryFormat under(Configuration conf) {
+    return inVersion(conf.get(PARQUET_VERSION, ""));
+  }
+
+  private DictionaryFormat inVersion(String version) {
+    return this == PARQUET_1 && version.contains("2") ? PARQUET : this;
   }
 
   /** Also inside an array, a map or a struct. */
@@ -33,14 +56,14 @@ public enum DictionaryFormat {
     return TEXT.matcher(type.getTypeName()).find();
   }
 
-  public boolean encodes(boolean isText) {
-    return this == PARQUET || isText;
+  public boolean encodes(TypeInfo type) {
+    return this == ORC ? holdsText(type) : this == PARQUET || !(type instanceof DecimalTypeInfo);
   }
 
   /** Otherwise the values are written one by one, and cost the same in any file. */
   public boolean keeps(
-      boolean isText, double entries, double bytesOfAnEntry, double shareOfDistinct) {
-    return encodes(isText)
+      TypeInfo type, double entries, double bytesOfAnEntry, double shareOfDistinct) {
+    return encodes(type)
         && (this == ORC
             ? entries <= MOST_ORC_ENTRIES || shareOfDistinct <= MOST_DISTINCT_IN_ORC
             : entries * bytesOfAnEntry <= MOST_PARQUET_BYTES);

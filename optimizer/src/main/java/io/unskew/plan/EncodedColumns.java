@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
  * The columns of a reducer's ORC or Parquet file that differ among the rows of one key, with the
@@ -59,11 +61,15 @@ public final class EncodedColumns {
     return all;
   }
 
-  public boolean mayHaveADictionary() {
-    return slots.stream().anyMatch(slot -> format.encodes(isText(slot)));
+  public boolean mayHaveADictionary(Configuration conf) {
+    return slots.stream().map(this::typeOf).anyMatch(format.under(conf)::encodes);
+  }
+
+  public TypeInfo typeOf(int slot) {
+    return feed.slotTypes().get(slot);
   }
 
   public boolean isText(int slot) {
-    return DictionaryFormat.holdsText(feed.slotTypes().get(slot));
+    return DictionaryFormat.holdsText(typeOf(slot));
   }
 }

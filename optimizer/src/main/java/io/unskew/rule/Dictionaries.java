@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
  * ORC and Parquet store the distinct values of a column once in each file. So every part of a hot
@@ -78,7 +79,7 @@ final class Dictionaries {
     boolean mayGetTurns = at.shuffle.isJoin() && at.skew.isSkewed();
     if (mayGetTurns
         || bytesOfCopiedRows > 0
-        || feeds.stream().anyMatch(EncodedColumns::mayHaveADictionary)) {
+        || feeds.stream().anyMatch(feed -> feed.mayHaveADictionary(at.conf))) {
       double weight = at.skew.census().rows() / at.skew.load() / feeds.size();
       feeds.forEach(feed -> addSpreadRows(feed, weight));
     }
@@ -86,12 +87,13 @@ final class Dictionaries {
 
   /** {@code weight} is this feed's rows as a part of the load. */
   private void addSpreadRows(EncodedColumns feed, double weight) {
+    DictionaryFormat format = feed.format.under(at.conf);
     for (Dictionary column : dictionariesOf(feed)) {
-      boolean isCounter = column.countsUpwards && feed.format == DictionaryFormat.ORC;
+      boolean isCounter = column.countsUpwards && format == DictionaryFormat.ORC;
       counters += isCounter ? weight : 0;
       bytesOfARow += weight * (isCounter ? BYTES_OF_A_COUNTER : column.bytesOfARow);
-      if (feed.format.keeps(
-          column.isText, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
+      if (format.keeps(
+          column.type, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
         ofSpreadRows.add(column);
       }
     }
@@ -109,7 +111,7 @@ final class Dictionaries {
       if (matches > FEW_MATCHES && feed.slots.stream().anyMatch(feed::isText)) {
         for (Dictionary column : dictionariesOf(feed)) {
           double texts = column.entries == 0 ? matches : Math.min(matches, column.entries);
-          if (column.isText) {
+          if (DictionaryFormat.holdsText(column.type)) {
             bytesOfCopiedRows += texts * column.bytesOfAnEntry;
           }
         }
@@ -126,14 +128,14 @@ final class Dictionaries {
 
   /** A number may take no room at all in ORC, as a row number does. */
   private Dictionary unseen(EncodedColumns feed, int slot) {
-    boolean isText = feed.isText(slot);
+    TypeInfo type = feed.typeOf(slot);
     return new Dictionary(
-        isText,
+        type,
         /* countsUpwards= */ false,
         1 + UNSEEN_VALUES * at.limits.scale(),
-        isText ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
+        feed.isText(slot) ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
         0,
-        feed.format.encodes(isText) ? BYTES_OF_AN_UNSEEN_ROW : 0,
+        feed.format.encodes(type) ? BYTES_OF_AN_UNSEEN_ROW : 0,
         1,
         1);
   }

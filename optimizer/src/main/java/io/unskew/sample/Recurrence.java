@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import io.unskew.evidence.Dictionary;
+import io.unskew.plan.DictionaryFormat;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,7 @@ final class Recurrence {
 
   private static final double NEARLY_ALWAYS = 0.9;
 
-  private final boolean isText;
+  private final TypeInfo type;
   private final List<Value> values = new ArrayList<>();
 
   private final Map<Integer, String> lastByFile = new HashMap<>();
@@ -57,8 +59,8 @@ final class Recurrence {
     }
   }
 
-  Recurrence(boolean isText) {
-    this.isText = isText;
+  Recurrence(TypeInfo type) {
+    this.type = type;
   }
 
   /** An element of an array may stand for several. */
@@ -107,10 +109,11 @@ final class Recurrence {
             ? 1
             : Math.min(1, shareIn(first, others) / shareIn(first, second));
     long rises = hot.stream().filter(value -> value.exceedsItsNeighbour).count();
-    boolean countsUpwards = !isText && rises >= NEARLY_ALWAYS * hot.size();
+    boolean countsUpwards =
+        !DictionaryFormat.holdsText(type) && rises >= NEARLY_ALWAYS * hot.size();
     return Optional.of(
         new Dictionary(
-            isText,
+            type,
             countsUpwards,
             entries,
             bytesOfAnEntry,

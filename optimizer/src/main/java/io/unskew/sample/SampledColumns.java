@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.balance.Hashes;
 import io.unskew.evidence.Dictionary;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.DictionaryFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -106,7 +105,7 @@ final class SampledColumns {
         }
       };
     }
-    Recurrence field = new Recurrence(DictionaryFormat.holdsText(type));
+    Recurrence field = new Recurrence(type);
     fields.add(field);
     return (value, standsFor) -> {
       if (value != null) {

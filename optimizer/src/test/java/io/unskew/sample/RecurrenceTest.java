@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.unskew.evidence.Dictionary;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -15,7 +16,7 @@ class RecurrenceTest {
 
   /** Every fourth row has a key that is not hot. */
   private static Dictionary of(IntFunction<String> textOfRow) {
-    Recurrence values = new Recurrence(true);
+    Recurrence values = new Recurrence(TypeInfoFactory.stringTypeInfo);
     for (int row = 0; row < 8192; row++) {
       String text = textOfRow.apply(row);
       if (text != null) {

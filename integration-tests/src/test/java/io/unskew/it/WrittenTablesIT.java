@@ -105,8 +105,13 @@ class WrittenTablesIT {
 
   /** ORC stores such ids in a tenth of a byte each, as long as neighbours stay together. */
   @ParameterizedTest
-  @CsvSource({"c.id, 8, 3", "'c.id, c.paid', 32, 1.2"})
-  void takesNoMoreRoomForIdsThatCountUpwards(String columns, int reducers, double imbalance) {
+  @CsvSource({
+    "c.id, 8, 3",
+    "c.id - 2000000, 8, 3",
+    "2000000 - c.id + c.id DIV 5, 8, 3",
+    "'c.id, c.paid', 32, 1.2"
+  })
+  void takesNoMoreRoomForColumnsThatCount(String columns, int reducers, double imbalance) {
     hive.once(
         "ticks",
         "CREATE TABLE ticks STORED AS ORC AS SELECT id, IF(id % 50 > 0, 1500, id % 1999) member, pmod(hash(md5(string(id))), 1000) paid FROM"

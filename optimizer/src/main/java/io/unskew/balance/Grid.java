@@ -123,6 +123,6 @@ final class Grid {
   private int rowsOfALongTurn(int input, double leastLoad) {
     double least = leastLoad * key.rows(input) / key.load();
     double even = key.rows(input) / lanes[input] / TURNS_THAT_EVEN_A_LANE;
-    return (int) Math.max(1, Math.max(Math.round(least), Math.min(ROWS_OF_AN_AMPLE_TURN, even)));
+    return (int) Math.max(1, Math.max(Math.rint(least), Math.min(ROWS_OF_AN_AMPLE_TURN, even)));
   }
 }

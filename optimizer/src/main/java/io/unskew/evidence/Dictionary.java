@@ -6,8 +6,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 public final class Dictionary {
   public final TypeInfo type;
 
-  /** Whether it is a number or a time that nearly always exceeds the one before it. */
-  public final boolean countsUpwards;
+  /** Whether it is a number or a time that keeps rising or keeps falling, as an id does. */
+  public final boolean isCounter;
 
   /** Only those that recur; 0 if none does. */
   public final double entries;
@@ -28,7 +28,7 @@ public final class Dictionary {
 
   public Dictionary(
       TypeInfo type,
-      boolean countsUpwards,
+      boolean isCounter,
       double entries,
       double bytesOfAnEntry,
       double shareOfDistinct,
@@ -36,7 +36,7 @@ public final class Dictionary {
       double valuesOfARow,
       double shared) {
     this.type = type;
-    this.countsUpwards = countsUpwards;
+    this.isCounter = isCounter;
     this.entries = entries;
     this.bytesOfAnEntry = bytesOfAnEntry;
     this.shareOfDistinct = shareOfDistinct;

@@ -23,7 +23,7 @@ final class Dictionaries {
   private static final double COMPRESSION = 0.5;
   static final double ALLOWED_GROWTH = 0.1;
 
-  /** What ORC takes for a value of a column that counts upwards with some gaps. */
+  /** What ORC takes for a value of a counter with some gaps. */
   static final double BYTES_OF_A_COUNTER = 0.1;
 
   /** So many rows make up for dictionaries of a megabyte a column, and need no sample. */
@@ -89,7 +89,7 @@ final class Dictionaries {
   private void addSpreadRows(EncodedColumns feed, double weight) {
     DictionaryFormat format = feed.format.under(at.conf);
     for (Dictionary column : dictionariesOf(feed)) {
-      boolean isCounter = column.countsUpwards && format == DictionaryFormat.ORC;
+      boolean isCounter = column.isCounter && format == DictionaryFormat.ORC;
       counters += isCounter ? weight : 0;
       bytesOfARow += weight * (isCounter ? BYTES_OF_A_COUNTER : column.bytesOfARow);
       if (format.keeps(
@@ -131,7 +131,7 @@ final class Dictionaries {
     TypeInfo type = feed.typeOf(slot);
     return new Dictionary(
         type,
-        /* countsUpwards= */ false,
+        /* isCounter= */ false,
         1 + UNSEEN_VALUES * at.limits.scale(),
         feed.isText(slot) ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
         0,
@@ -151,7 +151,7 @@ final class Dictionaries {
         : 0;
   }
 
-  /** The rows that make up for so many more bytes in each column that counts upwards. */
+  /** The rows that make up for so many more bytes in each counter. */
   double rowsThatPayForEachCounter(double bytes) {
     return counters * bytes / ALLOWED_GROWTH / bytesOfARow;
   }

@@ -1,7 +1,7 @@
 package io.unskew.rule;
 
 /**
- * How many neighbouring rows a salt must keep together. ORC stores a column that counts upwards,
+ * How many neighbouring rows a salt must keep together. ORC stores a column that counts up or down,
  * such as an id, as differences, and the jump at the end of each turn widens a whole block of them.
  */
 final class TurnLength {

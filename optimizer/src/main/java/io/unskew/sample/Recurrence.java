@@ -33,6 +33,7 @@ final class Recurrence {
   /** Rows that are near each other may lie on both sides of a half's end. */
   private static final int SHARED_BY_CHANCE = 4;
 
+  private static final double OFTEN = 0.25;
   private static final double NEARLY_ALWAYS = 0.9;
 
   private final TypeInfo type;
@@ -50,7 +51,7 @@ final class Recurrence {
 
     Value(int row, String text, int bytes, float standsFor, @Nullable String neighbour) {
       this.repeatsItsNeighbour = text.equals(neighbour);
-      // Numbers and times of one length sort as their texts do.
+      // Numbers and times of one length sort as their texts do, or the other way if negative.
       this.exceedsItsNeighbour = neighbour != null && text.compareTo(neighbour) > 0;
       this.row = row;
       this.hash = text.hashCode();
@@ -108,19 +109,24 @@ final class Recurrence {
         common == 0 || hotRows == rowsSeen
             ? 1
             : Math.min(1, shareIn(first, others) / shareIn(first, second));
-    long rises = hot.stream().filter(value -> value.exceedsItsNeighbour).count();
-    boolean countsUpwards =
-        !DictionaryFormat.holdsText(type) && rises >= NEARLY_ALWAYS * hot.size();
     return Optional.of(
         new Dictionary(
             type,
-            countsUpwards,
+            isCounter(hot, changes),
             entries,
             bytesOfAnEntry,
             shareOfDistinct,
             bytes / hotRows,
             valuesOfARow,
             shared));
+  }
+
+  /** A column that seldom changes is stored in runs, which a jump hardly disturbs. */
+  private boolean isCounter(List<Value> hot, double changes) {
+    double rises = (double) hot.stream().filter(value -> value.exceedsItsNeighbour).count();
+    return !DictionaryFormat.holdsText(type)
+        && changes >= OFTEN * hot.size()
+        && Math.max(rises, changes - rises) >= NEARLY_ALWAYS * changes;
   }
 
   private List<Value> of(IntPredicate rows) {

@@ -9,11 +9,14 @@ import io.unskew.cli.user.TextFiles;
 import io.unskew.cli.user.UserError;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,15 +45,28 @@ public final class ReportCommand implements Callable<Integer> {
       description = "Exit with 1 on these of: skew, deadline, fault. Default: all.")
   private Set<Finding> failOn = EnumSet.allOf(Finding.class);
 
+  @Option(
+      names = "--hours",
+      paramLabel = "N",
+      description = "Count only the last N hours. Default: all that the logs hold.")
+  private @Nullable Integer hours;
+
   @Override
   public Integer call() throws IOException {
+    String since = earliestTime();
     // The oldest first, so that a shuffle is decided before it is measured.
     List<Path> files =
         TextFiles.expand(paths, name -> name.startsWith("unskew-audit")).stream()
             .sorted(Comparator.comparingLong(file -> file.toFile().lastModified()))
             .toList();
     Tally tally = new Tally();
-    LogReader reader = new LogReader(tally::add);
+    LogReader reader =
+        new LogReader(
+            (time, entry) -> {
+              if (time.isEmpty() || time.compareTo(since) >= 0) {
+                tally.add(time, entry);
+              }
+            });
     files.forEach(reader::read);
     if (files.isEmpty() || (reader.linesRead() == 0 && reader.linesSkipped() > 1)) {
       throw new UserError(
@@ -79,5 +95,16 @@ public final class ReportCommand implements Callable<Integer> {
             findings);
     output.publish(report, spec.commandLine().getOut());
     return report.exitCode();
+  }
+
+  /** In the form of {@link LogReader}'s times, which sort as text. */
+  private String earliestTime() {
+    if (hours == null) {
+      return "";
+    }
+    if (hours < 1) {
+      throw new UserError("--hours must be at least 1");
+    }
+    return LocalDateTime.now(ZoneId.systemDefault()).minusHours(hours).toString().replace('T', ' ');
   }
 }

@@ -2,6 +2,7 @@ package io.unskew.cli.audit;
 
 import static io.unskew.cli.TestServer.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -15,6 +16,8 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -108,6 +111,23 @@ class ReportIT {
         .extracting(Trouble::detail)
         .asString()
         .contains("unskew.min.rows");
+  }
+
+  @Test
+  void countsOnlyTheLastHoursIfAsked() throws IOException {
+    LocalDateTime now = LocalDateTime.now(ZoneId.systemDefault());
+    String log =
+        VERSION_1
+            .replace("2026-06-01T02:00:00,001", now.minusHours(23).format(ISO_LOCAL_DATE_TIME))
+            .replace("2026-06-01T02:00:00,002", now.minusHours(25).format(ISO_LOCAL_DATE_TIME));
+    Outcome lastDay = Outcome.of("report", file(log), "--json", "--hours", "24");
+
+    assertThat(lastDay.json(NightReport.class).shuffles())
+        .extracting(ShuffleSummary::vertex)
+        .containsExactly("Reducer 2");
+    assertThat(lastDay.exitCode()).isZero();
+    assertThat(Outcome.of("report", file(log)).exitCode()).isEqualTo(ExitCode.FINDING);
+    assertThat(Outcome.of("report", file(log), "--hours", "0").error()).contains("at least 1");
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
 import io.unskew.cli.doctor.DoctorReport;
 import io.unskew.cli.hive.Sql;
@@ -88,6 +89,16 @@ class HtmlPageIT {
     unskew("explain", TestServer.example("other-skew.sql"), "--html", page());
 
     assertThat(measure().text).contains("cured by limit", "cured by stages", "it is watched");
+  }
+
+  @Test
+  void showsANightsReport() throws Exception {
+    hive()
+        .lines(
+            "SELECT count(p.category) FROM orders o JOIN products p ON o.product_id = p.product_id");
+    Outcome.of("report", TestServer.log().toString(), "--html", page());
+
+    assertThat(measure().text).contains("orders", "products", "cured");
   }
 
   private String page() {

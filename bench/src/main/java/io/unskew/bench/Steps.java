@@ -17,6 +17,24 @@ final class Steps {
       "SELECT id, amount FROM (SELECT id, amount, row_number() OVER (PARTITION BY %s ORDER BY id DESC) n FROM events) t WHERE n = 1";
   private static final String DISTINCT =
       "SELECT %1$s, count(DISTINCT id DIV 2) n, sum(amount) total FROM events GROUP BY %1$s";
+  private static final String GROUPED =
+      "SELECT e.%1$s, count(*) n, sum(amount * price) takings FROM events e JOIN products p ON e.%1$s = p.product GROUP BY e.%1$s";
+  private static final String NUMBERED =
+      "SELECT %1$s, id, sum(gap) OVER (PARTITION BY %1$s ORDER BY id ROWS UNBOUNDED PRECEDING) session FROM"
+          + " (SELECT %1$s, id, IF(id - lag(id) OVER (PARTITION BY %1$s ORDER BY id) > 3, 1, 0) gap FROM %2$s) gaps";
+  private static final String SESSIONS =
+      "SELECT count(*) n, sum(session) total FROM (" + NUMBERED + ") sessions";
+  private static final Map<String, String> MERGED_SHUFFLES =
+      Map.of(
+          "hive.auto.convert.join", "false",
+          "hive.auto.convert.join.noconditionaltask", "false",
+          "hive.convert.join.bucket.mapjoin.tez", "false",
+          "hive.optimize.dynamic.partition.hashjoin", "false");
+
+  /** On the hot partition, stock Hive's vectorized window fails for too many open files. */
+  private static final Map<String, String> WINDOWS_ROW_BY_ROW =
+      Map.of("hive.vectorized.execution.ptf.enabled", "false");
+
   private static final Map<String, String> AS_WRITTEN =
       Map.of(
           "hive.optimize.reducededuplication",
@@ -58,25 +76,26 @@ final class Steps {
             .with(Map.of("hive.auto.convert.join", "false")),
         of(
                 "grouped-join",
-                "SELECT e.hot, count(*) n, sum(amount * price) takings FROM events e JOIN products p ON e.hot = p.product GROUP BY e.hot",
+                GROUPED.formatted("hot"),
                 "SELECT e.hot, sum(n) n, sum(amount * price) takings FROM (SELECT hot, count(*) n, sum(amount) amount FROM events GROUP BY hot) e JOIN products p ON e.hot = p.product GROUP BY e.hot",
                 Goal.OTHER_STEP)
-            .with(
-                Map.of(
-                    "hive.auto.convert.join",
-                    "false",
-                    "hive.auto.convert.join.noconditionaltask",
-                    "false",
-                    "hive.convert.join.bucket.mapjoin.tez",
-                    "false",
-                    "hive.optimize.dynamic.partition.hashjoin",
-                    "false")),
+            .with(MERGED_SHUFFLES),
         sessions(),
         Workload.plain(
             "even-watched",
             TOTALS.formatted("events e JOIN products p ON same(e.even) = p.product")),
         Workload.plain("even-window", LATEST.formatted("even")),
-        Workload.plain("even-distinct", DISTINCT.formatted("even")));
+        Workload.plain("even-distinct", DISTINCT.formatted("even")),
+        Workload.plain(
+            "even-outer-join",
+            TOTALS.formatted("products p LEFT JOIN events e ON p.product = e.even")),
+        Workload.plain(
+                "even-many-to-many",
+                "SELECT count(*) n, sum(a.amount * b.amount) total FROM events a JOIN (SELECT even, amount FROM events WHERE id % 100 = 0) b ON a.even = b.even")
+            .with(Map.of("hive.auto.convert.join", "false")),
+        Workload.plain("even-grouped-join", GROUPED.formatted("even")).with(MERGED_SHUFFLES),
+        Workload.plain("even-sessions", SESSIONS.formatted("even", "events"))
+            .with(WINDOWS_ROW_BY_ROW));
   }
 
   private static Workload of(String name, String query, String byHand, Goal goal) {
@@ -90,9 +109,6 @@ final class Steps {
 
   /** By hand, the hot key is cut into chunks of ids, and each learns the sessions before it. */
   private static Workload sessions() {
-    String numbered =
-        "SELECT %1$s, id, sum(gap) OVER (PARTITION BY %1$s ORDER BY id ROWS UNBOUNDED PRECEDING) session FROM"
-            + " (SELECT %1$s, id, IF(id - lag(id) OVER (PARTITION BY %1$s ORDER BY id) > 3, 1, 0) gap FROM %2$s) gaps";
     String chunked =
         "(SELECT hot, id, IF(hot = " + HOT + ", id DIV 20000, -1) chunk FROM events) e";
     String byHand =
@@ -103,15 +119,9 @@ final class Steps {
           SELECT chunk, sum(sessions + opens) OVER (ORDER BY chunk ROWS UNBOUNDED PRECEDING) - sessions earlier
           FROM (SELECT chunk, sessions, IF(first_id - lag(last_id) OVER (ORDER BY chunk) > 3, 1, 0) opens FROM chunks) c)
         SELECT count(*) n, sum(session + coalesce(earlier, 0)) total FROM numbered n LEFT JOIN offsets o ON n.chunk = o.chunk"""
-            .formatted(numbered.formatted("hot, chunk", chunked));
-    return of(
-            "sessions",
-            "SELECT count(*) n, sum(session) total FROM (%s) sessions"
-                .formatted(numbered.formatted("hot", "events")),
-            byHand,
-            Goal.OTHER_STEP)
-        // On the hot partition, stock Hive's vectorized window fails for too many open files.
-        .with(Map.of("hive.vectorized.execution.ptf.enabled", "false"))
+            .formatted(NUMBERED.formatted("hot, chunk", chunked));
+    return of("sessions", SESSIONS.formatted("hot", "events"), byHand, Goal.OTHER_STEP)
+        .with(WINDOWS_ROW_BY_ROW)
         .byHandWith(
             Map.of(
                 "hive.auto.convert.join.noconditionaltask.size", "100000000000",

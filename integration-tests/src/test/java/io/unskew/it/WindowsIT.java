@@ -44,6 +44,22 @@ class WindowsIT {
         .isBalancedWithin(1.5);
   }
 
+  /** The last ten rows beat all 25 MB of ties before them, so only those still held are dropped. */
+  @Test
+  void sendsTiesOnWhenTheyOutgrowItsMemory() {
+    hive.once(
+        "padded",
+        "CREATE TABLE padded STORED AS ORC AS SELECT n, n DIV 19000 member, repeat(md5(string(n)), 40) pad FROM numbers");
+    Comparison best =
+        hive.query(
+            "SELECT * FROM (SELECT n, pad, rank() OVER (PARTITION BY member ORDER BY n DIV 18990 DESC) r FROM padded) t WHERE r = 1",
+            "hive.optimize.topnkey=false",
+            "hive.limit.pushdown.memory.usage=0");
+
+    assertThat(best).returnsTheSameRowsAsStockHive();
+    assertThat(best.hooked().counter("ROWS_DROPPED")).isBetween(1L, (16L << 20) / 1280);
+  }
+
   @Test
   void servesQualifyAndAKeyThatNoSampleSees() {
     Comparison latest =

@@ -21,7 +21,8 @@ final class Step {
           "salt",
           "bypass",
           "many-to-many",
-          "in the join's reducer");
+          "in the join's reducer",
+          "aggregation");
 
   private static final List<String> SALTED = KINDS.subList(8, 10);
 
@@ -84,6 +85,7 @@ final class Step {
               case "limit" -> maybeWritten(firstRows());
               case "ranges" -> maybeWritten(window());
               case "stages" -> maybeWritten(groups());
+              case "aggregation" -> maybeWritten(rareGroups());
               default -> write();
             };
     List<String> chosen = new ArrayList<>(List.of(Clicks.MANY_TASKS));
@@ -236,6 +238,23 @@ final class Step {
             dice.pick("sum(price)", "avg(price)", "count(*)", "min(sparse)", "max(b)"),
             facts,
             grouped ? " GROUP BY " + key + dice.pick("", "", " WITH ROLLUP") : "");
+  }
+
+  /** Most rows are groups of their own, so Hive gives up aggregating before the shuffle. */
+  private String rareGroups() {
+    ownSettings.addAll(
+        List.of(
+            "hive.map.aggr.hash.min.reduction=0.3",
+            "hive.map.aggr.hash.min.reduction.stats=false",
+            "hive.groupby.mapaggr.checkinterval=20",
+            "hive.vectorized.execution.enabled=false"));
+    String group = "IF(id %% 10 < 4, %s, id)".formatted(dice.pick("-1", "NULL"));
+    return "SELECT %1$s k, %2$s x, %3$s y FROM %4$s GROUP BY %1$s"
+        .formatted(
+            group,
+            last("count(sparse)"),
+            dice.pick("sum(price)", "avg(price)", "min(sparse)", "max(b)"),
+            facts);
   }
 
   private String write() {

@@ -16,6 +16,8 @@ import java.util.TreeMap;
 public final class StepsDifferential {
   private static final String VERSION = System.getProperty("hive.version", "4.0");
   private static final String RERUN = "after a rerun";
+  private static final String WRITTEN = "into a table";
+  private static final String COMPLEX = "with complex columns";
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
   private final Map<String, Integer> tally = new TreeMap<>();
@@ -32,7 +34,9 @@ public final class StepsDifferential {
     }
     System.out.println("Differential test of steps: " + tally);
     assertThat(failures).isEmpty();
-    assertThat(tally).containsKeys(Step.KINDS.toArray(String[]::new)).containsKey(RERUN);
+    assertThat(tally)
+        .containsKeys(Step.KINDS.toArray(String[]::new))
+        .containsKeys(RERUN, WRITTEN, COMPLEX);
   }
 
   /** The embedded metastores of Hive 4.1 and later cannot keep column statistics. */
@@ -78,7 +82,7 @@ public final class StepsDifferential {
     } catch (IllegalStateException e) {
       return "it fails: " + e.getMessage();
     }
-    count(step, hooked);
+    count(step, stock, hooked);
     Comparison comparison = new Comparison(stock, hooked);
     if (hooked.messages().stream()
         .anyMatch(message -> message.contains("Hive's own plan is used"))) {
@@ -100,25 +104,35 @@ public final class StepsDifferential {
         : outcome.withRows(hive.run("SELECT * FROM drawn").rows());
   }
 
-  private void count(Step step, Outcome hooked) {
-    boolean fired =
-        step.remedy.matches("split|write")
-            ? !hooked.splitVertices().isEmpty()
+  private static boolean fired(String remedy, Outcome stock, Outcome hooked) {
+    if (remedy.matches("split|write")) {
+      return !hooked.splitVertices().isEmpty();
+    }
+    long handled =
+        remedy.equals("aggregation")
+            ? shuffledRows(stock) - shuffledRows(hooked)
             : hooked.counter("ROWS_SPREAD")
-                        + hooked.counter("ROWS_DROPPED")
-                        + hooked.counter("ROWS_BYPASSED")
-                    > 0
-                && hooked.audit().stream()
-                    .anyMatch(entry -> entry.path("remedy").asText().equals(step.remedy));
+                + hooked.counter("ROWS_DROPPED")
+                + hooked.counter("ROWS_BYPASSED");
+    return handled > 0
+        && hooked.audit().stream().anyMatch(entry -> entry.path("remedy").asText().equals(remedy));
+  }
+
+  private static long shuffledRows(Outcome outcome) {
+    return outcome.loads("Reducer 2").stream().mapToLong(Long::longValue).sum();
+  }
+
+  private void count(Step step, Outcome stock, Outcome hooked) {
+    boolean fired = fired(step.remedy, stock, hooked);
     tally.merge(fired ? step.kind : "no " + step.kind, 1, Integer::sum);
     if (fired && hooked.tasks().stream().anyMatch(task -> !task.attempt().endsWith("_0"))) {
       tally.merge(RERUN, 1, Integer::sum);
     }
     if (fired && !step.setUp.isEmpty()) {
-      tally.merge("into a table", 1, Integer::sum);
+      tally.merge(WRITTEN, 1, Integer::sum);
     }
     if (fired && step.carriesComplexColumns()) {
-      tally.merge("with complex columns", 1, Integer::sum);
+      tally.merge(COMPLEX, 1, Integer::sum);
     }
   }
 }

@@ -62,13 +62,14 @@ final class World {
 
   /**
    * Adds the table {@code facts}: t0 three times over, in eight files, with two columns to
-   * aggregate and three complex ones.
+   * aggregate and three complex ones. One of its two partitions is empty.
    */
   List<String> facts() {
     return List.of(
-        "CREATE TABLE %s.facts (id INT, a %s, b %s, v INT, sparse INT, price DECIMAL(9,2), tags ARRAY<STRING>, counts MAP<STRING,INT>, place STRUCT<x:INT,y:STRING>) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC"
+        "CREATE TABLE %s.facts (id INT, a %s, b %s, v INT, sparse INT, price DECIMAL(9,2), tags ARRAY<STRING>, counts MAP<STRING,INT>, place STRUCT<x:INT,y:STRING>) PARTITIONED BY (lot INT) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC"
             .formatted(database, typeOfA.get(0), typeOfB.get(0)),
-        "INSERT INTO %1$s.facts SELECT id * 3 + j, a, b, IF(id %% 5 < 3, 0, v), IF(id %% 97 < 2, id, NULL), (id * 7 + j) %% 53 / 4, split(repeat('t,', id %% 3), ','), map('v', v), named_struct('x', nullif(j, 1), 'y', string(id)) FROM %1$s.t0 LATERAL VIEW explode(array(0, 1, 2)) t AS j"
+        "ALTER TABLE %s.facts ADD PARTITION (lot = 0)".formatted(database),
+        "INSERT INTO %1$s.facts PARTITION (lot = 1) SELECT id * 3 + j, a, b, IF(id %% 5 < 3, 0, v), IF(id %% 97 < 2, id, NULL), (id * 7 + j) %% 53 / 4, split(repeat('t,', id %% 3), ','), map('v', v), named_struct('x', nullif(j, 1), 'y', string(id)) FROM %1$s.t0 LATERAL VIEW explode(array(0, 1, 2)) t AS j"
             .formatted(database));
   }
 
@@ -103,6 +104,9 @@ final class World {
     statements.add(
         "INSERT INTO %s SELECT n, %s, %s, n %% 3 FROM default.numbers WHERE n < %d"
             .formatted(name, key(typeOfA, skew), key(typeOfB, skew), rows));
+    if (partitioned) {
+      statements.add("ALTER TABLE " + name + " ADD PARTITION (v = 9)");
+    }
     if (dice.chance(0.5)) {
       statements.add("ANALYZE TABLE " + name + " COMPUTE STATISTICS FOR COLUMNS");
     }

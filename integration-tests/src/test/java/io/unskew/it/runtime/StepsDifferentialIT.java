@@ -17,6 +17,6 @@ class StepsDifferentialIT {
   void generatedStepsGiveTheSameRows() {
     new StepsDifferential()
         .check(
-            Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 30));
+            Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 33));
   }
 }

@@ -59,6 +59,9 @@ class SecuredClusterIT {
   private static final String HIDDEN_JOIN =
       "SELECT c.id, m.name FROM (SELECT id, max(member) member FROM clicks GROUP BY id) c JOIN (SELECT * FROM members WHERE rand() < 2) m ON c.member = m.member";
 
+  private static final String RARE_GROUPS =
+      "SELECT IF(id % 10 < 3, -1, id), sum(paid) FROM clicks GROUP BY IF(id % 10 < 3, -1, id)";
+
   private static final Map<String, Outcome> STOCK = new HashMap<>();
 
   private static Kerberos kerberos;
@@ -166,8 +169,29 @@ class SecuredClusterIT {
         assertThat(compare(ann, each.getValue())).isCuredBy(remedy).isBalancedWithin(1.3);
       }
       assertThat(compare(ann.set("unskew.remedy=auto"), HIDDEN_JOIN)).isSplitWithin(1.3);
+
+      ann.set("hive.optimize.sort.dynamic.partition.threshold=1");
+      assertThat(
+              new Comparison(write(ann.set("unskew.mode=off")), write(ann.set("unskew.mode=on"))))
+          .isSplitWithin(1.5);
+
+      ann.set(
+          "hive.map.aggr.hash.min.reduction=0.5",
+          "hive.groupby.mapaggr.checkinterval=1000",
+          "hive.vectorized.execution.enabled=false");
+      assertThat(compare(ann, RARE_GROUPS)).isChangedBy("aggregation").isBalancedWithin(1.3);
     }
     assertThat(OpenedFiles.readersOf("clicks")).containsExactly(reader);
+  }
+
+  private static Outcome write(Client client) throws SQLException {
+    client.run("CREATE TEMPORARY TABLE parted (id INT) PARTITIONED BY (channel STRING)");
+    Outcome written =
+        client
+            .run("INSERT INTO parted SELECT id, channel FROM clicks")
+            .withRows(client.run("SELECT * FROM parted").rows());
+    client.run("DROP TABLE parted");
+    return written;
   }
 
   private static Comparison compare(Client client, String sql) throws SQLException {

@@ -12,6 +12,7 @@ import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +23,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("long")
 class FailedAttemptIT {
   private static final AtomicInteger HOT_ROWS_UNTIL_THE_FAULT = new AtomicInteger();
+
+  /**
+   * A reducer that starts early would hold the only slot while it waits for the second attempt, and
+   * Hive 3's local Tez never takes a slot back. Another queue gets a new session, which reads
+   * these.
+   */
+  private static final String[] SETTINGS = {
+    "hive.cbo.enable=false",
+    "tez.queue.name=patient",
+    "tez.shuffle-vertex-manager.min-src-fraction=1",
+    "tez.shuffle-vertex-manager.max-src-fraction=1"
+  };
+
+  @AfterAll
+  static void leaveAnOrdinarySession() {
+    Shop.open().run("SELECT max(shift) FROM slots", "tez.queue.name=ordinary");
+  }
 
   /** Returns its first argument, but fails once at a row whose second is the best seller. */
   public static final class Stumble extends GenericUDF {
@@ -63,11 +81,10 @@ class FailedAttemptIT {
     String sql =
         "SELECT o.id, d.v FROM orders o JOIN (SELECT product, stumble(%s + length(uuid()), product) v FROM %s) d ON o.product = d.product"
             .formatted(column, from);
-    String[] settings = {"hive.cbo.enable=false"};
     HOT_ROWS_UNTIL_THE_FAULT.set(0);
-    Outcome stock = hive.run(sql, with(settings, "unskew.mode=off"));
+    Outcome stock = hive.run(sql, with(SETTINGS, "unskew.mode=off"));
     HOT_ROWS_UNTIL_THE_FAULT.set(hotRow);
-    Outcome hooked = hive.run(sql, settings);
+    Outcome hooked = hive.run(sql, SETTINGS);
 
     assertThat(HOT_ROWS_UNTIL_THE_FAULT).hasNegativeValue();
     assertThat(new Comparison(stock, hooked)).salts();

@@ -97,7 +97,7 @@ class SecuredClusterIT {
             with(
                 tls,
                 "hive.security.authorization.enabled=true",
-                "hive.security.authorization.sqlstd.confwhitelist.append=unskew.*",
+                "hive.security.authorization.sqlstd.confwhitelist.append=unskew.*|hive.map.aggr.*|hive.groupby.*",
                 "hive.security.authorization.manager=" + PolicyAuthorizerFactory.class.getName(),
                 "hive.security.authenticator.manager="
                     + SessionStateUserAuthenticator.class.getName()));

@@ -1,5 +1,6 @@
 package io.unskew.hook;
 
+import io.unskew.balance.Limits;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +15,8 @@ public final class Setting<T> {
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
   public static final Setting<String> MODE = choice("unskew.mode", "on", "advise", "off");
-  public static final Setting<Long> MIN_ROWS = number("unskew.min.rows", 1_000_000, Long.MAX_VALUE);
+  public static final Setting<Long> MIN_ROWS =
+      number("unskew.min.rows", Limits.DEFAULT_MIN_ROWS, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
       choice("unskew.remedy", "auto", "salt", "bypass", "split");
   public static final Setting<Boolean> SPLIT = flag("unskew.split", true);

@@ -2,14 +2,12 @@ package io.unskew.hook;
 
 import static java.util.Collections.emptyList;
 
+import io.unskew.hive.Wiring;
 import io.unskew.plan.Stage;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -72,16 +70,7 @@ final class TaskGraph {
   }
 
   Set<Task<?>> all() {
-    Set<Task<?>> seen = new LinkedHashSet<>();
-    Deque<Task<?>> open = new ArrayDeque<>(roots);
-    while (!open.isEmpty()) {
-      Task<?> task = open.remove();
-      if (seen.add(task)) {
-        open.addAll(orNone(task.getChildTasks()));
-        open.addAll(orNone(task.getDependentTasks()));
-      }
-    }
-    return seen;
+    return Wiring.tasksFrom(roots);
   }
 
   private static List<Task<?>> orNone(@Nullable List<Task<?>> tasks) {

@@ -16,9 +16,6 @@ import java.util.stream.IntStream;
  * <p>A key that cannot match needs no combinations: all inputs are spread over the same cells.
  */
 final class Grid {
-  /** Up to this length, a turn is as long as an even load allows. */
-  private static final int ROWS_OF_AN_AMPLE_TURN = 4096;
-
   private static final int TURNS_THAT_EVEN_A_LANE = 32;
 
   private final HotKey key;
@@ -123,6 +120,7 @@ final class Grid {
   private int rowsOfALongTurn(int input, double leastLoad) {
     double least = leastLoad * key.rows(input) / key.load();
     double even = key.rows(input) / lanes[input] / TURNS_THAT_EVEN_A_LANE;
-    return (int) Math.max(1, Math.max(Math.rint(least), Math.min(ROWS_OF_AN_AMPLE_TURN, even)));
+    return (int)
+        Math.max(1, Math.max(Math.rint(least), Math.min(Layout.ROWS_OF_AN_AMPLE_TURN, even)));
   }
 }

@@ -20,6 +20,8 @@ import java.util.stream.IntStream;
 
 /** Which reducers get the rows of each rerouted key, and the loads that follow. */
 public final class Layout {
+  /** So many neighbours keep a column small that changes slowly. */
+  public static final int ROWS_OF_AN_AMPLE_TURN = 4096;
 
   /** A simpler layout is kept if it is within this multiple of the best one. */
   private static final double GOOD_ENOUGH = 1.05;

@@ -2,7 +2,7 @@ package io.unskew.balance;
 
 /** The bounds within which shuffles are examined and changed. */
 public final class Limits {
-  private static final double DEFAULT_MIN_ROWS = 1_000_000;
+  public static final long DEFAULT_MIN_ROWS = 1_000_000;
 
   public final long minRows;
   public final int maxHotKeys;
@@ -32,6 +32,6 @@ public final class Limits {
 
   /** Below 1 where {@code unskew.min.rows} is lowered for small tables. Assumed sizes follow it. */
   public double scale() {
-    return Math.min(1, minRows / DEFAULT_MIN_ROWS);
+    return Math.min(1, (double) minRows / DEFAULT_MIN_ROWS);
   }
 }

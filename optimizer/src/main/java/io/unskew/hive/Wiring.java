@@ -3,15 +3,21 @@ package io.unskew.hive;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.exec.HashTableDummyOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.OperatorFactory;
 import org.apache.hadoop.hive.ql.exec.RowSchema;
+import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 
 /** The one door through which Hive's operator trees are walked, copied and rewired. */
@@ -29,6 +35,20 @@ public final class Wiring {
       }
     }
     return found;
+  }
+
+  /** These tasks, and all that can run after them. */
+  public static Set<Task<?>> tasksFrom(List<Task<?>> first) {
+    Set<Task<?>> seen = new LinkedHashSet<>();
+    Deque<Task<?>> open = new ArrayDeque<>(first);
+    while (!open.isEmpty()) {
+      Task<?> task = open.remove();
+      if (seen.add(task)) {
+        Optional.ofNullable(task.getChildTasks()).ifPresent(open::addAll);
+        Optional.ofNullable(task.getDependentTasks()).ifPresent(open::addAll);
+      }
+    }
+    return seen;
   }
 
   /** Puts {@code added} between {@code child} and its only parent. */

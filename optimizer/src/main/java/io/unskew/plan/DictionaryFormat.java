@@ -56,6 +56,11 @@ public enum DictionaryFormat {
     return TEXT.matcher(type.getTypeName()).find();
   }
 
+  /** Whether a column that counts up or down takes next to no room while it is in order. */
+  public boolean storesDifferences() {
+    return this == ORC;
+  }
+
   public boolean encodes(TypeInfo type) {
     return this == ORC ? holdsText(type) : this == PARQUET || !(type instanceof DecimalTypeInfo);
   }

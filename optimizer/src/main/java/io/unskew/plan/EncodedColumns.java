@@ -3,24 +3,20 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.Wiring;
+import io.unskew.plan.FeedBuilder.Hop;
 import io.unskew.verdict.Purpose;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
- * The columns of a reducer's ORC or Parquet file that differ among the rows of one key, with the
- * way of their values from a table.
+ * The columns of an {@link EncodedTable} that differ among the rows of one key, with the way of
+ * their values from a scanned table.
  */
 public final class EncodedColumns {
-  public final DictionaryFormat format;
-
   /** It goes on past the shuffle to the file, and its key is the shuffle's. */
   public final Feed feed;
 
@@ -29,40 +25,37 @@ public final class EncodedColumns {
   /** The key of an earlier shuffle, whose equal values arrive one after another. */
   public final List<Integer> arrivalSlots;
 
-  private EncodedColumns(DictionaryFormat format, Feed feed, Purpose purpose) {
-    this.format = format;
-    this.feed = feed;
+  private EncodedColumns(FeedBuilder traced, int place, Purpose purpose) {
+    List<Hop> hops = traced.hops;
     // A window's ranges mix the rows that arrive together.
-    this.arrivalSlots = purpose == Purpose.WINDOW ? emptyList() : feed.earlierPartitionSlots();
+    arrivalSlots =
+        place == 0 || purpose == Purpose.WINDOW ? emptyList() : hops.get(place - 1).partitionSlots;
+    Set<Integer> present = traced.presentSlots();
+    // No row is dropped after the shuffle, so a join's other side is read only for its columns.
+    traced.keepAllRowsOf(hops.get(place));
+    feed = traced.build();
     Set<Integer> ofTheKey = new HashSet<>(feed.keySlots());
+    // What a later shuffle sorts by is in order again, however the rows were dealt out.
+    hops.subList(place + 1, hops.size()).forEach(later -> ofTheKey.addAll(later.sortSlots));
     for (Step step : feed.steps()) {
       if (ofTheKey.containsAll(step.reads())) {
         ofTheKey.addAll(step.fills());
       }
     }
-    this.slots =
-        feed.presentSlots().stream().filter(slot -> !ofTheKey.contains(slot)).collect(toList());
+    slots = present.stream().filter(slot -> !ofTheKey.contains(slot)).collect(toList());
   }
 
-  /** For each file sink of the consumer, and each table that feeds this input. */
-  static List<EncodedColumns> of(Stage stage, PlanNode consumer, int input, Purpose purpose) {
-    List<EncodedColumns> all = new ArrayList<>();
-    for (Operator<?> operator : Wiring.below(consumer.operator())) {
-      if (operator.getConf() instanceof FileSinkDesc) {
-        DictionaryFormat.of((FileSinkDesc) operator.getConf())
-            .ifPresent(
-                format ->
-                    new FeedTracer(stage)
-                        .tracePast(consumer, input, consumer.at(Wiring.parentOf(operator)))
-                        .forEach(feed -> all.add(new EncodedColumns(format, feed, purpose))));
-      }
-    }
-    all.removeIf(columns -> columns.slots.isEmpty());
-    return all;
-  }
-
-  public boolean mayHaveADictionary(Configuration conf) {
-    return slots.stream().map(this::typeOf).anyMatch(format.under(conf)::encodes);
+  /** Empty if the rows pass none of the shuffle's sinks, or bring no such column. */
+  static Optional<EncodedColumns> of(FeedBuilder traced, List<PlanNode> sinks, Purpose purpose) {
+    return IntStream.range(0, traced.hops.size())
+        .filter(
+            place ->
+                sinks.stream()
+                    .anyMatch(sink -> sink.operator().equals(traced.hops.get(place).sink)))
+        .boxed()
+        .findFirst()
+        .map(place -> new EncodedColumns(traced, place, purpose))
+        .filter(columns -> !columns.slots.isEmpty());
   }
 
   public TypeInfo typeOf(int slot) {

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,23 +30,23 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
  */
 public final class Feed {
   private final Scan scan;
-  private final List<TypeInfo> slotTypes = new ArrayList<>();
-  private final List<Step> steps = new ArrayList<>();
-  private Map<String, Integer> slotsByColumn = new HashMap<>();
-  private final Map<Integer, Opaque> opaqueSlots = new HashMap<>();
-  private final Map<Integer, List<Integer>> argumentsOfOpaque = new HashMap<>();
-  private Opaque makerOfOtherColumns = Opaque.UNTRACED;
-  private List<Integer> keySlots = emptyList();
-  private List<Integer> partitionSlots = emptyList();
-  private List<Integer> earlierPartitionSlots = emptyList();
-  private List<Integer> orderedKeySlots = emptyList();
-  private boolean keepsExtraRows;
-  private int stepsBeforeShuffle;
-  private boolean shufflesExtraRows;
+  private final List<TypeInfo> slotTypes;
+  private final List<Step> steps;
+  private final Map<Integer, Opaque> opaqueSlots;
+  private final Map<Integer, List<Integer>> argumentsOfOpaque;
+  private final List<Integer> keySlots;
+  private final List<Integer> orderedKeySlots;
+  private final boolean keepsExtraRows;
 
-  Feed(Scan scan) {
-    this.scan = scan;
-    scan.columns().forEach(c -> slotsByColumn.put(c.getInternalName(), newSlot(c.getType())));
+  Feed(FeedBuilder built) {
+    scan = built.scan;
+    slotTypes = built.slotTypes;
+    steps = built.steps;
+    opaqueSlots = built.opaqueSlots;
+    argumentsOfOpaque = built.argumentsOfOpaque;
+    keySlots = built.keySlots;
+    orderedKeySlots = built.orderedKeySlots;
+    keepsExtraRows = built.keepsExtraRows;
   }
 
   public Scan scan() {
@@ -170,7 +169,11 @@ public final class Feed {
   }
 
   public ExprNodeDesc column(int slot) {
-    return new ExprNodeColumnDesc(slotTypes.get(slot), slotName(slot), null, false);
+    return column(slot, slotTypes.get(slot));
+  }
+
+  static ExprNodeDesc column(int slot, TypeInfo type) {
+    return new ExprNodeColumnDesc(type, slotName(slot), null, false);
   }
 
   /**
@@ -193,151 +196,5 @@ public final class Feed {
     return Expressions.columns(expression)
         .map(column -> Integer.valueOf(column.getColumn().substring(1)))
         .collect(toList());
-  }
-
-  int newSlot(TypeInfo type) {
-    slotTypes.add(type);
-    return slotTypes.size() - 1;
-  }
-
-  /** The slot that holds an expression over the present columns. */
-  int compute(ExprNodeDesc expression) {
-    if (expression instanceof ExprNodeColumnDesc) {
-      return slotOf((ExprNodeColumnDesc) expression);
-    }
-    if (!Expressions.isPure(expression)) {
-      return opaque(expression.getTypeInfo(), Opaque.in(expression), singletonList(expression));
-    }
-    int slot = newSlot(expression.getTypeInfo());
-    steps.add(new Step.Compute(slot, overSlots(expression)));
-    return slot;
-  }
-
-  /** A slot that stays unknown. */
-  int opaque(TypeInfo type, Opaque maker, List<ExprNodeDesc> arguments) {
-    int slot = newSlot(type);
-    opaqueSlots.put(slot, maker);
-    argumentsOfOpaque.put(
-        slot, arguments.stream().flatMap(Expressions::columns).map(this::slotOf).collect(toList()));
-    return slot;
-  }
-
-  /** Until the next projection, a column that has no slot is taken to be made by {@code maker}. */
-  void addColumnsMadeBy(Opaque maker) {
-    makerOfOtherColumns = maker;
-  }
-
-  List<Integer> compute(List<ExprNodeDesc> expressions) {
-    return expressions.stream().map(this::compute).collect(toList());
-  }
-
-  void filter(ExprNodeDesc conjunct) {
-    if (Expressions.isPure(conjunct)) {
-      steps.add(new Step.Filter(overSlots(conjunct)));
-    } else if (!Expressions.isRuntimeFilter(conjunct)) {
-      keepsExtraRows = true;
-    }
-  }
-
-  /** Those by which the latest sink chose a reducer. */
-  List<Integer> partitionSlots() {
-    return partitionSlots;
-  }
-
-  void shuffleBy(List<Integer> slots) {
-    earlierPartitionSlots = partitionSlots;
-    partitionSlots = slots;
-    stepsBeforeShuffle = steps.size();
-    shufflesExtraRows = keepsExtraRows;
-  }
-
-  /** As if nothing after the latest sink dropped a row. */
-  void keepAllShuffledRows() {
-    List<Step> later = steps.subList(stepsBeforeShuffle, steps.size());
-    later.removeIf(step -> step.fills().isEmpty());
-    later.replaceAll(step -> step instanceof Step.Lookup ? ((Step.Lookup) step).asOuter() : step);
-    keepsExtraRows = shufflesExtraRows;
-  }
-
-  /** Those by which the sink before the latest chose a reducer. */
-  List<Integer> earlierPartitionSlots() {
-    return earlierPartitionSlots;
-  }
-
-  void add(Step step) {
-    steps.add(step);
-  }
-
-  void markExtraRows() {
-    keepsExtraRows = true;
-  }
-
-  /** Replaces the columns, as a select does. */
-  void project(List<String> names, List<Integer> slots) {
-    slotsByColumn = new HashMap<>();
-    makerOfOtherColumns = Opaque.UNTRACED;
-    addColumns(names, slots);
-  }
-
-  void addColumns(List<String> names, List<Integer> slots) {
-    for (int i = 0; i < Math.min(names.size(), slots.size()); i++) {
-      slotsByColumn.put(names.get(i), slots.get(i));
-    }
-  }
-
-  /** Those of the present columns. */
-  Set<Integer> presentSlots() {
-    return new TreeSet<>(slotsByColumn.values());
-  }
-
-  /** The slots of an operator's output columns, in their order. */
-  List<Integer> slotsOf(List<ColumnInfo> columns) {
-    return columns.stream().map(c -> slotOf(new ExprNodeColumnDesc(c))).collect(toList());
-  }
-
-  /** The key is then only what picks the reducer. */
-  void narrowTheKey(boolean keepsTheOrder) {
-    orderedKeySlots = keepsTheOrder ? keySlots : emptyList();
-    keySlots = partitionSlots;
-  }
-
-  /** As if the last aggregation let all rows through. */
-  void ungroup() {
-    IntStream.range(0, steps.size())
-        .filter(i -> steps.get(i) instanceof Step.Distinct)
-        .max()
-        .ifPresent(last -> steps.remove(last));
-  }
-
-  void setKeySlots(List<Integer> slots) {
-    keySlots = slots;
-  }
-
-  private int slotOf(ExprNodeColumnDesc column) {
-    TypeInfo type = column.getTypeInfo();
-    Integer slot = slotsByColumn.get(column.getColumn());
-    if (slot == null) {
-      return opaque(type, makerOfOtherColumns, emptyList());
-    }
-    if (slotTypes.get(slot).equals(type)) {
-      return slot;
-    }
-    if (!opaqueSlots.containsKey(slot) && slotTypes.get(slot).getCategory() != type.getCategory()) {
-      return opaque(type, Opaque.UNTRACED, emptyList());
-    }
-    // Hive widens a varchar, a char or a decimal by giving the column another type, with no cast.
-    int retyped = newSlot(type);
-    steps.add(new Step.Compute(retyped, column(slot)));
-    return retyped;
-  }
-
-  /** A copy, since evaluating an expression initializes the functions inside it. */
-  private ExprNodeDesc overSlots(ExprNodeDesc expression) {
-    ExprNodeDesc copy = expression.clone();
-    for (ExprNodeColumnDesc column : Expressions.columns(copy).collect(toList())) {
-      column.setColumn(slotName(slotOf(column)));
-      column.setTabAlias(null);
-    }
-    return copy;
   }
 }

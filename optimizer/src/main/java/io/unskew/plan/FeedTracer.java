@@ -62,14 +62,15 @@ final class FeedTracer {
 
   /** A sample shows a key's skew only if it is drawn from the large table that holds the key. */
   List<Feed> traceKey(PlanNode sink, Consumer consumer) {
-    List<Feed> feeds = trace(sink);
-    for (Feed feed : feeds) {
+    List<Feed> feeds = new ArrayList<>();
+    for (FeedBuilder traced : trace(sink)) {
       if (consumer.purpose() != Purpose.JOIN) {
-        feed.narrowTheKey(consumer.purpose() == Purpose.WINDOW);
+        traced.narrowTheKey(consumer.purpose() == Purpose.WINDOW);
       }
       if (consumer.purpose() == Purpose.AGGREGATION && Groups.sendsOneRowOfEachKey(sink)) {
-        feed.ungroup();
+        traced.ungroup();
       }
+      Feed feed = traced.build();
       Set<Integer> behindKey = feed.slotsNeededFor(feed.keySlots(), step -> false);
       for (Step step : feed.steps()) {
         Runnable swap = swaps.get(step);
@@ -78,34 +79,22 @@ final class FeedTracer {
           return traceKey(sink, consumer);
         }
       }
+      feeds.add(feed);
     }
     return feeds;
   }
 
-  /**
-   * Follows one input's rows through a consumer, to {@code end} in its tail. None is dropped after
-   * the shuffle, so the other side of a join is read only if its columns are wanted.
-   */
-  List<Feed> tracePast(PlanNode consumer, int input, PlanNode end) {
-    drivers.put(consumer.operator(), input);
-    for (Operator<?> later : Wiring.below(consumer.operator())) {
-      if (later.getConf() instanceof MapJoinDesc) {
-        drivers.put(later, ((MapJoinDesc) later.getConf()).getPosBigTable());
-      }
-    }
-    List<Feed> feeds = trace(end);
-    for (Feed feed : feeds) {
-      feed.narrowTheKey(false);
-      feed.keepAllShuffledRows();
-    }
-    return feeds;
+  /** Follows the rows that enter the given joins by the given inputs, as far as {@code end}. */
+  List<FeedBuilder> traceThrough(Map<Operator<?>, Integer> inputs, PlanNode end) {
+    drivers.putAll(inputs);
+    return trace(end);
   }
 
   /** The feeds of the rows that {@code node} emits; none if they cannot be traced. */
-  private List<Feed> trace(PlanNode node) {
+  private List<FeedBuilder> trace(PlanNode node) {
     if (node.operator() instanceof TableScanOperator) {
       return node.mainWork() instanceof MapWork
-          ? singletonList(new Feed(new Scan(node)))
+          ? singletonList(new FeedBuilder(new Scan(node)))
           : emptyList();
     }
     if (node.desc() instanceof JoinDesc) {
@@ -116,26 +105,26 @@ final class FeedTracer {
     }
     Optional<LateralView> view = LateralView.endingIn(node);
     if (view.isPresent()) {
-      List<Feed> feeds = trace(view.get().fork);
+      List<FeedBuilder> feeds = trace(view.get().fork);
       feeds.forEach(feed -> view.get().addTo(feed, step -> apply(step, feed)));
       return feeds;
     }
-    List<Feed> feeds = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
+    List<FeedBuilder> feeds = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
     feeds.forEach(feed -> apply(node, feed));
     return feeds;
   }
 
-  private List<Feed> traceSinks(PlanNode consumer, int position) {
+  private List<FeedBuilder> traceSinks(PlanNode consumer, int position) {
     return stage.sinksFeeding(consumer, position).stream()
         .flatMap(sink -> trace(sink).stream())
         .collect(toList());
   }
 
   /** On MapReduce a union is an operator, and matches its inputs' columns by position. */
-  private List<Feed> traceUnion(PlanNode union) {
-    List<Feed> feeds = new ArrayList<>();
+  private List<FeedBuilder> traceUnion(PlanNode union) {
+    List<FeedBuilder> feeds = new ArrayList<>();
     for (Operator<?> member : union.operator().getParentOperators()) {
-      for (Feed feed : trace(new PlanNode(union.work(), member))) {
+      for (FeedBuilder feed : trace(new PlanNode(union.work(), member))) {
         feed.project(names(union.operator()), feed.slotsOf(HiveCompat.columns(member)));
         feeds.add(feed);
       }
@@ -143,7 +132,7 @@ final class FeedTracer {
     return feeds;
   }
 
-  private static void apply(PlanNode node, Feed feed) {
+  private static void apply(PlanNode node, FeedBuilder feed) {
     OperatorDesc desc = node.desc();
     if (desc instanceof FilterDesc) {
       for (ExprNodeDesc conjunct : Expressions.conjuncts(((FilterDesc) desc).getPredicate())) {
@@ -163,9 +152,9 @@ final class FeedTracer {
       // The sink's input columns stay too: a map join refers to its small side by them.
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       List<Integer> values = feed.compute(HiveCompat.valueColumns(sink));
-      feed.setKeySlots(feed.compute(HiveCompat.keyColumns(sink)));
-      feed.shuffleBy(partitionSlots(sink, feed));
-      feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots());
+      feed.keySlots = feed.compute(HiveCompat.keyColumns(sink));
+      feed.shuffle(node.operator(), partitionSlots(sink, feed));
+      feed.addColumns(HiveCompat.keyNames(sink), feed.keySlots);
       feed.addColumns(HiveCompat.valueNames(sink), values);
     } else if (desc instanceof GroupByDesc) {
       group((GroupByDesc) desc, feed);
@@ -187,21 +176,21 @@ final class FeedTracer {
     }
   }
 
-  private static List<Integer> partitionSlots(ReduceSinkDesc sink, Feed feed) {
+  private static List<Integer> partitionSlots(ReduceSinkDesc sink, FeedBuilder feed) {
     List<Integer> slots = new ArrayList<>();
     for (ExprNodeDesc column : HiveCompat.partitionColumns(sink)) {
       int inKey = ExprNodeDescUtils.indexOf(column, HiveCompat.keyColumns(sink));
-      slots.add(inKey < 0 ? feed.compute(column) : feed.keySlots().get(inKey));
+      slots.add(inKey < 0 ? feed.compute(column) : feed.keySlots.get(inKey));
     }
     return slots;
   }
 
-  private static void group(GroupByDesc groupBy, Feed feed) {
+  private static void group(GroupByDesc groupBy, FeedBuilder feed) {
     List<Integer> keys = feed.compute(HiveCompat.keys(groupBy));
     if (groupBy.isGroupingSetsPresent()) {
       List<Integer> grouped = keys.subList(0, groupBy.getGroupingSetPosition() + 1);
       List<Integer> inASet =
-          grouped.stream().map(slot -> feed.newSlot(feed.slotTypes().get(slot))).collect(toList());
+          grouped.stream().map(slot -> feed.newSlot(feed.slotTypes.get(slot))).collect(toList());
       feed.add(
           new Step.GroupingSets(
               groupBy.getListGroupingSets(),
@@ -228,13 +217,13 @@ final class FeedTracer {
   }
 
   /** The largest input drives; each other input becomes a lookup. */
-  private List<Feed> traceJoin(PlanNode node, JoinDesc join) {
+  private List<FeedBuilder> traceJoin(PlanNode node, JoinDesc join) {
     int streamed = join instanceof MapJoinDesc ? ((MapJoinDesc) join).getPosBigTable() : 0;
     Optional<PlanNode> parent = node.parent();
     if (parent.isPresent() && !(join instanceof MapJoinDesc)) {
       return emptyList(); // MapReduce's correlation optimizer has merged several shuffles.
     }
-    List<List<Feed>> inputs = new ArrayList<>();
+    List<List<FeedBuilder>> inputs = new ArrayList<>();
     for (int position = 0; position < join.getTagOrder().length; position++) {
       boolean inVertex = position == streamed && parent.isPresent();
       inputs.add(inVertex ? trace(parent.get()) : traceSinks(node, position));
@@ -242,11 +231,11 @@ final class FeedTracer {
     if (parent.isPresent()) {
       List<ExprNodeDesc> keys =
           ((MapJoinDesc) join).getKeys().getOrDefault((byte) streamed, emptyList());
-      inputs.get(streamed).forEach(feed -> feed.setKeySlots(feed.compute(keys)));
+      inputs.get(streamed).forEach(feed -> feed.keySlots = feed.compute(keys));
     }
     boolean settled = drivers.containsKey(node.operator());
     int driver = drivers.getOrDefault(node.operator(), largest(join, inputs, streamed));
-    for (Feed feed : inputs.get(driver)) {
+    for (FeedBuilder feed : inputs.get(driver)) {
       List<Integer> outputs = new ArrayList<>();
       for (Byte position : join.getTagOrder()) {
         List<ExprNodeDesc> columns = join.getExprs().getOrDefault(position, emptyList());
@@ -275,7 +264,7 @@ final class FeedTracer {
     return inputs.get(driver);
   }
 
-  private static int largest(JoinDesc join, List<List<Feed>> inputs, int streamed) {
+  private static int largest(JoinDesc join, List<List<FeedBuilder>> inputs, int streamed) {
     int largest = streamed;
     for (int position = 0; position < inputs.size(); position++) {
       JoinKind kind = JoinKind.seenFrom(join, position);
@@ -287,17 +276,20 @@ final class FeedTracer {
     return largest;
   }
 
-  private static double rows(List<Feed> feeds) {
-    return feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
+  private static double rows(List<FeedBuilder> feeds) {
+    return feeds.stream().mapToDouble(feed -> feed.scan.estimatedRows()).sum();
   }
 
   private static Step lookUp(
-      Feed feed, JoinKind kind, List<Feed> other, List<ExprNodeDesc> columns) {
+      FeedBuilder feed, JoinKind kind, List<FeedBuilder> other, List<ExprNodeDesc> columns) {
     List<Integer> fills =
         columns.stream().map(c -> feed.newSlot(c.getTypeInfo())).collect(toList());
     Map<Feed, List<Integer>> sources = new LinkedHashMap<>();
-    other.forEach(source -> sources.put(source, source.compute(columns)));
-    Step lookup = new Step.Lookup(kind, feed.keySlots(), fills, sources);
+    for (FeedBuilder source : other) {
+      List<Integer> slots = source.compute(columns);
+      sources.put(source.build(), slots);
+    }
+    Step lookup = new Step.Lookup(kind, feed.keySlots, fills, sources);
     feed.add(lookup);
     return lookup;
   }

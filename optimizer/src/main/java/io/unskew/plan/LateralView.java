@@ -56,7 +56,7 @@ final class LateralView {
   }
 
   /** For a feed that has come as far as the fork. {@code follow} takes it through one operator. */
-  void addTo(Feed feed, java.util.function.Consumer<PlanNode> follow) {
+  void addTo(FeedBuilder feed, java.util.function.Consumer<PlanNode> follow) {
     SelectDesc select = (SelectDesc) own.desc();
     List<Integer> slots =
         new ArrayList<>(
@@ -69,7 +69,7 @@ final class LateralView {
   }
 
   /** Returns the slots that the function fills. */
-  static List<Integer> explode(PlanNode function, Feed feed) {
+  static List<Integer> explode(PlanNode function, FeedBuilder feed) {
     List<Integer> arguments =
         feed.slotsOf(HiveCompat.columns(Wiring.parentOf(function.operator())));
     List<Integer> fills =

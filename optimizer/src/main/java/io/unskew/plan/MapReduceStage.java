@@ -75,9 +75,9 @@ final class MapReduceStage implements Stage {
   }
 
   @Override
-  public Optional<Operator<?>> reducerFedBy(Operator<?> sink) {
+  public Optional<PlanNode> reducerFedBy(Operator<?> sink) {
     return sink.getConf() instanceof ReduceSinkDesc
-        ? Optional.of(job.getReduceWork().getReducer())
+        ? consumers().stream().findFirst()
         : Optional.empty();
   }
 

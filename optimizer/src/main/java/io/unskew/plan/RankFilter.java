@@ -71,7 +71,7 @@ public final class RankFilter {
    * A sample cannot rank its rows, but it can keep one of each partition, and so sees that a
    * frequent key is gone.
    */
-  void addTo(Feed feed) {
+  void addTo(FeedBuilder feed) {
     feed.add(new Step.Distinct(feed.partitionSlots()));
     if (!function.equals("row_number")) {
       feed.markExtraRows(); // Any number of rows may tie.

@@ -19,6 +19,7 @@ public final class Shuffle {
   private final PlanNode node;
   private final Consumer consumer;
   private final List<ShuffleInput> inputs = new ArrayList<>();
+  private final Writes writes;
 
   /** Read all of a stage's shuffles before changing any, since a change adds operators. */
   public Shuffle(Stage stage, PlanNode consumerRoot) {
@@ -28,6 +29,7 @@ public final class Shuffle {
     for (int position = 0; position < consumer.inputs(); position++) {
       inputs.add(new ShuffleInput(stage, node, position, consumer));
     }
+    this.writes = new Writes(this);
   }
 
   /** Every join, since estimates can be far too low, and the other shuffles that look large. */
@@ -94,7 +96,7 @@ public final class Shuffle {
   }
 
   public Writes writes() {
-    return new Writes(this);
+    return writes;
   }
 
   public KeyFormat keyFormat() {

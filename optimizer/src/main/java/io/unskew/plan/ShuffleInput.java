@@ -20,7 +20,6 @@ public final class ShuffleInput {
   private final List<Feed> feeds = new ArrayList<>();
   private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
   private final List<Operator<?>> windowsBefore = new ArrayList<>();
-  private final List<EncodedColumns> encodedColumns;
   private boolean repeatsRows = true;
 
   ShuffleInput(Stage stage, PlanNode node, int position, Consumer consumer) {
@@ -28,7 +27,6 @@ public final class ShuffleInput {
     this.node = node;
 
     this.position = position;
-    this.encodedColumns = EncodedColumns.of(stage, node, position, consumer.purpose());
     for (PlanNode sink : stage.sinksFeeding(node, position)) {
       feeds.addAll(new FeedTracer(stage).traceKey(sink, consumer));
       repeatability.put(sink.operator(), Repeatability.of(stage, sink));
@@ -51,11 +49,6 @@ public final class ShuffleInput {
   /** The table scans whose rows arrive here, each with what happens to them on the way. */
   public List<Feed> feeds() {
     return feeds;
-  }
-
-  /** What its rows bring to the files that the reducers write. */
-  public List<EncodedColumns> encodedColumns() {
-    return encodedColumns;
   }
 
   /** A copy sends a fixed part of its original's rows, so it repeats as well as that. */

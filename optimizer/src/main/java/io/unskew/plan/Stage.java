@@ -50,7 +50,7 @@ public interface Stage {
   /**
    * The first operator of the reducer to which a sink sends its rows; empty for any other operator.
    */
-  Optional<Operator<?>> reducerFedBy(Operator<?> sink);
+  Optional<PlanNode> reducerFedBy(Operator<?> sink);
 
   /** Throws what this engine's own plan says against changing where a join's rows go. */
   void check(Shuffle join) throws Refused;

@@ -93,13 +93,12 @@ public final class TezStage implements Stage {
   }
 
   @Override
-  public Optional<Operator<?>> reducerFedBy(Operator<?> sink) {
+  public Optional<PlanNode> reducerFedBy(Operator<?> sink) {
     return Optional.of(sink.getConf())
         .filter(ReduceSinkDesc.class::isInstance)
         .map(desc -> dag.getWorkMap().get(((ReduceSinkDesc) desc).getOutputName()))
-        .map(TezGraph::mainWork)
-        .filter(ReduceWork.class::isInstance)
-        .map(work -> ((ReduceWork) work).getReducer());
+        .filter(work -> TezGraph.mainWork(work) instanceof ReduceWork)
+        .map(work -> new PlanNode(work, ((ReduceWork) TezGraph.mainWork(work)).getReducer()));
   }
 
   /** Goes by the edge's name, since broadcast sinks may share a shuffle sink's tag. */

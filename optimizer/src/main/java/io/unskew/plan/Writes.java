@@ -1,21 +1,15 @@
 package io.unskew.plan;
 
-import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
-import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.mapred.SequenceFileInputFormat;
 import org.apache.hadoop.mapred.TextInputFormat;
 
@@ -26,13 +20,18 @@ public final class Writes {
 
   private final Shuffle shuffle;
   private final List<FileSinkDesc> direct;
+  private final boolean compressByOrder;
+  private final List<EncodedTable> encodedTables;
 
   Writes(Shuffle shuffle) {
     this.shuffle = shuffle;
     this.direct = lasting(shuffle.consumer().operators().stream());
+    WayToFiles way = new WayToFiles(shuffle.stage(), shuffle.node());
+    this.compressByOrder = way.tablesInOrder().anyMatch(Writes::compresses);
+    this.encodedTables = EncodedTable.of(shuffle, way);
   }
 
-  private static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
+  static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
     return operators
         .map(Operator::getConf)
         .filter(FileSinkDesc.class::isInstance)
@@ -84,20 +83,14 @@ public final class Writes {
 
   /**
    * Whether the rows reach compressed files, in which the dimension's columns take next to no room
-   * while equal keys lie together. A later shuffle keeps much of that order; an aggregation does
-   * not.
+   * while equal keys lie together.
    */
   public boolean compressByOrder() {
-    Set<Operator<?>> reached = new HashSet<>();
-    Deque<Operator<?>> open = new ArrayDeque<>(singletonList(shuffle.node().operator()));
-    while (!open.isEmpty()) {
-      Operator<?> operator = open.remove();
-      if (!(operator.getConf() instanceof GroupByDesc) && reached.add(operator)) {
-        open.addAll(operator.getChildOperators());
-        shuffle.stage().reducerFedBy(operator).ifPresent(open::add);
-      }
-    }
-    return lasting(reached.stream()).stream().anyMatch(Writes::compresses);
+    return compressByOrder;
+  }
+
+  public List<EncodedTable> encodedTables() {
+    return encodedTables;
   }
 
   private static boolean compresses(FileSinkDesc sink) {

@@ -104,7 +104,8 @@ public final class BypassHotRows implements Rule {
     if (at.shuffle.writes().leaveFilesForEachTask()) {
       double fileBytes = leastFileBytes(at, shape, rowsOf(keys, big));
       Refusal.SMALL_FILES.unless(fileBytes >= HiveSettings.smallFileBytes(at.conf));
-      Refusal.LARGER_TABLE.unless(at.dictionaries().arePaidForBy(fileBytes));
+      Refusal.LARGER_TABLE.unless(
+          at.growthOfOwnTables().allMatch(table -> table.isPaidForBy(fileBytes)));
     }
     Optional<Layout> rest = keys.size() == 1 ? layoutOfTheRest(at, keys) : Optional.empty();
     Loads loads =

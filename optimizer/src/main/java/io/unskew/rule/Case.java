@@ -4,14 +4,17 @@ import io.unskew.balance.Limits;
 import io.unskew.balance.Skew;
 import io.unskew.evidence.DictionarySource;
 import io.unskew.hive.TezGraph;
+import io.unskew.plan.EncodedTable;
 import io.unskew.plan.Shuffle;
 import io.unskew.runtime.Claim;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
-import org.jspecify.annotations.Nullable;
 
 /** A shuffle that is or may be skewed, and what a rule may use to cure it. */
 public final class Case {
@@ -30,7 +33,7 @@ public final class Case {
   public final boolean isDoubtful;
 
   private final DictionarySource dictionarySource;
-  private @Nullable Dictionaries dictionaries;
+  private final Map<EncodedTable, TableGrowth> growth = new HashMap<>();
 
   public Case(Shuffle shuffle, Skew skew, Statement statement, boolean isDoubtful) {
     this.shuffle = shuffle;
@@ -44,12 +47,20 @@ public final class Case {
     this.dictionarySource = statement.dictionarySource;
   }
 
-  /** They are sampled when the first rule asks. */
-  Dictionaries dictionaries() {
-    if (dictionaries == null) {
-      dictionaries = Dictionaries.sample(this, dictionarySource);
-    }
-    return dictionaries;
+  /** A table's columns are sampled when the first rule asks. */
+  Stream<TableGrowth> growthOfTables() {
+    return shuffle.writes().encodedTables().stream().map(this::growthOf);
+  }
+
+  /** Of the tables in which each part of a key has a file of its own. */
+  Stream<TableGrowth> growthOfOwnTables() {
+    return shuffle.writes().encodedTables().stream()
+        .filter(table -> table.hasFilesOfEachReducer)
+        .map(this::growthOf);
+  }
+
+  private TableGrowth growthOf(EncodedTable table) {
+    return growth.computeIfAbsent(table, key -> TableGrowth.sample(this, key, dictionarySource));
   }
 
   /**

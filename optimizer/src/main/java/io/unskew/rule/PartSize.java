@@ -30,7 +30,11 @@ final class PartSize {
 
   private PartSize(Case at, double otherRowsOfItsFile) {
     double toFillFiles = rowsThatFillItsFiles(at);
-    double toPayForACopy = at.dictionaries().rowsThatPayForACopy(otherRowsOfItsFile);
+    double toPayForACopy =
+        at.growthOfOwnTables()
+            .mapToDouble(table -> table.rowsThatPayForACopy(otherRowsOfItsFile))
+            .max()
+            .orElse(0);
     leastRows = Math.max(toFillFiles, toPayForACopy);
     reason = toPayForACopy > toFillFiles ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
   }

@@ -1,5 +1,7 @@
 package io.unskew.rule;
 
+import io.unskew.balance.Layout;
+
 /**
  * How many neighbouring rows a salt must keep together. ORC stores a column that counts up or down,
  * such as an id, as differences, and the jump at the end of each turn widens a whole block of them.
@@ -8,12 +10,9 @@ final class TurnLength {
   /** A block has 512 values, and a jump makes each about 19 bits wider. */
   private static final double BYTES_OF_A_JUMP = 1200;
 
-  /** For other columns that change slowly, and where the columns cannot be sampled. */
-  private static final double USUAL_ROWS = 4096;
-
   /** Enough even for a table that has no other columns. */
   private static final double MOST_ROWS =
-      BYTES_OF_A_JUMP / Dictionaries.ALLOWED_GROWTH / Dictionaries.BYTES_OF_A_COUNTER;
+      BYTES_OF_A_JUMP / TableGrowth.ALLOWED_GROWTH / TableGrowth.BYTES_OF_A_COUNTER;
 
   /** With so many turns for each reducer, longer ones cost no evenness and need no evidence. */
   private static final double MANY_TURNS = 128;
@@ -28,8 +27,14 @@ final class TurnLength {
   }
 
   static double leastRows(Case at) {
-    double needed = at.dictionaries().rowsThatPayForEachCounter(BYTES_OF_A_JUMP);
+    double needed =
+        at.growthOfTables()
+            .mapToDouble(table -> table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP))
+            .max()
+            .orElse(0);
     double free = at.skew.fairShare() / MANY_TURNS;
-    return Math.min(MOST_ROWS, Math.max(free, at.limits.scale() * Math.max(USUAL_ROWS, needed)));
+    return Math.min(
+        MOST_ROWS,
+        Math.max(free, at.limits.scale() * Math.max(Layout.ROWS_OF_AN_AMPLE_TURN, needed)));
   }
 }

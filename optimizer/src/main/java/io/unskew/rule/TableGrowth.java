@@ -7,6 +7,7 @@ import io.unskew.evidence.Dictionary;
 import io.unskew.evidence.DictionarySource;
 import io.unskew.plan.DictionaryFormat;
 import io.unskew.plan.EncodedColumns;
+import io.unskew.plan.EncodedTable;
 import io.unskew.plan.ShuffleInput;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,10 +17,11 @@ import java.util.Map;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
- * ORC and Parquet store the distinct values of a column once in each file. So every part of a hot
- * key repeats them, unless its reducer would have written them anyway.
+ * What it costs a written table to cut a hot key. ORC and Parquet store the distinct values of a
+ * column once in each file, so every part repeats them, unless its reducer would have written them
+ * anyway. And a column that counts is small only while its rows stay together.
  */
-final class Dictionaries {
+final class TableGrowth {
   private static final double COMPRESSION = 0.5;
   static final double ALLOWED_GROWTH = 0.1;
 
@@ -47,25 +49,28 @@ final class Dictionaries {
   private static final int BYTES_OF_A_FOOTER = 2000;
 
   private final Case at;
+  private final EncodedTable table;
+  private final DictionaryFormat format;
   private final DictionarySource source;
   private final List<Dictionary> ofSpreadRows = new ArrayList<>();
   private double bytesOfCopiedRows;
   private double counters;
   private double bytesOfARow = LEAST_BYTES_OF_A_ROW;
 
-  private Dictionaries(Case at, DictionarySource source) {
+  private TableGrowth(Case at, EncodedTable table, DictionarySource source) {
     this.at = at;
+    this.table = table;
+    this.format = table.format.under(at.conf);
     this.source = source;
   }
 
-  /** Reads data only if the reducers write files that a dictionary could weigh on. */
-  static Dictionaries sample(Case at, DictionarySource source) {
-    Dictionaries found = new Dictionaries(at, source);
-    if (at.shuffle.writes().leaveFilesForEachTask()
-        && at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
-      found.addInputs();
+  /** Reads data only if the table could grow. */
+  static TableGrowth sample(Case at, EncodedTable table, DictionarySource source) {
+    TableGrowth growth = new TableGrowth(at, table, source);
+    if (at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
+      growth.addInputs();
     }
-    return found;
+    return growth;
   }
 
   private void addInputs() {
@@ -74,12 +79,16 @@ final class Dictionaries {
             at.shuffle.inputs(),
             Comparator.comparingDouble(this::hotRowsOf)
                 .thenComparingDouble(input -> at.skew.census().rows(input.position())));
-    at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
-    List<EncodedColumns> feeds = big.encodedColumns();
+    if (table.hasFilesOfEachReducer) {
+      at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
+    }
+    List<EncodedColumns> feeds = table.columnsOf(big);
     boolean mayGetTurns = at.shuffle.isJoin() && at.skew.isSkewed();
     if (mayGetTurns
         || bytesOfCopiedRows > 0
-        || feeds.stream().anyMatch(feed -> feed.mayHaveADictionary(at.conf))) {
+        || feeds.stream()
+            .flatMap(feed -> feed.slots.stream().map(feed::typeOf))
+            .anyMatch(format::encodes)) {
       double weight = at.skew.census().rows() / at.skew.load() / feeds.size();
       feeds.forEach(feed -> addSpreadRows(feed, weight));
     }
@@ -87,9 +96,8 @@ final class Dictionaries {
 
   /** {@code weight} is this feed's rows as a part of the load. */
   private void addSpreadRows(EncodedColumns feed, double weight) {
-    DictionaryFormat format = feed.format.under(at.conf);
     for (Dictionary column : dictionariesOf(feed)) {
-      boolean isCounter = column.isCounter && format == DictionaryFormat.ORC;
+      boolean isCounter = column.isCounter && format.storesDifferences();
       counters += isCounter ? weight : 0;
       bytesOfARow += weight * (isCounter ? BYTES_OF_A_COUNTER : column.bytesOfARow);
       if (format.keeps(
@@ -107,7 +115,7 @@ final class Dictionaries {
   /** Each part gets all the hottest key's matches, and so all their texts. */
   private void addCopiedRows(ShuffleInput dimension) {
     double matches = hotRowsOf(dimension);
-    for (EncodedColumns feed : dimension.encodedColumns()) {
+    for (EncodedColumns feed : table.columnsOf(dimension)) {
       if (matches > FEW_MATCHES && feed.slots.stream().anyMatch(feed::isText)) {
         for (Dictionary column : dictionariesOf(feed)) {
           double texts = column.entries == 0 ? matches : Math.min(matches, column.entries);
@@ -135,7 +143,7 @@ final class Dictionaries {
         1 + UNSEEN_VALUES * at.limits.scale(),
         feed.isText(slot) ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
         0,
-        feed.format.encodes(type) ? BYTES_OF_AN_UNSEEN_ROW : 0,
+        format.encodes(type) ? BYTES_OF_AN_UNSEEN_ROW : 0,
         1,
         1);
   }
@@ -157,7 +165,7 @@ final class Dictionaries {
   }
 
   /** Whether a further file of this size, which has only hot rows, makes up for its copy. */
-  boolean arePaidForBy(double bytesOfAFile) {
+  boolean isPaidForBy(double bytesOfAFile) {
     return bytesOfACopy(Double.POSITIVE_INFINITY, 0)
         <= Math.max(BYTES_OF_A_FOOTER, ALLOWED_GROWTH * bytesOfAFile);
   }

@@ -48,11 +48,11 @@ class WindowsIT {
   @Test
   void sendsTiesOnWhenTheyOutgrowItsMemory() {
     hive.once(
-        "padded",
-        "CREATE TABLE padded STORED AS ORC AS SELECT n, n DIV 19000 member, repeat(md5(string(n)), 40) pad FROM numbers");
+        "bulky",
+        "CREATE TABLE bulky STORED AS ORC AS SELECT n, n DIV 19000 member, repeat(md5(string(n)), 40) pad FROM numbers");
     Comparison best =
         hive.query(
-            "SELECT * FROM (SELECT n, pad, rank() OVER (PARTITION BY member ORDER BY n DIV 18990 DESC) r FROM padded) t WHERE r = 1",
+            "SELECT * FROM (SELECT n, pad, rank() OVER (PARTITION BY member ORDER BY n DIV 18990 DESC) r FROM bulky) t WHERE r = 1",
             "hive.optimize.topnkey=false",
             "hive.limit.pushdown.memory.usage=0");
 

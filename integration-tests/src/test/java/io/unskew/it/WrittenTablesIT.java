@@ -112,22 +112,55 @@ class WrittenTablesIT {
     "'c.id, c.paid', 32, 1.2"
   })
   void takesNoMoreRoomForColumnsThatCount(String columns, int reducers, double imbalance) {
-    hive.once(
-        "ticks",
-        "CREATE TABLE ticks STORED AS ORC AS SELECT id, IF(id % 50 > 0, 1500, id % 1999) member, pmod(hash(md5(string(id))), 1000) paid FROM"
-            + " (SELECT n * 60 + i id FROM numbers LATERAL VIEW posexplode(split(space(59), ' ')) t AS i, blank) t");
-    Both both =
-        Written.compare(
-            hive,
-            "",
-            "CREATE TABLE written STORED AS ORC AS SELECT m.city, "
-                + columns
-                + Clicks.JOINED.replace("clicks", "ticks"),
-            "unskew.min.rows=1000000",
-            "mapreduce.job.reduces=" + reducers);
+    Both both = writeTicks(columns, "", "mapreduce.job.reduces=" + reducers);
 
     assertThat(both.rows()).salts().isBalancedWithin(imbalance);
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+  }
+
+  @Test
+  void takesNoMoreRoomForColumnsThatCountPastALaterShuffle() {
+    Both both = writeTicks("c.id", " DISTRIBUTE BY c.id DIV 300000", "unskew.remedy=salt");
+
+    assertThat(both.rows()).salts();
+    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+  }
+
+  /** With a salt, MapReduce's sort would make these tables several times as large. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", " DISTRIBUTE BY c.id DIV 300000"})
+  void leavesAKeyWholeOnMapReduceWhereColumnsCount(String laterShuffle) {
+    String sql = ticksInto("c.id", laterShuffle);
+
+    assertThat(ticks().verdicts(sql, "hive.execution.engine=mr"))
+        .contains(Refusal.LARGER_TABLE.reason());
+  }
+
+  @Test
+  void keepsATasksHotRowsTogetherOnMapReduce() {
+    String sql = ticksInto("md5(string(c.id DIV 100)) visit", " DISTRIBUTE BY city");
+
+    assertThat(ticks().explain(sql, "hive.execution.engine=mr")).contains("reducers by task");
+  }
+
+  private Both writeTicks(String columns, String laterShuffle, String setting) {
+    return Written.compare(
+        ticks(), "", ticksInto(columns, laterShuffle), "unskew.min.rows=1000000", setting);
+  }
+
+  private static String ticksInto(String columns, String laterShuffle) {
+    return "CREATE TABLE written STORED AS ORC AS SELECT m.city, "
+        + columns
+        + Clicks.JOINED.replace("clicks", "ticks")
+        + laterShuffle;
+  }
+
+  private TestHive ticks() {
+    hive.execute("DROP TABLE IF EXISTS written");
+    return hive.once(
+        "ticks",
+        "CREATE TABLE ticks STORED AS ORC AS SELECT id, IF(id % 50 > 0, 1500, id % 1999) member, pmod(hash(md5(string(id))), 1000) paid FROM"
+            + " (SELECT n * 60 + i id FROM numbers LATERAL VIEW posexplode(split(space(59), ' ')) t AS i, blank) t");
   }
 
   @Test

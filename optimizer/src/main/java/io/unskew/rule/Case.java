@@ -67,7 +67,11 @@ public final class Case {
    * Whether the attempts of its tasks can settle on one version of something, by a {@link Claim}.
    */
   boolean tasksCanAgree() {
-    return shuffle.stage().graph().isPresent() && Claim.worksIn(scratch, conf);
+    return isOnTez() && Claim.worksIn(scratch, conf);
+  }
+
+  boolean isOnTez() {
+    return shuffle.stage().graph().isPresent();
   }
 
   TezGraph graph() throws Refused {

@@ -106,7 +106,9 @@ final class Routing {
     Repeatability repeatability = input.repeatability(sink);
     boolean keepsNeighbours = at.shuffle.writes().compressByOrder();
     if (repeatability == Repeatability.SEQUENCE) {
-      return keepsNeighbours ? Salt.LONG_TURNS : Salt.TURNS;
+      // MapReduce's sort would shuffle the turns of a task, and its keys cannot be numbered.
+      Salt together = at.isOnTez() ? Salt.LONG_TURNS : Salt.TASK;
+      return keepsNeighbours ? together : Salt.TURNS;
     }
     if (repeatability == Repeatability.ROWS && HiveCompat.valueColumns(sink.sinkDesc()).isEmpty()) {
       return Salt.TURNS_PER_KEY;

@@ -41,6 +41,8 @@ public final class SaltJoin implements Rule {
 
   @Override
   public Proposal propose(Case at) throws Refused {
+    Refusal.LARGER_TABLE.unless(
+        at.isOnTez() || at.growthOfTables().allMatch(TableGrowth::bearsAnUnstableSort));
     Freedom freedom = freedomOf(at, at.shuffle.consumer()::maySpread);
     Layout layout = Layout.plan(at.skew, freedom);
     return propose(

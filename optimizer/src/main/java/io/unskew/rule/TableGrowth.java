@@ -28,6 +28,9 @@ final class TableGrowth {
   /** What ORC takes for a value of a counter with some gaps. */
   static final double BYTES_OF_A_COUNTER = 0.1;
 
+  /** What it may take in addition if a sort leaves equal keys in another order. */
+  private static final double BYTES_OF_DISORDER = 1;
+
   /** So many rows make up for dictionaries of a megabyte a column, and need no sample. */
   private static final double PLENTY_OF_ROWS = 5_000_000;
 
@@ -67,7 +70,7 @@ final class TableGrowth {
   /** Reads data only if the table could grow. */
   static TableGrowth sample(Case at, EncodedTable table, DictionarySource source) {
     TableGrowth growth = new TableGrowth(at, table, source);
-    if (at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
+    if (!at.isOnTez() || at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
       growth.addInputs();
     }
     return growth;
@@ -162,6 +165,14 @@ final class TableGrowth {
   /** The rows that make up for so many more bytes in each counter. */
   double rowsThatPayForEachCounter(double bytes) {
     return counters * bytes / ALLOWED_GROWTH / bytesOfARow;
+  }
+
+  /**
+   * How far MapReduce's sort mixes the rows of a key depends on their reducer's number, so even a
+   * key that only moves can lose its order.
+   */
+  boolean bearsAnUnstableSort() {
+    return rowsThatPayForEachCounter(BYTES_OF_DISORDER) <= 1;
   }
 
   /** Whether a further file of this size, which has only hot rows, makes up for its copy. */

@@ -271,6 +271,22 @@ class WrittenTablesIT {
   }
 
   @Test
+  void addsNoSmallFilesWhereAFilterMayLeaveRowsOfTheHotKeyAlone() {
+    String side = "(SELECT n, IF(n < 3000, 0, n) k FROM numbers)";
+    Both both =
+        Written.compare(
+            hive,
+            "",
+            "CREATE TABLE written STORED AS ORC AS SELECT a.n x, b.n y FROM %s a JOIN %s b ON a.k = b.k"
+                    .formatted(side, side)
+                + " WHERE pmod(a.n * 31 + b.n, 5003) = 0 AND a.n + b.n < 6100",
+            "unskew.min.rows=1000000");
+
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  @Test
   void addsNoSmallFilesWhereOnlyTheHotKeyMatches() {
     Both both =
         compare(

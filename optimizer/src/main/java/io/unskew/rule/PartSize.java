@@ -22,6 +22,8 @@ final class PartSize {
   /** With fewer dimension rows for each reducer, some reducers would have written no file. */
   private static final int FEW_MATCHES = 4;
 
+  private static final int ROWS_THAT_OUTLAST_A_FILTER = 10_000;
+
   /** 0 where a part may be of any size. */
   final double leastRows;
 
@@ -60,6 +62,9 @@ final class PartSize {
       // Each key has files of its own.
       return rowsOfAFile(at);
     }
+    if (mayAddFilesOfAnySize(at)) {
+      return Double.MAX_VALUE;
+    }
     if (!at.shuffle.isJoin()) {
       return at.shuffle.writes().leaveFilesForEachTask() ? filesOfARange(at) * rowsOfAFile(at) : 0;
     }
@@ -73,15 +78,18 @@ final class PartSize {
     return files * rowsOfAFile(at);
   }
 
-  /** The other reducers may have had no rows at all, and then all that a range leaves is new. */
-  private static double filesOfARange(Case at) {
+  /** Past a filter, the other reducers may write nothing, and then each part is a further file. */
+  private static boolean mayAddFilesOfAnySize(Case at) {
     Writes writes = at.shuffle.writes();
+    Loads before = at.skew.before();
     boolean allWrite =
-        at.skew.reducers() == at.skew.before().reducers() && at.skew.before().emptiest() > 0;
-    if (writes.mayGetFewRows() && !allWrite) {
-      return Integer.MAX_VALUE;
-    }
-    return writes.dynamicPartitions().stream()
+        at.skew.reducers() == before.reducers()
+            && before.emptiest() > ROWS_THAT_OUTLAST_A_FILTER * at.limits.scale();
+    return writes.leaveFilesForEachTask() && writes.mayGetFewRows() && !allWrite;
+  }
+
+  private static double filesOfARange(Case at) {
+    return at.shuffle.writes().dynamicPartitions().stream()
         .mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode)
         .max()
         .orElse(1);

@@ -118,9 +118,19 @@ class WrittenTablesIT {
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);
   }
 
-  @Test
-  void takesNoMoreRoomForColumnsThatCountPastALaterShuffle() {
-    Both both = writeTicks("c.id", " DISTRIBUTE BY c.id DIV 300000", "unskew.remedy=salt");
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          c.id                 | DISTRIBUTE BY c.id DIV 300000
+          c.id, same(m.name) n | DISTRIBUTE BY c.id DIV 300000
+          same(c.id) id        | ''
+          c.id                 | WHERE c.id % 16 + m.member = 1503 OR m.member < 100 DISTRIBUTE BY city
+          """)
+  void takesNoMoreRoomForColumnsThatCountPastAShuffleAFunctionOrAFilter(
+      String columns, String rest) {
+    Both both = writeTicks(columns, " " + rest, "unskew.remedy=salt");
 
     assertThat(both.rows()).salts();
     assertThat(both.growth()).isLessThanOrEqualTo(1.1);

@@ -25,13 +25,17 @@ public final class EncodedColumns {
   /** The key of an earlier shuffle, whose equal values arrive one after another. */
   public final List<Integer> arrivalSlots;
 
+  /** Whether an unknown part of a key's rows is dropped between the shuffle and the file. */
+  public final boolean areThinned;
+
   private EncodedColumns(FeedBuilder traced, int place, Purpose purpose) {
     List<Hop> hops = traced.hops;
     // A window's ranges mix the rows that arrive together.
     arrivalSlots =
         place == 0 || purpose == Purpose.WINDOW ? emptyList() : hops.get(place - 1).partitionSlots;
     Set<Integer> present = traced.presentSlots();
-    // No row is dropped after the shuffle, so a join's other side is read only for its columns.
+    areThinned = traced.isThinnedAfter(hops.get(place));
+    // The sample keeps all rows, so a join's other side is read only for its columns.
     traced.keepAllRowsOf(hops.get(place));
     feed = traced.build();
     Set<Integer> ofTheKey = new HashSet<>(feed.keySlots());

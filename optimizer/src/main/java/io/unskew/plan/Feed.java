@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
@@ -76,6 +77,18 @@ public final class Feed {
   /** Whether the query drops rows by a rule that the steps leave out. */
   public boolean keepsExtraRows() {
     return keepsExtraRows;
+  }
+
+  /** Whether a join or a comparison with a constant drops rows on its way. */
+  boolean isFiltered() {
+    return keepsExtraRows || steps.stream().anyMatch(Feed::filters);
+  }
+
+  private static boolean filters(Step step) {
+    return step instanceof Step.Filter
+        ? Expressions.nodes(((Step.Filter) step).predicate)
+            .anyMatch(node -> node instanceof ExprNodeConstantDesc)
+        : step instanceof Step.Lookup && step.dropsRows();
   }
 
   /** This feed and those of all its lookups. */

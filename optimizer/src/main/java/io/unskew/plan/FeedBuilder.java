@@ -113,6 +113,18 @@ final class FeedBuilder {
     hops.add(new Hop(sink, partitionSlots, this));
   }
 
+  /** Whether some rows of one key may be dropped after this sink, and others not. */
+  boolean isThinnedAfter(Hop hop) {
+    return keepsExtraRows != hop.hasExtraRows
+        || steps.subList(hop.stepsBefore, steps.size()).stream()
+            .filter(step -> step.dropsRows() && !hop.sortSlots.containsAll(step.reads()))
+            .anyMatch(
+                step ->
+                    !(step instanceof Step.Lookup)
+                        || ((Step.Lookup) step)
+                            .sources.keySet().stream().anyMatch(Feed::isFiltered));
+  }
+
   /** As if nothing after this sink dropped a row. The key is then what picks its reducer. */
   void keepAllRowsOf(Hop hop) {
     List<Step> later = steps.subList(hop.stepsBefore, steps.size());

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 
 /** One input of a shuffle: a side of a join, or all the rows of another consumer. */
 public final class ShuffleInput {
@@ -76,18 +75,8 @@ public final class ShuffleInput {
         .sum();
   }
 
-  /** Whether a join or a comparison with a constant drops rows on its way. */
   public boolean isFiltered() {
-    return feeds.stream()
-        .anyMatch(
-            feed -> feed.keepsExtraRows() || feed.steps().stream().anyMatch(ShuffleInput::filters));
-  }
-
-  private static boolean filters(Step step) {
-    return step instanceof Step.Filter
-        ? Expressions.nodes(((Step.Filter) step).predicate)
-            .anyMatch(node -> node instanceof ExprNodeConstantDesc)
-        : step instanceof Step.Lookup && step.dropsRows();
+    return feeds.stream().anyMatch(Feed::isFiltered);
   }
 
   /** The tables that drive this input, for the report. */

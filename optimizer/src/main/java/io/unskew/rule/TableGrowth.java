@@ -31,7 +31,7 @@ final class TableGrowth {
   /** What it may take in addition if a sort leaves equal keys in another order. */
   private static final double BYTES_OF_DISORDER = 1;
 
-  /** So many rows make up for dictionaries of a megabyte a column, and need no sample. */
+  /** So many rows make up for dictionaries of a megabyte a column. */
   private static final double PLENTY_OF_ROWS = 5_000_000;
 
   /** A column that was not sampled is taken to have so many. */
@@ -58,6 +58,8 @@ final class TableGrowth {
   private final List<Dictionary> ofSpreadRows = new ArrayList<>();
   private double bytesOfCopiedRows;
   private double counters;
+  private double unseenBytes;
+  private boolean isThinned;
   private double bytesOfARow = LEAST_BYTES_OF_A_ROW;
 
   private TableGrowth(Case at, EncodedTable table, DictionarySource source) {
@@ -70,10 +72,14 @@ final class TableGrowth {
   /** Reads data only if the table could grow. */
   static TableGrowth sample(Case at, EncodedTable table, DictionarySource source) {
     TableGrowth growth = new TableGrowth(at, table, source);
-    if (!at.isOnTez() || at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
+    if (growth.mayGetTurns() || at.skew.census().rows() / at.skew.reducers() < PLENTY_OF_ROWS) {
       growth.addInputs();
     }
     return growth;
+  }
+
+  private boolean mayGetTurns() {
+    return at.shuffle.isJoin() && at.skew.isSkewed();
   }
 
   private void addInputs() {
@@ -86,8 +92,7 @@ final class TableGrowth {
       at.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
     }
     List<EncodedColumns> feeds = table.columnsOf(big);
-    boolean mayGetTurns = at.shuffle.isJoin() && at.skew.isSkewed();
-    if (mayGetTurns
+    if (mayGetTurns()
         || bytesOfCopiedRows > 0
         || feeds.stream()
             .flatMap(feed -> feed.slots.stream().map(feed::typeOf))
@@ -99,7 +104,9 @@ final class TableGrowth {
 
   /** {@code weight} is this feed's rows as a part of the load. */
   private void addSpreadRows(EncodedColumns feed, double weight) {
-    for (Dictionary column : dictionariesOf(feed)) {
+    isThinned |= feed.areThinned;
+    Map<Integer, List<Dictionary>> sampled = source.dictionariesOf(feed);
+    for (Dictionary column : dictionariesOf(feed, sampled)) {
       boolean isCounter = column.isCounter && format.storesDifferences();
       counters += isCounter ? weight : 0;
       bytesOfARow += weight * (isCounter ? BYTES_OF_A_COUNTER : column.bytesOfARow);
@@ -107,6 +114,9 @@ final class TableGrowth {
           column.type, column.entries, column.bytesOfAnEntry, column.shareOfDistinct)) {
         ofSpreadRows.add(column);
       }
+    }
+    for (int slot : feed.slots) {
+      unseenBytes += sampled.containsKey(slot) ? 0 : weight * unseen(feed, slot).bytesOfARow;
     }
   }
 
@@ -120,7 +130,7 @@ final class TableGrowth {
     double matches = hotRowsOf(dimension);
     for (EncodedColumns feed : table.columnsOf(dimension)) {
       if (matches > FEW_MATCHES && feed.slots.stream().anyMatch(feed::isText)) {
-        for (Dictionary column : dictionariesOf(feed)) {
+        for (Dictionary column : dictionariesOf(feed, source.dictionariesOf(feed))) {
           double texts = column.entries == 0 ? matches : Math.min(matches, column.entries);
           if (DictionaryFormat.holdsText(column.type)) {
             bytesOfCopiedRows += texts * column.bytesOfAnEntry;
@@ -130,8 +140,8 @@ final class TableGrowth {
     }
   }
 
-  private List<Dictionary> dictionariesOf(EncodedColumns feed) {
-    Map<Integer, List<Dictionary>> sampled = source.dictionariesOf(feed);
+  private List<Dictionary> dictionariesOf(
+      EncodedColumns feed, Map<Integer, List<Dictionary>> sampled) {
     return feed.slots.stream()
         .flatMap(slot -> sampled.getOrDefault(slot, singletonList(unseen(feed, slot))).stream())
         .collect(toList());
@@ -142,7 +152,7 @@ final class TableGrowth {
     TypeInfo type = feed.typeOf(slot);
     return new Dictionary(
         type,
-        /* isCounter= */ false,
+        /* isCounter= */ at.shuffle.isJoin() && !feed.isText(slot),
         1 + UNSEEN_VALUES * at.limits.scale(),
         feed.isText(slot) ? BYTES_OF_AN_UNSEEN_TEXT : Long.BYTES,
         0,
@@ -162,9 +172,14 @@ final class TableGrowth {
         : 0;
   }
 
-  /** The rows that make up for so many more bytes in each counter. */
+  /** The rows that make up for so many more bytes in each counter. An unseen text may be free. */
   double rowsThatPayForEachCounter(double bytes) {
-    return counters * bytes / ALLOWED_GROWTH / bytesOfARow;
+    return counters * bytes / ALLOWED_GROWTH / (bytesOfARow - unseenBytes);
+  }
+
+  /** Whether the table gets only an unknown part of a key's rows. */
+  boolean isThinned() {
+    return isThinned;
   }
 
   /**

@@ -19,6 +19,9 @@ final class TurnLength {
 
   private static final double FEW_TURNS = 8;
 
+  /** It is assumed, since a filter's other side is often too large to sample. */
+  private static final double KEPT_BY_A_FILTER = 1.0 / 16;
+
   private TurnLength() {}
 
   /** Whether a reducer gets so few turns that its load cannot be foreseen. */
@@ -29,12 +32,16 @@ final class TurnLength {
   static double leastRows(Case at) {
     double needed =
         at.growthOfTables()
-            .mapToDouble(table -> table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP))
+            .mapToDouble(TurnLength::rowsFor)
             .max()
-            .orElse(0);
-    double free = at.skew.fairShare() / MANY_TURNS;
-    return Math.min(
-        MOST_ROWS,
-        Math.max(free, at.limits.scale() * Math.max(Layout.ROWS_OF_AN_AMPLE_TURN, needed)));
+            .orElse(Layout.ROWS_OF_AN_AMPLE_TURN);
+    double free = Math.min(MOST_ROWS, at.skew.fairShare() / MANY_TURNS);
+    return Math.max(free, at.limits.scale() * needed);
+  }
+
+  private static double rowsFor(TableGrowth table) {
+    double written =
+        Math.max(Layout.ROWS_OF_AN_AMPLE_TURN, table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP));
+    return table.isThinned() ? written / KEPT_BY_A_FILTER : written;
   }
 }

@@ -65,6 +65,7 @@ final class Steps {
             "SELECT hot, count(u) n, sum(part) total FROM (SELECT hot, id DIV 2 u, sum(amount) part FROM events GROUP BY hot, id DIV 2) t GROUP BY hot",
             Goal.OTHER_STEP),
         outerJoin(),
+        fullJoin(),
         of(
                 "many-to-many",
                 "SELECT count(*) n, sum(a.amount * b.amount) total FROM events a JOIN (SELECT pair, amount FROM events WHERE pair < 1000) b ON a.pair = b.pair",
@@ -138,6 +139,23 @@ final class Steps {
         .after(
             "CREATE TABLE result (id BIGINT, amount BIGINT, product STRING) PARTITIONED BY (day STRING) STORED AS ORC")
         .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1"));
+  }
+
+  /** By hand, the hot key is taken out of both sides and joined by itself. */
+  private static Workload fullJoin() {
+    String select = "SELECT category, price, amount FROM ";
+    String split =
+        select
+            + "(SELECT * FROM products WHERE product <> %1$s) p FULL JOIN (SELECT * FROM events WHERE NOT (hot <=> %1$s)) e ON p.product = e.hot UNION ALL "
+                .formatted(HOT)
+            + select
+            + "products p JOIN events e ON p.product = e.hot WHERE p.product = "
+            + HOT;
+    return of(
+        "full-join",
+        TOTALS.formatted("products p FULL JOIN events e ON p.product = e.hot"),
+        TOTALS.formatted("(" + split + ") j"),
+        Goal.OTHER_STEP);
   }
 
   private static Workload outerJoin() {

@@ -17,7 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -25,11 +27,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /**
  * Many sessions at once on the server of {@link ProductionIT}, which cancel a third of their
  * statements. It is not part of the build, since it takes a quarter of an hour. {@code
- * -Dsoak.sessions} and {@code -Dsoak.seconds} choose a shorter run.
+ * -Dsoak.sessions} and {@code -Dsoak.seconds} choose a shorter run, and {@code -Dsoak.mode=off}
+ * shows what Hive leaves behind by itself.
  */
 @ExtendWith(Prerequisites.Isolated.class)
 class Soak {
   private static final int SESSIONS = Integer.getInteger("soak.sessions", 50);
+  private static final String MODE = System.getProperty("soak.mode", "on");
   private static final List<String> QUERIES =
       List.of(
           Shop.JOIN,
@@ -43,7 +47,8 @@ class Soak {
   private TestHive hive;
   private List<Outcome> stock;
 
-  private record Remains(int threads, long unskewsBytes, long heapMegabytes, int scratchFiles) {}
+  private record Remains(
+      Map<String, Long> threads, long unskewsBytes, long heapMegabytes, int scratchFiles) {}
 
   @Test
   void failsNoStatementAndLeavesNothingBehind() throws Exception {
@@ -53,7 +58,7 @@ class Soak {
     Remains after = remainsOfARun(Duration.ofSeconds(Integer.getInteger("soak.seconds", 600)));
 
     System.out.println("Soak: " + tally + "; before " + before + "; after " + after);
-    assertThat(tally).containsKeys("changed", "cancelled");
+    assertThat(tally).containsKeys(MODE.equals("on") ? "changed" : "not changed", "cancelled");
     assertThat(Metric.count("faults")).isZero();
     assertThat(ProductionIT.threadsOutsideHivesPools())
         .noneMatch(name -> name.startsWith("unskew"));
@@ -67,6 +72,7 @@ class Soak {
     for (int session = 0; session < SESSIONS; session++) {
       clients.add(
           new Client(hive, "user" + session)
+              .set("unskew.mode=" + MODE)
               .set("unskew.remedy=" + (session % 4 == 0 ? "bypass" : "auto")));
       // One by one: application masters that start together in one JVM mix up LLAP's plugins.
       clients.get(session).run("SELECT max(shift) FROM slots");
@@ -95,10 +101,13 @@ class Soak {
     // A closed session's application master takes some seconds to stop.
     Thread.sleep(15_000);
     return new Remains(
-        ProductionIT.threadsOutsideHivesPools().size(),
-        Heap.bytesOf("io.unskew."),
-        Heap.bytesOf("") >> 20,
-        scratchFiles().size());
+        threadsByKind(), Heap.bytesOf("io.unskew."), Heap.bytesOf("") >> 20, scratchFiles().size());
+  }
+
+  private static Map<String, Long> threadsByKind() {
+    return ProductionIT.threadsOutsideHivesPools().stream()
+        .map(name -> name.replaceAll("[\\p{XDigit}-]*\\d[\\p{XDigit}-]*", "#"))
+        .collect(Collectors.groupingBy(kind -> kind, TreeMap::new, Collectors.counting()));
   }
 
   private void check(Client client, int query) throws SQLException {

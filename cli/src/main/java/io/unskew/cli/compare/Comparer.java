@@ -1,6 +1,5 @@
 package io.unskew.cli.compare;
 
-import io.unskew.balance.Limits;
 import io.unskew.cli.compare.Comparison.Rows;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.script.ReadOnlyQuery;
@@ -16,6 +15,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Runs queries without and with the hook. */
 final class Comparer {
+  private static final long DEFAULT_MIN_ROWS = 1_000_000;
 
   private final HiveClient hive;
   private final Progress progress;
@@ -80,7 +80,7 @@ final class Comparer {
             .map(String::strip)
             .filter(StringUtils::isNumeric)
             .map(Long::valueOf)
-            .orElse(Limits.DEFAULT_MIN_ROWS);
+            .orElse(DEFAULT_MIN_ROWS);
     return new Comparison(
         statement.file(),
         statement.line(),

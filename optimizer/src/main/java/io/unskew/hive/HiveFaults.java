@@ -1,5 +1,7 @@
 package io.unskew.hive;
 
+import static java.util.Collections.emptyList;
+
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -13,12 +15,22 @@ import org.apache.hive.common.util.HiveVersionInfo;
 public final class HiveFaults {
   private HiveFaults() {}
 
-  /** Which rows Hive 3 loses in such a join depends on the keys that share a reducer. */
+  /** Which rows Hive 3 loses in such a join depends on the rows that share a reducer. */
   public static boolean losesRows(JoinDesc join) {
     return isHive3()
-        && Arrays.stream(join.getConds())
-            .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
-        && hasAConditionOnOneSide(join);
+        && hasAConditionOnOneSide(join)
+        && (Arrays.stream(join.getConds())
+                .anyMatch(each -> each.getType() == JoinDesc.FULL_OUTER_JOIN)
+            || (!join.isNoOuterJoin() && testsASideWithoutColumns(join)));
+  }
+
+  /** Hive 3 keeps one row for all of a key on such a side, so the last row's test decides. */
+  private static boolean testsASideWithoutColumns(JoinDesc join) {
+    return join.getFilters().entrySet().stream()
+        .anyMatch(
+            side ->
+                !side.getValue().isEmpty()
+                    && join.getExprs().getOrDefault(side.getKey(), emptyList()).isEmpty());
   }
 
   /**

@@ -94,7 +94,7 @@ public enum Refusal {
       "Hive hashes its inputs with different functions, since their bucketing_version differs",
       "let Hive choose the reducer count"),
   HIVE_LOSES_ROWS(
-      "Hive 3 itself loses rows of a full outer join that has a condition on one side alone, and another routing would lose others",
+      "Hive 3 itself loses rows of such an outer join, which has a condition on one side alone, and another routing would lose others",
       "put that condition into the key, with a CASE"),
   NULLS_HASHED_APART(
       "it matches NULL keys, which this Hive hashes differently on its two sides",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.runtime.Prerequisites;
 import io.unskew.verdict.Refusal;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -63,6 +64,17 @@ class Hive3PlansIT {
             hive.query(
                 "SELECT o.id, p.weight FROM orders o FULL JOIN products p ON o.product = p.product AND p.weight > 1"))
         .isLeftAloneBecause(Refusal.HIVE_LOSES_ROWS);
+  }
+
+  @Test
+  void leavesAnOuterJoinAloneWhoseTestedSideGivesNoColumn() {
+    for (String join : List.of("orders o LEFT JOIN products p", "products p RIGHT JOIN orders o")) {
+      String from = " FROM " + join + " ON o.product = p.product AND o.id % 3 > 0";
+
+      assertThat(hive.query("SELECT count(p.weight)" + from))
+          .isLeftAloneBecause(Refusal.HIVE_LOSES_ROWS);
+      assertThat(hive.query("SELECT count(p.weight), max(o.id)" + from)).isEvenedOut();
+    }
   }
 
   @Test

@@ -147,10 +147,14 @@ public final class BenchCommand implements Callable<Integer> {
       throw new UserError("--only takes " + String.join(", ", known));
     }
     if (repeats < 1
-        || sizes.stream().anyMatch(rows -> rows < 10_000 || rows == WARM_UP_ROWS)
+        || sizes.stream().anyMatch(rows -> rows < 10_000)
         || Set.copyOf(sizes).size() < sizes.size()) {
       throw new UserError(
           "--repeats must be at least 1, and --rows different numbers of at least 10000");
+    }
+    if (sizes.contains(WARM_UP_ROWS)) {
+      throw new UserError(
+          "--rows cannot be " + WARM_UP_ROWS + ", the size of the warm-up's tables");
     }
     return Workload.all().stream()
         .filter(workload -> only.isEmpty() || only.contains(workload.name()))

@@ -25,7 +25,6 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorDeserializeRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.fast.DeserializeRead;
-import org.apache.hadoop.hive.serde2.lazybinary.fast.LazyBinaryDeserializeRead;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
 import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -66,10 +65,10 @@ public final class JoinedBatch {
   public JoinedBatch(BatchJoinDesc layout) throws IOException {
     this.layout = layout;
     this.batch = requireNonNull(layout.batchContext).createVectorizedRowBatch();
-    this.bigKey = new Columns(layout.key.reader(), 0);
-    this.bigValue = new Columns(valueReader(layout.bigValueTypes()), bigKey.end);
-    this.dimensionKey = new Columns(layout.key.reader(), bigValue.end);
-    this.dimensionValue = new Columns(valueReader(layout.dimensionValueTypes()), dimensionKey.end);
+    this.bigKey = keyColumns(0);
+    this.bigValue = valueColumns(layout.bigValueTypes(), bigKey.end);
+    this.dimensionKey = keyColumns(bigValue.end);
+    this.dimensionValue = valueColumns(layout.dimensionValueTypes(), dimensionKey.end);
     batch.reset();
   }
 
@@ -79,8 +78,27 @@ public final class JoinedBatch {
         && HELD.contains(((PrimitiveTypeInfo) type).getPrimitiveCategory());
   }
 
-  private static DeserializeRead valueReader(TypeInfo[] types) {
-    return new LazyBinaryDeserializeRead(types, true);
+  private Columns keyColumns(int start) throws IOException {
+    VectorDeserializeRow<DeserializeRead> keys = new VectorDeserializeRow<>(layout.key.reader());
+    try {
+      keys.init(start);
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
+    RowDecoder decoder =
+        (serialized, offset, length, row, copiesStrings) -> {
+          keys.setBytes(serialized, offset, length);
+          if (copiesStrings) {
+            keys.deserialize(batch, row);
+          } else {
+            keys.deserializeByRef(batch, row);
+          }
+        };
+    return new Columns(decoder, start, layout.key.types.length);
+  }
+
+  private Columns valueColumns(TypeInfo[] types, int start) {
+    return new Columns(new ValueDecoder(types, batch.cols, start), start, types.length);
   }
 
   void add(StoredRow match, BytesWritable value) throws IOException {
@@ -183,8 +201,7 @@ public final class JoinedBatch {
   /** A key's columns, as the first row of vectors of their own. */
   public ColumnVector[] decodeKey(BytesWritable key) throws IOException {
     JoinedBatch scratch = new JoinedBatch(layout);
-    scratch.bigKey.decoder.setBytes(key.getBytes(), 0, key.getLength());
-    scratch.bigKey.decoder.deserialize(scratch.batch, 0);
+    scratch.bigKey.decoder.decode(key.getBytes(), 0, key.getLength(), 0, true);
     return Arrays.copyOf(scratch.batch.cols, bigKey.end);
   }
 
@@ -212,31 +229,21 @@ public final class JoinedBatch {
 
   /** The columns that one serialized key or value fills. */
   private final class Columns {
-    private final VectorDeserializeRow<DeserializeRead> decoder;
+    private final RowDecoder decoder;
     private final int start;
     private final int end;
     private final boolean used;
-    private final @Nullable PlainValues plain;
 
-    Columns(DeserializeRead reader, int start) throws IOException {
+    Columns(RowDecoder decoder, int start, int count) {
+      this.decoder = decoder;
       this.start = start;
-      this.end = start + reader.typeInfos().length;
+      this.end = start + count;
       this.used = Arrays.stream(layout.usedColumns).anyMatch(c -> c >= start && c < end);
-      this.plain =
-          reader instanceof LazyBinaryDeserializeRead && PlainValues.areAll(reader.typeInfos())
-              ? new PlainValues(batch.cols, start, end)
-              : null;
-      this.decoder = new VectorDeserializeRow<>(reader);
-      try {
-        decoder.init(start);
-      } catch (HiveException e) {
-        throw new IOException(e);
-      }
     }
 
     void copy(BytesWritable serialized, int row) throws IOException {
       if (used) {
-        decode(serialized.getBytes(), 0, serialized.getLength(), row, true);
+        decoder.decode(serialized.getBytes(), 0, serialized.getLength(), row, true);
         bytes += serialized.getLength();
       }
     }
@@ -244,21 +251,7 @@ public final class JoinedBatch {
     /** Leaves strings where they are, so the array must not change. */
     void pointAt(byte[] serialized, int offset, int length, int row) throws IOException {
       if (used) {
-        decode(serialized, offset, length, row, false);
-      }
-    }
-
-    private void decode(byte[] serialized, int offset, int length, int row, boolean copiesStrings)
-        throws IOException {
-      if (plain != null) {
-        plain.read(serialized, offset, row, copiesStrings);
-        return;
-      }
-      decoder.setBytes(serialized, offset, length);
-      if (copiesStrings) {
-        decoder.deserialize(batch, row);
-      } else {
-        decoder.deserializeByRef(batch, row);
+        decoder.decode(serialized, offset, length, row, false);
       }
     }
 

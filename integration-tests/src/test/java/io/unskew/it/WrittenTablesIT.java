@@ -311,6 +311,59 @@ class WrittenTablesIT {
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
+  /** Neither side has a filter, and the dimension is not small. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "clicks c JOIN strangers m ON c.member = m.member",
+        "clicks_of_two c JOIN members m ON c.member = m.member",
+        "clicks_of_two c LEFT JOIN members m ON c.member = m.member"
+      })
+  void addsNoSmallFilesWhereFewKeysComeOut(String joined) {
+    hive.once(
+        "strangers",
+        "CREATE TABLE strangers STORED AS ORC AS SELECT IF(member = 0, 0, member + 5000) member, name FROM members",
+        "CREATE TABLE clicks_of_two STORED AS ORC AS SELECT id, least(member, 1) member FROM clicks");
+    Both both =
+        Written.compare(
+            hive,
+            "",
+            "CREATE TABLE written STORED AS ORC AS SELECT c.id % 3 kind, m.name FROM " + joined,
+            "unskew.min.rows=20000");
+
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
+  /** Only rows of the hot key are left, by steps that are not filters. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "JOIN one_shop s ON j.hot = s.shop",
+        "LATERAL VIEW explode(map_keys(str_to_map(IF(hot = 0, 'a', NULL)))) t AS letter"
+      })
+  void addsNoSmallFilesWhereALaterStepDropsRows(String step) {
+    hive.once(
+        "one_shop",
+        "CREATE TABLE one_shop STORED AS ORC AS SELECT 0 shop",
+        "CREATE TABLE mostly_one STORED AS ORC AS SELECT id, IF(id % 100 > 0, 0, 1 + id DIV 100) member FROM clicks");
+    Both both =
+        Written.compare(
+            hive,
+            "",
+            "CREATE TABLE written STORED AS ORC AS SELECT j.kind, j.name FROM"
+                + " (SELECT c.id % 3 kind, m.name, least(c.member, 1) hot"
+                + " FROM mostly_one c JOIN members m ON c.member = m.member) j "
+                + step,
+            "hive.cbo.enable=false",
+            "hive.auto.convert.join=true",
+            "hive.auto.convert.join.noconditionaltask.size=3000",
+            "unskew.min.rows=35000");
+
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
   @Test
   void addsNoSmallFilesWhereAKeyHasManyPartitions() {
     Both both =

@@ -58,6 +58,13 @@ public final class KeyCensus {
     return inputs.indexOf(Collections.max(inputs, Comparator.comparingDouble(KeyProfile::rows)));
   }
 
+  /** About how many keys of the largest input come out of a join. */
+  public double keysThatComeOut(boolean needPartners) {
+    List<KeyProfile> others = new ArrayList<>(inputs);
+    KeyProfile largest = others.remove(largestInput());
+    return OutputKeys.of(largest, needPartners ? others : Collections.emptyList());
+  }
+
   /** The frequent keys that may be rerouted, most frequent first. */
   public List<HotKey> frequentKeys(int reducers, int most) {
     List<Long> ids =

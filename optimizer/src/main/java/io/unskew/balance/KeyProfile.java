@@ -268,6 +268,10 @@ public final class KeyProfile {
         || runs.stream().allMatch(run -> run.keys.length <= 1);
   }
 
+  List<Run> runs() {
+    return runs;
+  }
+
   Stream<WholeKey> wholeKeys() {
     return runs.stream().flatMap(run -> run.wholeKeys.stream());
   }

@@ -3,6 +3,8 @@ package io.unskew.plan;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.hive.JoinKind;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -10,6 +12,10 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
+import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
+import org.apache.hadoop.hive.ql.plan.OperatorDesc;
+import org.apache.hadoop.hive.ql.plan.ScriptDesc;
+import org.apache.hadoop.hive.ql.plan.UDTFDesc;
 import org.apache.hadoop.mapred.SequenceFileInputFormat;
 import org.apache.hadoop.mapred.TextInputFormat;
 
@@ -62,9 +68,19 @@ public final class Writes {
 
   /** Whether conditions of which nothing is known can drop most rows on their way to the files. */
   public boolean mayGetFewRows() {
-    return shuffle.consumer().tail().stream()
-            .anyMatch(operator -> operator.getConf() instanceof FilterDesc)
+    return shuffle.consumer().tail().stream().map(Operator::getConf).anyMatch(Writes::mayDropRows)
         || (shuffle.isJoin() && Join.of(shuffle).mayDropMatches());
+  }
+
+  private static boolean mayDropRows(OperatorDesc step) {
+    if (step instanceof MapJoinDesc) {
+      MapJoinDesc join = (MapJoinDesc) step;
+      return Arrays.stream(join.getConds())
+          .anyMatch(condition -> JoinKind.of(condition, join.getPosBigTable()) != JoinKind.OUTER);
+    }
+    return step instanceof FilterDesc
+        || step instanceof ScriptDesc
+        || (step instanceof UDTFDesc && !((UDTFDesc) step).isOuterLV());
   }
 
   /** Those that the reducers write themselves. */

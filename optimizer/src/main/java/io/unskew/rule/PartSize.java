@@ -5,6 +5,7 @@ import io.unskew.balance.Loads;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Join;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Writes;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
@@ -19,8 +20,8 @@ final class PartSize {
   /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
   private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
 
-  /** With fewer dimension rows for each reducer, some reducers would have written no file. */
-  private static final int FEW_MATCHES = 4;
+  /** With fewer keys for each reducer, some reducers would have written no file. */
+  private static final int FEW_KEYS = 4;
 
   private static final int ROWS_THAT_OUTLAST_A_FILTER = 10_000;
 
@@ -96,14 +97,10 @@ final class PartSize {
   }
 
   private static int filesOfAPart(Case at, Operator<?> sink) {
-    KeyCensus census = at.skew.census();
-    int big = census.largestInput();
+    int big = at.skew.census().largestInput();
     DynamicPartitionCtx partitions = ((FileSinkDesc) sink.getConf()).getDynPartCtx();
     if (partitions == null) {
-      boolean fewKeysMatch =
-          Join.of(at.shuffle).desc().isNoOuterJoin()
-              && census.rows() - census.rows(big) < FEW_MATCHES * at.skew.reducers();
-      return fewKeysMatch ? 1 : 0;
+      return fewKeysComeOut(at, big) ? 1 : 0;
     }
     // A key may have a partition of its own, or as many as Hive lets one reducer write.
     List<String> columns = Wiring.parentOf(sink).getSchema().getColumnNames();
@@ -112,5 +109,17 @@ final class PartSize {
     return new Origins(at.shuffle, big).mixKeyAndRow(sink, partitioning)
         ? partitions.getMaxPartitionsPerNode()
         : 1;
+  }
+
+  private static boolean fewKeysComeOut(Case at, int big) {
+    Join join = Join.of(at.shuffle);
+    KeyCensus census = at.skew.census();
+    double keys = census.keysThatComeOut(!join.keepsUnmatchedRows(big));
+    for (ShuffleInput other : at.shuffle.inputs()) {
+      if (other.position() != big && join.keepsUnmatchedRows(other.position())) {
+        keys += census.rows(other.position());
+      }
+    }
+    return keys < FEW_KEYS * at.skew.reducers();
   }
 }

@@ -108,10 +108,8 @@
               <goal>verify</goal>
             </goals>
             <configuration>
-              <includes>
-                <include>**/AddedJarIT.java</include>
-              </includes>
-              <excludes combine.self="override"/>
+              <!-- Unlike an include, this is not replaced by -Dit.test. -->
+              <test>AddedJarIT</test>
               <classpathDependencyExcludes>
                 <exclude>io.unskew:unskew-hook</exclude>
               </classpathDependencyExcludes>

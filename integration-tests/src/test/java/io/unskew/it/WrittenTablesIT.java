@@ -25,6 +25,11 @@ class WrittenTablesIT {
     return Written.compare(hive, CREATE + layout, "INSERT INTO written " + select, settings);
   }
 
+  private static void assertSparedSmallFiles(Both both) {
+    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  }
+
   @ParameterizedTest
   @CsvSource({"ORC, member", "PARQUET, member", "ORC, second"})
   void takesNoMoreRoomAndNoMoreFiles(String format, String key) {
@@ -292,8 +297,7 @@ class WrittenTablesIT {
                 + " WHERE pmod(a.n * 31 + b.n, 5003) = 0 AND a.n + b.n < 6100",
             "unskew.min.rows=1000000");
 
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
-    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+    assertSparedSmallFiles(both);
   }
 
   @Test
@@ -307,8 +311,7 @@ class WrittenTablesIT {
                 + hive.run("SELECT score FROM members WHERE member = 0").text(),
             "unskew.min.rows=20000");
 
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
-    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+    assertSparedSmallFiles(both);
   }
 
   /** Neither side has a filter, and the dimension is not small. */
@@ -331,8 +334,7 @@ class WrittenTablesIT {
             "CREATE TABLE written STORED AS ORC AS SELECT c.id % 3 kind, m.name FROM " + joined,
             "unskew.min.rows=20000");
 
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
-    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+    assertSparedSmallFiles(both);
   }
 
   /** Only rows of the hot key are left, by steps that are not filters. */
@@ -360,8 +362,7 @@ class WrittenTablesIT {
             "hive.auto.convert.join.noconditionaltask.size=3000",
             "unskew.min.rows=35000");
 
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
-    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+    assertSparedSmallFiles(both);
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.util.Random;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.common.type.Timestamp;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorDeserializeRow;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedBatchUtil;
@@ -69,6 +70,12 @@ class ValueDecoderTest {
             .isEqualTo(shown(expected.cols[column], row));
       }
     }
+    assertThat(actual.cols)
+        .filteredOn(DecimalColumnVector.class::isInstance)
+        .allSatisfy(
+            decimals ->
+                assertThat(((DecimalColumnVector) decimals).vector)
+                    .allMatch(HiveDecimalWritable::isSet));
   }
 
   @Test

@@ -25,6 +25,7 @@
     <hadoop.version>3.3.6</hadoop.version>
     <tez.version>0.10.3</tez.version>
     <jmh.version>1.37</jmh.version>
+    <tpcds.version>1.4</tpcds.version>
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
     <hive.jvm.args>@${root.dir}/config/hive-jvm.options -Xms2g -Xmx3g -Xmn1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m</hive.jvm.args>
     <excludedGroups>long</excludedGroups>
@@ -106,6 +107,7 @@
             <workingDirectory>${project.build.directory}</workingDirectory>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>
+              <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
             </systemPropertyVariables>
           </configuration>
           <executions>

@@ -32,7 +32,7 @@
     <dependency>
       <groupId>io.trino.tpcds</groupId>
       <artifactId>tpcds</artifactId>
-      <version>1.4</version>
+      <version>${tpcds.version}</version>
       <exclusions>
         <!-- Hive brings the libraries that its generator needs. -->
         <exclusion>

@@ -10,6 +10,12 @@
   <description>A real Hive in one JVM, for the tests, the demo and the benchmark.</description>
   <dependencies>
     <dependency>
+      <!-- For NoFaults, which only tests load. -->
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-exec</artifactId>
       <version>${hive.version}</version>

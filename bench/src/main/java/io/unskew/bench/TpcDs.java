@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** TPC-DS tables at a small scale, with the skew that a real warehouse has. */
-final class TpcDs {
+public final class TpcDs {
   private static final double SCALE = 0.1;
   private static final int FILES_OF_A_FACT = 32;
 
@@ -46,37 +46,30 @@ final class TpcDs {
             Table.PROMOTION,
             Table.DATE_DIM)) {
       boolean fact = table == Table.STORE_SALES || table == Table.STORE_RETURNS;
-      Path files = Files.createDirectories(folder.resolve(table.getName()));
-      write(table, fact, files.resolve("rows"));
-      List<Column> columns = List.of(table.getColumns());
-      String declared =
-          columns.stream()
-              .map(column -> column.getName() + " " + typeOf(column.getType()))
-              .collect(joining(", "));
-      session.execute(
-          "CREATE EXTERNAL TABLE text (%s) LOCATION %s"
-              .formatted(declared, Sql.string(files.toString())),
-          "CREATE TABLE %s (%s) STORED AS ORC".formatted(table.getName(), declared));
-      session.with(
-          Map.of(
-              "mapreduce.job.reduces",
-              Integer.toString(table == Table.STORE_SALES ? FILES_OF_A_FACT : 1)),
-          () ->
-              session.query(
-                  "INSERT INTO %s SELECT %s FROM text DISTRIBUTE BY %s"
-                      .formatted(
-                          table.getName(),
-                          columns.stream().map(TpcDs::skewed).collect(joining(", ")),
-                          columns.get(1).getName())));
-      session.execute(
-          "DROP TABLE text",
-          "ANALYZE TABLE " + table.getName() + " COMPUTE STATISTICS FOR COLUMNS");
+      // The dimensions are of scale 1, so that they stay too large for a map join.
+      create(session, folder, table, fact ? SCALE : 1, table == Table.STORE_SALES ? FILES_OF_A_FACT : 1, "true");
     }
   }
 
-  /** The dimensions are of scale 1, so that they stay too large for a map join. */
-  private static void write(Table table, boolean fact, Path file) throws IOException {
-    Session generator = Session.getDefaultSession().withScale(fact ? SCALE : 1).withTable(table);
+  /** One table, in so many files, with the generated rows that meet {@code condition}. */
+  public static void create(HiveSession session, Path folder, Table table, double scale, int files, String condition) throws IOException {
+      Path text = Files.createDirectories(folder.resolve(table.getName()));
+      write(table, scale, text.resolve("rows"));
+      List<Column> columns = List.of(table.getColumns());
+      String declared = columns.stream().map(column -> column.getName() + " " + typeOf(column.getType())).collect(joining(", "));
+      session.execute(
+          "CREATE EXTERNAL TABLE text (%s) LOCATION %s".formatted(declared, Sql.string(text.toString())),
+          "CREATE TABLE %s (%s) STORED AS ORC".formatted(table.getName(), declared));
+      session.with(
+          Map.of("mapreduce.job.reduces", Integer.toString(files)),
+          () -> session.query(
+                  "INSERT INTO %s SELECT %s FROM text WHERE %s DISTRIBUTE BY %s"
+                      .formatted(table.getName(), columns.stream().map(TpcDs::skewed).collect(joining(", ")), condition, columns.get(1).getName())));
+      session.execute("DROP TABLE text", "ANALYZE TABLE " + table.getName() + " COMPUTE STATISTICS FOR COLUMNS");
+  }
+
+  private static void write(Table table, double scale, Path file) throws IOException {
+    Session generator = Session.getDefaultSession().withScale(scale).withTable(table);
     try (BufferedWriter out = Files.newBufferedWriter(file)) {
       for (List<List<String>> rows : io.trino.tpcds.Results.constructResults(table, generator)) {
         out.write(

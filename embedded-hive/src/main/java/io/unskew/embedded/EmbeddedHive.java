@@ -25,6 +25,8 @@ import org.apache.logging.log4j.core.config.Configurator;
  * <p>Hive keeps its state in static fields, so a JVM can start only one.
  */
 public final class EmbeddedHive {
+  static final String LOG_PROPERTY = "unskew.hive.log";
+
   private static final AtomicBoolean STARTED = new AtomicBoolean();
 
   private final Path home;
@@ -94,7 +96,7 @@ public final class EmbeddedHive {
   private void configure(Map<String, String> overrides) throws IOException {
     Files.createDirectories(home);
     Files.writeString(taskLog(), "");
-    System.setProperty("unskew.hive.log", log().toString());
+    System.setProperty(LOG_PROPERTY, log().toString());
     Configurator.reconfigure(); // Something may have logged before the file was named.
     System.setProperty("derby.stream.error.file", home.resolve("derby.log").toString());
     // Hive writes partition statistics by direct SQL, which would not create their table.

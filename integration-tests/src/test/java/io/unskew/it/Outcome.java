@@ -41,6 +41,10 @@ public record Outcome(
         .toList();
   }
 
+  public boolean metAFault() {
+    return audit.stream().anyMatch(entry -> entry.path("event").asText().equals("fault"));
+  }
+
   public String text() {
     return String.join("\n", rows);
   }

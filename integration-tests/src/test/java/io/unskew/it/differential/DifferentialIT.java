@@ -108,7 +108,7 @@ class DifferentialIT {
 
   private String problem(Trial trial, Comparison comparison) {
     List<String> said = comparison.hooked().messages();
-    if (said.stream().anyMatch(message -> message.contains("Hive's own plan is used"))) {
+    if (comparison.hooked().metAFault()) {
       return "the hook met a fault: " + said;
     }
     if (comparison.hooked().counterNames().size() > comparison.stock().counterNames().size()) {

@@ -84,8 +84,7 @@ public final class StepsDifferential {
     }
     count(step, stock, hooked);
     Comparison comparison = new Comparison(stock, hooked);
-    if (hooked.messages().stream()
-        .anyMatch(message -> message.contains("Hive's own plan is used"))) {
+    if (hooked.metAFault()) {
       return "the hook met a fault: " + hooked.messages();
     }
     return comparison.difference().isEmpty()

@@ -42,8 +42,11 @@ public final class Choice {
 
   /** Stands between a change that is ready and the plan. */
   public interface Gate {
-    /** False to leave the plan as it is. */
-    boolean open() throws IOException;
+    /** False if the plan must stay as it is. */
+    boolean isOpen();
+
+    /** Comes before a change is applied. */
+    void pass() throws IOException;
 
     /** A better change met this fault, and the next best took its place. */
     void fellBack(Throwable fault);
@@ -147,14 +150,19 @@ public final class Choice {
     candidates
         .subList(0, first.place)
         .forEach(failed -> passedOver.put(failed.remedy.name, Refusal.FAULT));
-    Candidate chosen = candidates.get(first.place);
-    Verdict verdict =
-        Verdict.treated(
-            subject, findings.diagnosis(), cure(chosen, first.applied, findings.basis()), advice);
+    return verdictOn(candidates.get(first.place), first.applied, subject, findings, advice);
+  }
+
+  /** For proposals whose edits cannot be rehearsed, since they need a change that was not made. */
+  Verdict adviseTheBest(Subject subject, Findings findings, Optional<Advice> advice) throws Refused {
+    checkThatOneServes();
+    return verdictOn(candidates.get(0), false, subject, findings, advice);
+  }
+
+  private Verdict verdictOn(Candidate chosen, boolean applied, Subject subject, Findings findings, Optional<Advice> advice) {
+    Verdict verdict = Verdict.treated(subject, findings.diagnosis(), cure(chosen, applied, findings.basis()), advice);
     return wantsWatching()
-        ? verdict.with(
-            new Precaution(
-                Remedy.SPLIT, first.applied && !chosen.notWatched.isPresent(), chosen.notWatched))
+        ? verdict.with(new Precaution(Remedy.SPLIT, applied && !chosen.notWatched.isPresent(), chosen.notWatched))
         : verdict;
   }
 

@@ -1,5 +1,7 @@
 package io.unskew;
 
+import io.unskew.verdict.Basis;
+import java.util.function.IntFunction;
 import io.unskew.balance.KeyCensus;
 import io.unskew.balance.KeyProfile;
 import io.unskew.balance.Skew;
@@ -68,10 +70,14 @@ public final class Examiner {
     }
     KeyCensus census = new KeyCensus(profiles, shuffle.isJoin() && Join.of(shuffle).multiplies());
     ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, statement.conf);
-    return Findings.of(
-        shuffle,
-        profiles,
-        new Skew(census, reducers.planned(), reducers.fewest(), reducers.most(), statement.limits),
-        minRows(shuffle));
+    IntFunction<Skew> onAtMost = most -> new Skew(census, reducers.planned(), reducers.fewest(), most, statement.limits);
+    Findings findings = Findings.of(shuffle, profiles, onAtMost.apply(reducers.most()), minRows(shuffle), true);
+    if (findings.basis() != Basis.GUESSED || hints.mention(shuffle)) {
+      return findings;
+    }
+    // The shuffle may well be small and even, so a guess adds no reducers. A remedy also pins
+    // them, which is more tasks and files wherever Tez would have merged some.
+    boolean pinningMayAddTasks = reducers.planned() > planned.fewest() && (shuffle.isJoin() || shuffle.writes().leaveFilesForEachTask());
+    return Findings.of(shuffle, profiles, onAtMost.apply(reducers.fewest()), minRows(shuffle), !pinningMayAddTasks);
   }
 }

@@ -41,13 +41,13 @@ final class Findings {
         new Diagnosis(emptyList(), Optional.empty(), emptyList()), large, null, cause);
   }
 
-  static Findings of(Shuffle shuffle, List<KeyProfile> profiles, Skew skew, long minRows) {
+  static Findings of(Shuffle shuffle, List<KeyProfile> profiles, Skew skew, long minRows, boolean actsOnAGuess) {
     List<List<Evidence>> evidence = profiles.stream().map(KeyProfile::sources).collect(toList());
     List<KeyProfile> weighty = weighty(shuffle, profiles, skew);
     Load load = skew.before().figures(isGuessed(weighty, skew) ? Basis.GUESSED : Basis.ESTIMATED);
     boolean large = skew.load() >= minRows;
     boolean skewed = large && skew.isSkewed();
-    if (skewed && load.fullest >= minRows) {
+    if (skewed && load.fullest >= minRows && (actsOnAGuess || load.basis != Basis.GUESSED)) {
       return new Findings(
           new Diagnosis(evidence, Optional.of(load), hotShares(skew)), true, skew, null);
     }

@@ -30,8 +30,9 @@ final class FirstThatWorks {
       try {
         Change change = new Change(stage, proposal.edits.make());
         change.rehearse();
-        applied = gate.open();
-        if (applied) {
+        applied = gate.isOpen();
+ if (applied) {
+ gate.pass();
           change.apply();
         }
       } catch (HiveException | IOException | RuntimeException | LinkageError fault) {

@@ -25,15 +25,15 @@ import java.util.Optional;
 final class Regrouping {
   private final Change change;
 
-  /** A window's new shuffle is as skewed as the join's was, and needs a remedy in its turn. */
-  final Optional<Shuffle> ofAWindow;
+  private final Stage stage;
+  private final KeyedTail tail;
 
-  /** Changes the plan. */
+  /** Leaves the plan as it is. */
   Regrouping(Case at) throws Refused {
-    Stage stage = at.shuffle.stage();
+    stage = at.shuffle.stage();
     PlanNode join = at.shuffle.node();
     TezGraph graph = stage.graph().get();
-    KeyedTail tail = KeyedTail.of(at.shuffle);
+    tail = KeyedTail.of(at.shuffle);
     // The rows of one join key would go to many writers.
     Refusal.SMALL_FILES.unless(at.shuffle.writes().dynamicPartitions().isEmpty());
     Refusal.COUNTER_LIMIT.unless(new CounterLimit(new TezSettings(at.conf)).allows(graph, 1));
@@ -45,9 +45,13 @@ final class Regrouping {
                 tail.isAWindow()
                     ? new ShuffleBeforeWindow(graph, join, tail, reducers)
                     : new DivideAggregation(graph, join, tail.operator, reducers, at.conf)));
+    }
+
+  /** Returns a window's new shuffle, which is as skewed as the join's was, and needs a remedy too. */
+  Optional<Shuffle> apply() {
     change.apply();
     try {
-      ofAWindow =
+      return
           stage.consumers().stream()
               .filter(
                   root ->

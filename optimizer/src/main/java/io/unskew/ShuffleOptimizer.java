@@ -119,25 +119,27 @@ public final class ShuffleOptimizer {
   private Verdict cure(
       Case at, List<Rule> rules, Subject subject, Findings findings, Choice.Gate gate)
       throws Refused, HiveException, IOException {
-    boolean regroups = at.shuffle.isJoin() && at.shuffle.consumer().tailNeedsKeysTogether();
-    Optional<Regrouping> regrouping = regroups ? Optional.of(new Regrouping(at)) : Optional.empty();
-    Optional<Shuffle> added = regrouping.flatMap(done -> done.ofAWindow);
+    Optional<Advice> advice = mapJoinAdvice(at.shuffle, at.skew.census());
+    if (!at.shuffle.isJoin() || !at.shuffle.consumer().tailNeedsKeysTogether()) {
+      return new Choice(at, rules).applyTheBest(subject, findings, advice, gate);
+    }
+    Regrouping regrouping = new Regrouping(at);
+    if (!gate.isOpen()) {
+      return new Choice(at, rules).adviseTheBest(subject, findings, advice);
+    }
+    Optional<Shuffle> added = regrouping.apply();
     boolean applied = false;
     try {
       if (added.isPresent()) {
         checkThatARuleServes(added.get());
       }
-      Verdict verdict =
-          new Choice(at, rules)
-              .applyTheBest(subject, findings, mapJoinAdvice(at.shuffle, at.skew.census()), gate);
-      applied = verdict.isApplied();
-      if (applied) {
-        added.ifPresent(gate::added);
-      }
+      Verdict verdict = new Choice(at, rules).applyTheBest(subject, findings, advice, gate);
+      applied = true;
+      added.ifPresent(gate::added);
       return verdict;
     } finally {
       if (!applied) {
-        regrouping.ifPresent(Regrouping::undo);
+        regrouping.undo();
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.unskew.hook;
 
+import java.util.OptionalInt;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.edit.Change;
@@ -147,7 +148,7 @@ public final class LoadReportTask extends AddedTask {
     if (!found.isPresent()) {
       report.faultInTheMaster(vertex);
     }
-    return found.orElse(new Split(load, 0, Optional.of(Refusal.FAULT)));
+    return found.orElse(new Split(load, 0, Optional.of(Refusal.FAULT), OptionalInt.empty()));
   }
 
   /** In task order, and once for a task that ran twice: a failed attempt may have read less. */

@@ -1,5 +1,7 @@
 package io.unskew.hook;
 
+import io.unskew.sample.EncryptionZones;
+import io.unskew.rule.Storage;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.Choice;
@@ -128,9 +130,10 @@ final class Probe {
 
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
     boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
-    Statement statement =
+    RowWidths widths = new RowWidths(query.partitions);
+ Statement statement =
         new Statement(
-            conf, query.properties, settings.limits, query.scratch, settings.wishes, sampling);
+            conf, query.properties, settings.limits, query.scratch, settings.wishes, new Storage(sampling, widths, inputSize, new EncryptionZones(conf, deadline)));
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),
@@ -139,7 +142,7 @@ final class Probe {
             sampling);
     return new ShuffleOptimizer(
         statement,
-        new Examiner(statement, inputSize, new RowWidths(query.partitions), cheapestFirst, hints),
+        new Examiner(statement, inputSize, widths, cheapestFirst, hints),
         asksForVerdicts);
   }
 
@@ -175,11 +178,15 @@ final class Probe {
   private Choice.Gate gateFor(Query query, Deque<Shuffle> waiting) {
     return new Choice.Gate() {
       @Override
-      public boolean open() throws IOException {
-        if (query.runs && !settings.advisesOnly) {
+      public boolean isOpen() {
+        return !settings.advisesOnly;
+      }
+
+      @Override
+      public void pass() throws IOException {
+        if (query.runs) {
           OwnJar.shipWith(conf);
         }
-        return !settings.advisesOnly;
       }
 
       @Override

@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import io.unskew.plan.Dependence;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
@@ -117,6 +118,9 @@ public final class TestHive {
       system.setAccessible(true);
       if (loaded.add(name)) {
         ((Registry) system.get(null)).registerGenericUDF(name, function);
+        Field classified = Dependence.class.getDeclaredField("CLASSIFIED");
+        classified.setAccessible(true);
+        Map.class.getMethod("put", Object.class, Object.class).invoke(classified.get(null), function.getSimpleName(), Dependence.OWN_ROW.name());
       }
       return this;
     } catch (ReflectiveOperationException e) {

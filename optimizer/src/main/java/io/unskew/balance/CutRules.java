@@ -1,5 +1,6 @@
 package io.unskew.balance;
 
+import java.util.HashSet;
 import io.unskew.verdict.Refusal;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -28,6 +29,17 @@ public final class CutRules implements Serializable {
 
   /** The inputs that may not be cut, each with the reason. */
   public final HashMap<Integer, Refusal> wholeInputs = new HashMap<>();
+
+  /** The inputs that may be copied only if all their tasks have saved their rows. */
+  public final HashSet<Integer> savedInputs = new HashSet<>();
+
+  public PartitionsOfATask partitionLimit = PartitionsOfATask.NONE_WRITTEN;
+
+  /**
+   * A compressed file holds a key's dimension row once, so each part of a lane stores those of its
+   * other keys again. This is how much of them a part may repeat, however small the dimension.
+   */
+  public double mostRepeatedBytes = Double.POSITIVE_INFINITY;
 
   /** Whether a key's rows come out once for each combination. */
   public boolean multiplies;

@@ -112,8 +112,8 @@ public final class Cuts {
 
   private Decision decision(List<Share> shares, Optional<Refusal> why) {
     int heavy = (int) Arrays.stream(before.toArray()).filter(this::isHeavy).count();
-    return new Decision(
-        shares, new Split(underHive(tally::rows).figures(Basis.MEASURED), heavy, why));
+    int origins = shares.stream().mapToInt(share -> (share.firstLane + share.lanes - 1) / lanesOfATask - share.firstLane / lanesOfATask + 1).max().orElse(1);
+    return new Decision(shares, new Split(underHive(tally::rows).figures(Basis.MEASURED), heavy, why, rules.partitionLimit.raisedFor(origins)));
   }
 
   public Decision decide() {

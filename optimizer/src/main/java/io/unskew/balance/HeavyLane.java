@@ -22,7 +22,9 @@ final class HeavyLane {
    */
   private static final double LEAST_GAIN = 0.5;
 
-  private final int lane;
+  private static final double ALLOWED_GROWTH = 0.1;
+
+ private final int lane;
   private final Tally tally;
   private final CutRules rules;
   private final float[][] running;
@@ -49,7 +51,20 @@ final class HeavyLane {
     this.mostParts = new int[running.length];
     boolean mayCut = !rules.cutsOnlySingleKeys || tally.hasOneKey(lane);
     Arrays.setAll(
-        mostParts, input -> mayCut && !rules.wholeInputs.containsKey(input) ? senders(input) : 1);
+        mostParts, input -> mayCut && !tally.obstacle(input).isPresent() ? Math.min(senders(input), partsThatKeepTheTableSmall(input)) : 1);
+  }
+
+  /** Each part of {@code cut} may store again the other inputs' rows that its lesser keys match. */
+  private int partsThatKeepTheTableSmall(int cut) {
+    double most = Integer.MAX_VALUE;
+    for (int copied = 0; copied < running.length; copied++) {
+      double all = tally.rowsOf(copied);
+      double repeated = Math.min(tally.rows(copied, lane), tally.rowsOfOtherKeys(lane));
+      if (copied != cut && tally.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all && repeated / all * tally.bytes(copied) > rules.mostRepeatedBytes) {
+        most = Math.min(most, 1 + ALLOWED_GROWTH * all / repeated);
+      }
+    }
+    return (int) most;
   }
 
   private int senders(int input) {
@@ -65,9 +80,13 @@ final class HeavyLane {
             .boxed()
             .max(Comparator.comparingDouble(input -> tally.rows(input, lane)))
             .orElse(0);
-    return senders(largest) < 2 && !rules.wholeInputs.containsKey(largest)
-        ? Optional.of(Refusal.ONE_SOURCE_TASK)
-        : Optional.ofNullable(rules.wholeInputs.get(largest));
+    if (tally.obstacle(largest).isPresent()) {
+      return tally.obstacle(largest);
+    }
+    if (senders(largest) < 2) {
+      return Optional.of(Refusal.ONE_SOURCE_TASK);
+    }
+    return partsThatKeepTheTableSmall(largest) < 2 ? Optional.of(Refusal.LARGER_TABLE) : Optional.empty();
   }
 
   /** The fewest cells that weigh about {@code target} or less, or else as many as it can have. */

@@ -46,6 +46,13 @@ public final class Loads {
     return new Loads(sum);
   }
 
+  /** With more rows, or fewer, on each reducer. */
+  public Loads plus(double[] more) {
+    double[] sum = toArray();
+    Arrays.setAll(sum, reducer -> rows[reducer] + more[reducer]);
+    return new Loads(sum);
+  }
+
   public double emptiest() {
     return Arrays.stream(rows).min().orElse(0);
   }

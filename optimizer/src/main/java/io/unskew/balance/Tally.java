@@ -1,5 +1,7 @@
 package io.unskew.balance;
 
+import java.util.stream.IntStream;
+import io.unskew.verdict.Refusal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
@@ -20,7 +22,8 @@ public final class Tally {
   private final double[] excessOutput;
   private final double[] rowsOfTheTopKey;
   private final Map<Long, double[]> rowsByKey = new HashMap<>();
-  private double bytes;
+  private final double[] bytes;
+ private final Map<Integer, Refusal> wholeInputs;
   private double hottest;
 
   /** Takes, for each input, what each of its source tasks has sent. */
@@ -28,13 +31,19 @@ public final class Tally {
     int lanes = rules.partitions * rules.lanes;
     this.counts = counts;
     this.rows = new double[counts.size()][lanes];
-    this.excessOutput = new double[lanes];
+    this.bytes = new double[counts.size()];
+ this.wholeInputs = new HashMap<>(rules.wholeInputs);
+ this.excessOutput = new double[lanes];
     this.rowsOfTheTopKey = new double[lanes];
     for (int input = 0; input < counts.size(); input++) {
       add(input);
     }
-    rowsByKey.forEach(
-        (id, ofKey) -> {
+    for (int saved : rules.savedInputs) {
+      if (counts.get(saved).stream().anyMatch(count -> count.map(TaskCount::isUnsaved).orElse(true))) {
+        IntStream.range(0, inputs()).filter(other -> other != saved).forEach(other -> wholeInputs.putIfAbsent(other, Refusal.TOO_MUCH_TO_SAVE));
+      }
+    }
+    rowsByKey.forEach((id, ofKey) -> {
           int lane = (int) (id >>> Integer.SIZE);
           double excess = rules.multiplies ? HotKey.excessOutput(ofKey) : 0;
           double sum = Arrays.stream(ofKey).sum();
@@ -49,7 +58,7 @@ public final class Tally {
         counts.get(input).stream().filter(Optional::isPresent).map(Optional::get).collect(toList());
     double scale = (double) sourceTasks(input) / Math.max(1, known.size());
     for (TaskCount count : known) {
-      bytes += scale * count.bytes();
+      bytes[input] += scale * count.bytes();
       count.forEachPartition((lane, sent) -> rows[input][lane] += scale * sent);
       for (TaskCount.Key key : count.keys()) {
         rowsByKey.computeIfAbsent(idOf(key), id -> new double[inputs()])[input] += scale * key.rows;
@@ -70,7 +79,25 @@ public final class Tally {
   }
 
   double bytes() {
-    return bytes;
+    return Arrays.stream(bytes).sum();
+  }
+
+  double bytes(int input) {
+    return bytes[input];
+  }
+
+  double rowsOf(int input) {
+    return Arrays.stream(rows[input]).sum();
+  }
+
+  /** Why an input may not be cut. */
+  Optional<Refusal> obstacle(int input) {
+    return Optional.ofNullable(wholeInputs.get(input));
+  }
+
+  /** All but those of its most frequent key. */
+  double rowsOfOtherKeys(int lane) {
+    return rows(lane) - rowsOfTheTopKey[lane];
   }
 
   double hottestKey() {
@@ -98,7 +125,7 @@ public final class Tally {
   }
 
   boolean hasOneKey(int lane) {
-    return rowsOfTheTopKey[lane] > rows(lane) - 0.5;
+    return rowsOfOtherKeys(lane) < 0.5;
   }
 
   /**

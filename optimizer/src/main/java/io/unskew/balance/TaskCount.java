@@ -13,10 +13,10 @@ import java.util.Optional;
  */
 public final class TaskCount {
   /** Tells these from Tez's own events: no protobuf message starts with a zero byte. */
-  private static final int MAGIC = 0x00756e01;
+  private static final int MAGIC = 0x00756e02;
 
   private static final int KEY_BYTES = 16;
-  private static final int HEADER_BYTES = 16;
+  private static final int HEADER_BYTES = 17;
   private static final int MOST_BYTES_OF_A_NUMBER = 10;
 
   private final ByteBuffer packed;
@@ -42,14 +42,19 @@ public final class TaskCount {
     this.packed = packed;
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // It is a whole array.
   public static TaskCount of(long bytes, long[] rowsByPartition, List<Key> keys) {
+    return of(bytes, rowsByPartition, keys, false);
+  }
+
+  /** {@code unsaved} says that the task had to save its rows for a rerun, and they were too many. */
+  @SuppressWarnings("ByteBufferBackingArray") // It is a whole array.
+  public static TaskCount of(long bytes, long[] rowsByPartition, List<Key> keys, boolean unsaved) {
     ByteBuffer out =
         ByteBuffer.allocate(
             HEADER_BYTES
                 + KEY_BYTES * keys.size()
                 + 2 * MOST_BYTES_OF_A_NUMBER * rowsByPartition.length);
-    out.putInt(MAGIC).putInt(keys.size()).putLong(bytes);
+    out.putInt(MAGIC).putInt(keys.size()).putLong(bytes).put((byte) (unsaved ? 1 : 0));
     keys.forEach(key -> out.putInt(key.hash).putInt(key.partition).putLong(key.rows));
     int previous = 0;
     for (int partition = 0; partition < rowsByPartition.length; partition++) {
@@ -75,6 +80,10 @@ public final class TaskCount {
 
   long bytes() {
     return packed.getLong(2 * Integer.BYTES);
+  }
+
+  boolean isUnsaved() {
+    return packed.get(HEADER_BYTES - 1) != 0;
   }
 
   private int keyCount() {

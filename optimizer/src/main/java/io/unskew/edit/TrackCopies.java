@@ -41,7 +41,7 @@ public final class TrackCopies implements Edit {
   private final List<String> names = new ArrayList<>();
   private final UnmatchedCopies tracker;
 
-  public TrackCopies(Shuffle join, List<Integer> markedInputs, Path scratch) {
+  public TrackCopies(Shuffle join, List<Integer> markedInputs, Path scratch, long maxSavedBytes) {
     this.join = join;
     this.markedInputs = markedInputs;
     JoinDesc desc = Join.of(join).desc();
@@ -76,7 +76,7 @@ public final class TrackCopies implements Edit {
     tracker =
         new UnmatchedCopies(
             join.node().operator(),
-            new UnmatchedCopies.Desc(desc.getOutputColumnNames(), added, scratch));
+            new UnmatchedCopies.Desc(desc.getOutputColumnNames(), added, scratch, maxSavedBytes));
   }
 
   private void add(byte side, String name, ExprNodeDesc column) {

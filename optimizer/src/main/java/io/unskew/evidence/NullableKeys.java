@@ -1,5 +1,6 @@
 package io.unskew.evidence;
 
+import io.unskew.plan.Dependence;
 import static java.util.Collections.singletonList;
 
 import io.unskew.balance.KeyProfile;
@@ -60,7 +61,7 @@ public final class NullableKeys implements EvidenceSource {
             .anyMatch(
                 node ->
                     node instanceof ExprNodeGenericFuncDesc
-                        && Expressions.functionName((ExprNodeGenericFuncDesc) node)
+                        && Dependence.classOf(((ExprNodeGenericFuncDesc) node).getGenericUDF()).getSimpleName()
                             .matches("(Generic)?UDFTo.*")
                         && isText(node.getChildren().get(0))
                         && !isText(node));

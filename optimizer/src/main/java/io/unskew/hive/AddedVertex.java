@@ -71,11 +71,7 @@ public final class AddedVertex {
   }
 
   private static void renameInput(BaseWork vertex, String from, String to) {
-    List<BaseWork> works = new ArrayList<>(singletonList(TezGraph.mainWork(vertex)));
-    if (vertex instanceof MergeJoinWork) {
-      works.addAll(((MergeJoinWork) vertex).getBaseWorkList());
-    }
-    for (BaseWork work : works) {
+    for (BaseWork work : TezGraph.worksOf(vertex)) {
       if (work instanceof ReduceWork) {
         TezGraph.inputsOf(work).replaceAll((tag, name) -> name.equals(from) ? to : name);
       }

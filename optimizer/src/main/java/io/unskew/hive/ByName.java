@@ -68,6 +68,18 @@ final class ByName {
     return (T) invoke(method(target, name, arguments), target, arguments);
   }
 
+  /** For a method without parameters that is not public. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  static <T> T callHidden(Object target, String name) {
+    try {
+      Method method = target.getClass().getDeclaredMethod(name);
+      method.setAccessible(true);
+      return (T) invoke(method, target, new Object[0]);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("This Hive has no " + target.getClass().getName() + "." + name, e);
+    }
+  }
+
   private static Object invoke(Method method, Object target, Object[] arguments) {
     try {
       return method.invoke(target, arguments);
@@ -83,16 +95,17 @@ final class ByName {
   }
 
   static Object getField(Object target, String name) {
-    return get(field(target, name), target)
-        .orElseThrow(() -> new LinkageError("This Hive has not set " + name));
+    return fieldIfSet(target, name).orElseThrow(() -> new LinkageError("This Hive has not set " + name));
   }
 
-  private static Field field(Object target, String name) {
+  static Optional<Object> fieldIfSet(Object target, String name) {
+    return get(field(target, name), target);
+  }
+
+  static Field field(Object target, String name) {
     return fieldsOf(target)
         .filter(each -> each.getName().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () -> new LinkageError("This Hive has no " + target.getClass().getName() + "." + name));
+        .findFirst().orElseThrow(() -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
   }
 
   /** Returns a step that gives each field of {@code target} the value that it has now. */
@@ -108,7 +121,7 @@ final class ByName {
 
   private static Stream<Field> fieldsOf(Object target) {
     List<Field> fields = new ArrayList<>();
-    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+    for (Class<?> type = typeOf(target); type != null; type = type.getSuperclass()) {
       fields.addAll(Arrays.asList(type.getDeclaredFields()));
     }
     return fields.stream();

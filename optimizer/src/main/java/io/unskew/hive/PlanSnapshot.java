@@ -19,20 +19,20 @@ public final class PlanSnapshot {
 
   public PlanSnapshot(List<BaseWork> vertices, Optional<TezGraph> graph) {
     graph.ifPresent(edges -> restoring.add(edges.remember()));
-    for (BaseWork vertex : vertices) {
-      BaseWork main = TezGraph.mainWork(vertex);
-      restoring.add(ByName.remember(main));
-      if (main instanceof ReduceWork) {
-        Map<Integer, String> inputs = ((ReduceWork) main).getTagToInput();
-        Map<Integer, String> now = new HashMap<>(inputs);
-        restoring.add(
-            () -> {
-              inputs.clear();
-              inputs.putAll(now);
-            });
-      }
-      main.getAllOperators().forEach(this::remember);
+    vertices.stream().flatMap(vertex -> TezGraph.worksOf(vertex).stream()).forEach(this::remember);
+  }
+
+  private void remember(BaseWork work) {
+    restoring.add(ByName.remember(work));
+    if (work instanceof ReduceWork) {
+      Map<Integer, String> inputs = ((ReduceWork) work).getTagToInput();
+      Map<Integer, String> now = new HashMap<>(inputs);
+      restoring.add(() -> {
+            inputs.clear();
+            inputs.putAll(now);
+          });
     }
+    work.getAllOperators().forEach(this::remember);
   }
 
   /** {@link Wiring} never changes an operator's lists, but gives it new ones. */

@@ -48,11 +48,7 @@ public final class TezGraph {
 
   /** Tez allows one edge between two vertices, and no cycle. */
   public boolean canConnect(BaseWork from, BaseWork to) {
-    // A bucket map join gives its vertex a manager that takes every input for a bucketed one.
-    return !receivers(from).contains(to)
-        && !Cycles.reaches(to, from, this::waitingFor)
-        && dag.getParents(to).stream()
-            .noneMatch(parent -> dag.getEdgeType(parent, to) == EdgeType.CUSTOM_EDGE);
+    return !receivers(from).contains(to) && !Cycles.reaches(to, from, this::waitingFor) && waitsForItsSources(to);
   }
 
   /** The named vertex, if {@code vertex} shuffles to it and a union may take its place there. */
@@ -144,13 +140,12 @@ public final class TezGraph {
           flaws.add(vertex.getName() + " has no edge to " + operator.getReduceOutputName());
         }
       }
-      if (mainWork(vertex) instanceof ReduceWork) {
-        Set<String> sources =
-            dag.getParents(vertex).stream().map(BaseWork::getName).collect(toSet());
-        inputsOf(vertex).values().stream()
-            .filter(input -> !sources.contains(input))
-            .forEach(input -> flaws.add(vertex.getName() + " has no edge from " + input));
-      }
+      Set<String> sources = dag.getParents(vertex).stream().map(BaseWork::getName).collect(toSet());
+      worksOf(vertex).stream()
+          .filter(ReduceWork.class::isInstance)
+          .flatMap(work -> inputsOf(work).values().stream())
+          .filter(input -> !sources.contains(input))
+          .forEach(input -> flaws.add(vertex.getName() + " has no edge from " + input));
     }
     return flaws;
   }
@@ -184,16 +179,22 @@ public final class TezGraph {
 
   /** Whether all that follow a vertex wait until its number of tasks is final, and can take any. */
   public boolean mayChangeItsTasks(BaseWork vertex) {
-    return receivers(vertex).stream()
-        .allMatch(
-            next ->
-                dag.getParents(next).stream()
-                    .map(parent -> dag.getEdgeType(parent, next))
-                    .allMatch(
-                        type ->
-                            isShuffle(type)
-                                || type == EdgeType.BROADCAST_EDGE
-                                || type == EdgeType.CONTAINS));
+    return receivers(vertex).stream().allMatch(this::waitsForItsSources);
+  }
+
+  /**
+   * Tez's managers of a plain scan and of a reducer start no task before each source's number of
+   * tasks is final. Hive's manager of a bucket join starts at once, and its tasks would then wait
+   * for too many inputs or read too few. A sort-merge-bucket join has it with no edge to show it.
+   */
+  private boolean waitsForItsSources(BaseWork vertex) {
+    boolean hasTezsManager =
+        mainWork(vertex) instanceof ReduceWork
+            || (vertex instanceof MapWork && !TezWork.VertexType.isCustomInputType(dag.getVertexType(vertex)));
+    return hasTezsManager
+        && dag.getParents(vertex).stream()
+            .map(parent -> dag.getEdgeType(parent, vertex))
+            .allMatch(type -> isShuffle(type) || type == EdgeType.BROADCAST_EDGE || type == EdgeType.CONTAINS);
   }
 
   /** But for broadcasts. */
@@ -271,6 +272,15 @@ public final class TezGraph {
   /** The work that holds a vertex's operators; a merge join's vertex wraps it. */
   public static BaseWork mainWork(BaseWork vertex) {
     return vertex instanceof MergeJoinWork ? ((MergeJoinWork) vertex).getMainWork() : vertex;
+  }
+
+  /** The main work, and those that a sort-merge join runs beside it in the same tasks. */
+  public static List<BaseWork> worksOf(BaseWork vertex) {
+    List<BaseWork> works = new ArrayList<>(singletonList(mainWork(vertex)));
+    if (vertex instanceof MergeJoinWork) {
+      works.addAll(((MergeJoinWork) vertex).getBaseWorkList());
+    }
+    return works;
   }
 
   private boolean contains(BaseWork union, BaseWork member) {

@@ -8,6 +8,9 @@ import org.apache.hadoop.hive.ql.exec.Operator;
 public final class TezSettings {
   private static final String MANAGER = "tez.shuffle-vertex-manager.";
 
+  /** A stripe of ORC, by default. */
+  private static final int LEAST_BYTES_OF_A_CUT_FILE = 64 << 20;
+
   private final HiveConf session;
   private final Configuration tezSite = new Configuration(false);
 
@@ -44,10 +47,21 @@ public final class TezSettings {
    * jar from it.
    */
   public boolean masterCanLoad(Class<?> type) {
-    return Boolean.parseBoolean(get("tez.local.mode", ""))
+    return runsInThisProcess()
         ? Operator.class.getClassLoader().getResource(type.getName().replace('.', '/') + ".class")
             != null
         : !Boolean.parseBoolean(get("hive.server2.tez.use.external.sessions", ""));
+  }
+
+  /** Whether the application master and all tasks do. */
+  public boolean runsInThisProcess() {
+    return Boolean.parseBoolean(get("tez.local.mode", ""));
+  }
+
+  /** A high estimate of the tasks that scan so many files. Tez groups small splits, and Hive cuts large files. */
+  public double scanTasks(double files, double bytes) {
+    double splits = files + Math.floor(bytes / LEAST_BYTES_OF_A_CUT_FILE);
+    return Math.max(1, Math.min(splits, Math.ceil(bytes / Math.max(1, leastSplitBytes()))));
   }
 
   String get(String name, String otherwise) {

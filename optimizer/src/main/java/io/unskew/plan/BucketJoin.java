@@ -51,12 +51,9 @@ public final class BucketJoin {
   }
 
   private static List<Scan> scansOf(BaseWork vertex) {
-    List<BaseWork> works = new ArrayList<>(singletonList(TezGraph.mainWork(vertex)));
-    if (vertex instanceof MergeJoinWork) {
-      works.addAll(((MergeJoinWork) vertex).getBaseWorkList());
-    }
+    
     List<Scan> scans = new ArrayList<>();
-    for (BaseWork work : works) {
+    for (BaseWork work : TezGraph.worksOf(vertex)) {
       work.getAllRootOperators().stream()
           .filter(TableScanOperator.class::isInstance)
           .forEach(root -> scans.add(new Scan(new PlanNode(work, root))));

@@ -1,5 +1,6 @@
 package io.unskew.plan;
 
+import java.util.EnumSet;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
@@ -39,25 +40,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions about Hive's expression trees. */
 public final class Expressions {
-  /**
-   * Built in and marked deterministic, yet they run a method or read a file that the user names.
-   */
-  private static final Set<String> REACH_OUTSIDE =
-      new HashSet<>(Arrays.asList("GenericUDFReflect", "GenericUDFReflect2", "GenericUDFInFile"));
+  
 
-  private Expressions() {}
+  private static final Set<Dependence> WITHOUT_STATE = EnumSet.of(Dependence.OWN_ROW, Dependence.OUTSIDE, Dependence.USERS_CODE);
+
+ private Expressions() {}
 
   /** Whether the value depends on the row alone, and only Hive's own code computes it. */
   public static boolean isPure(ExprNodeDesc expression) {
     return nodes(expression).allMatch(Expressions::isPureNode);
   }
 
-  /** Whether it calls a function that counts its rows or draws random numbers, by its own word. */
+  /** Whether its value may depend on the order of the rows. A user's function is taken at its word. */
   public static boolean hasState(ExprNodeDesc expression) {
     return nodes(expression)
         .filter(ExprNodeGenericFuncDesc.class::isInstance)
-        .map(call -> ((ExprNodeGenericFuncDesc) call).getGenericUDF())
-        .anyMatch(function -> !FunctionRegistry.isDeterministic(function));
+        .map(ExprNodeGenericFuncDesc.class::cast)
+        .anyMatch(call -> !FunctionRegistry.isDeterministic(call.getGenericUDF()) || !WITHOUT_STATE.contains(Dependence.of(call)));
   }
 
   /** Whether it is a filter that another vertex computes as the query runs, to skip rows early. */
@@ -65,25 +64,21 @@ public final class Expressions {
     return nodes(expression).anyMatch(ExprNodeDynamicValueDesc.class::isInstance);
   }
 
+  /** A runtime filter drops only rows that a join would drop anyway. */
+  static boolean isPureOrARuntimeFilter(ExprNodeDesc expression) {
+    return isPure(expression) || isRuntimeFilter(expression);
+  }
+
   private static boolean isPureNode(ExprNodeDesc node) {
     if (node instanceof ExprNodeGenericFuncDesc) {
-      ExprNodeGenericFuncDesc call = (ExprNodeGenericFuncDesc) node;
-      return FunctionRegistry.isBuiltInFuncExpr(call)
-          && FunctionRegistry.isDeterministic(call.getGenericUDF())
-          && !REACH_OUTSIDE.contains(functionName(call));
+      return Dependence.of((ExprNodeGenericFuncDesc) node) == Dependence.OWN_ROW;
     }
     return node instanceof ExprNodeColumnDesc
         || node instanceof ExprNodeConstantDesc
         || node instanceof ExprNodeFieldDesc;
   }
 
-  /** The simple name of the class that implements a call. */
-  public static String functionName(ExprNodeGenericFuncDesc call) {
-    GenericUDF function = call.getGenericUDF();
-    return function instanceof GenericUDFBridge
-        ? ((GenericUDFBridge) function).getUdfClass().getSimpleName()
-        : function.getClass().getSimpleName();
-  }
+  
 
   public static Stream<ExprNodeDesc> nodes(ExprNodeDesc expression) {
     List<ExprNodeDesc> children = expression.getChildren();

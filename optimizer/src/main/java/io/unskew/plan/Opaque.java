@@ -48,10 +48,13 @@ public enum Opaque {
     if (!FunctionRegistry.isBuiltInFuncExpr(call)) {
       return USERS_FUNCTION;
     }
-    // Some versions of reflect() declare themselves non-deterministic.
-    return FunctionRegistry.isDeterministic(call.getGenericUDF())
-            || Expressions.functionName(call).startsWith("GenericUDFReflect")
-        ? REACHES_OUTSIDE
-        : NON_DETERMINISTIC;
+    switch (Dependence.of(call)) {
+      case OUTSIDE:
+        return REACHES_OUTSIDE;
+      case ATTEMPT:
+        return NON_DETERMINISTIC;
+      default:
+        return UNTRACED;
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.unskew.plan;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toSet;
 
@@ -94,11 +95,11 @@ public enum Repeatability {
         : OperatorKind.of(desc) == OperatorKind.LATERAL_VIEW;
   }
 
-  private static Set<String> columnsOf(List<ExprNodeDesc> expressions) {
+  static Set<String> columnsOf(List<ExprNodeDesc> expressions) {
     return expressions.stream()
         .flatMap(Expressions::columns)
         .map(ExprNodeColumnDesc::getColumn)
-        .collect(toSet());
+        .collect(toCollection(HashSet::new));
   }
 
   private static boolean scansFiles(PlanNode node) {
@@ -154,10 +155,10 @@ public enum Repeatability {
     if (desc instanceof GroupByDesc && !isExact((GroupByDesc) desc)) {
       return false;
     }
-    // A runtime filter drops only rows that a join would drop anyway.
+    
     return Expressions.evaluatedBy(desc).isPresent()
         && Expressions.decidingFor(desc).stream()
-            .allMatch(e -> Expressions.isPure(e) || Expressions.isRuntimeFilter(e));
+            .allMatch(Expressions::isPureOrARuntimeFilter);
   }
 
   /** A broadcast has no partition columns either, but every reader gets all of its rows. */

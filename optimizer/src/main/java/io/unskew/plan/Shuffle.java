@@ -95,6 +95,14 @@ public final class Shuffle {
         .anyMatch(feed -> feed.scan().isPrunedAtRunTime());
   }
 
+  /**
+   * Whether rows may be routed by more of their key than Hive reads to route them. On one reducer
+   * Hive reads none of it, so there a rerun cannot send a row elsewhere.
+   */
+  public boolean repeatsKeys() {
+    return inputs.stream().allMatch(ShuffleInput::repeatsKeys);
+  }
+
   public Writes writes() {
     return writes;
   }

@@ -20,6 +20,7 @@ public final class ShuffleInput {
   private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
   private final List<Operator<?>> windowsBefore = new ArrayList<>();
   private boolean repeatsRows = true;
+ private boolean repeatsKeys = true;
 
   ShuffleInput(Stage stage, PlanNode node, int position, Consumer consumer) {
     this.stage = stage;
@@ -30,6 +31,7 @@ public final class ShuffleInput {
       feeds.addAll(new FeedTracer(stage).traceKey(sink, consumer));
       repeatability.put(sink.operator(), Repeatability.of(stage, sink));
       repeatsRows &= Repeatability.repeatsRows(stage, sink, windowsBefore::add);
+ repeatsKeys &= RepeatableKeys.reach(stage, sink);
     }
   }
 
@@ -58,6 +60,11 @@ public final class ShuffleInput {
   /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
   public boolean repeatsRows() {
     return repeatsRows && windowsBefore.stream().allMatch(Window::repeatsRows);
+  }
+
+  /** Whether every attempt gives the sinks the same whole keys, whatever the other columns hold. */
+  public boolean repeatsKeys() {
+    return repeatsKeys || repeatsRows();
   }
 
   public double estimatedRows() {

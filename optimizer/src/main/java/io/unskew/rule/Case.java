@@ -1,5 +1,12 @@
 package io.unskew.rule;
 
+import org.apache.hadoop.hive.ql.plan.MapWork;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import java.io.IOException;
+import io.unskew.hive.TezSettings;
+import io.unskew.hive.HiveCompat;
+import io.unskew.sample.FolderSizes;
+import io.unskew.plan.PlanNode;
 import io.unskew.balance.Limits;
 import io.unskew.balance.Skew;
 import io.unskew.evidence.DictionarySource;
@@ -32,7 +39,7 @@ public final class Case {
   /** Whether the evidence may be far off, so that a remedy should be watched too. */
   public final boolean isDoubtful;
 
-  private final DictionarySource dictionarySource;
+  final Storage storage;
   private final Map<EncodedTable, TableGrowth> growth = new HashMap<>();
 
   public Case(Shuffle shuffle, Skew skew, Statement statement, boolean isDoubtful) {
@@ -44,7 +51,7 @@ public final class Case {
     this.scratch = statement.scratch;
     this.wishes = statement.wishes;
     this.isDoubtful = isDoubtful;
-    this.dictionarySource = statement.dictionarySource;
+    this.storage = statement.storage;
   }
 
   /** A table's columns are sampled when the first rule asks. */
@@ -60,14 +67,25 @@ public final class Case {
   }
 
   private TableGrowth growthOf(EncodedTable table) {
-    return growth.computeIfAbsent(table, key -> TableGrowth.sample(this, key, dictionarySource));
+    return growth.computeIfAbsent(table, key -> TableGrowth.sample(this, key, storage.dictionaries));
   }
 
-  /**
-   * Whether the attempts of its tasks can settle on one version of something, by a {@link Claim}.
-   */
-  boolean tasksCanAgree() {
-    return isOnTez() && Claim.worksIn(scratch, conf);
+  /** A high estimate of the tasks that send it rows. Where nothing tells, each row has its own. */
+  double sourceTasks() {
+    double tasks = 0;
+    for (PlanNode sink : shuffle.sinks()) {
+      if (sink.mainWork() instanceof MapWork) {
+        try {
+          FolderSizes.Size size = storage.sizes.sizeOf(HiveCompat.aliasesByPath((MapWork) sink.mainWork()).keySet());
+          tasks += new TezSettings(conf).scanTasks(size.files, size.bytes);
+        } catch (HiveException | IOException unmeasured) {
+          return skew.load();
+        }
+      } else {
+        tasks += TezGraph.partitionsOf(sink.work());
+      }
+    }
+    return tasks;
   }
 
   boolean isOnTez() {

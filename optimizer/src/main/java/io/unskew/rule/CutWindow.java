@@ -57,8 +57,7 @@ public final class CutWindow implements Rule {
   /** The rows that one task may have to hold as neighbours. */
   private static final int MOST_HELD_ROWS = 50_000;
 
-  /** With fewer sampled keys for each range, the ranges would differ too much. */
-  private static final int FEWEST_KEYS_OF_A_RANGE = 2;
+  
 
   /**
    * A partition has many ties if fewer than this share of its rows have a key of their own. Their
@@ -92,13 +91,13 @@ public final class CutWindow implements Rule {
     WindowNeeds needs = new WindowNeeds(window, window.operator instanceof VectorPTFOperator);
     // Otherwise one range could get the rows of one attempt, and the next range the totals of
     // another.
-    Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.inputs().get(0).repeatsRows());
+    Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.inputs().get(0).repeatsRows() && (!needs.roundsAWholeTotal || repeatsOrder(at)));
     PartSize parts = PartSize.amongOtherKeys(at);
     Layout layout =
         Layout.plan(at.skew, new Freedom(new boolean[] {true}, false, 0, parts.leastRows));
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         layout.routes(0).stream().mapToLong(Route::choices).sum()
-                * (needs.rowsBefore + needs.rowsAfter)
+                * needs.neighbours()
             <= MOST_HELD_ROWS);
     Ties ties =
         tiesFor(
@@ -107,78 +106,31 @@ public final class CutWindow implements Rule {
             layout.routes(0).stream()
                 .anyMatch(
                     route -> route.choices() > 1 && shareOfSingles(at, route) < MOSTLY_UNTIED));
-    List<Ranges> partitions = new ArrayList<>();
-    Map<Integer, Double> uncut = new HashMap<>();
+    
     for (Route route : layout.routes(0)) {
       Refusal.TOO_MANY_RANKS.unless(
           !needs.ranksDensely || shareOfSingles(at, route) <= MOSTLY_TIED || route.choices() == 1);
-      uncut.put(route.hash, addRanges(at, window, needs, route, partitions));
-    }
-    Refusal.ORDER_UNKNOWN.unless(!partitions.isEmpty());
-    Loads loads =
-        layout.loads().plus(layout.keys(), key -> key.rows() * uncut.getOrDefault(key.hash(), 0.0));
+      }
+    RangePlan ranges = new RangePlan(at, window, needs, layout);
+    Refusal.ORDER_UNKNOWN.unless(!ranges.partitions.isEmpty());
+    Loads loads = ranges.loads;
     (parts.leastRows > 0 ? parts.reason : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));
-    Refusal.NO_GAIN.unless(at.skew.isRelievedBy(loads));
+    Refusal.TOO_MANY_NEIGHBOURS.unless(ranges.copies <= Math.min((double) at.limits.maxCopies, at.skew.load()));
+    (ranges.isHeldBackByCopies ? Refusal.TOO_MANY_NEIGHBOURS : Refusal.NO_GAIN).unless(at.skew.isRelievedBy(loads));
     return PartitionLimit.raisedFor(
         new Proposal(
                 layout.keys(),
                 loads,
                 0,
-                () -> edits(at, window, needs, ties, partitions, loads.reducers()))
+                () -> edits(at, window, needs, ties, ranges.partitions, loads.reducers()))
             .with(
                 Caveats.dependingOnTasks(!needs.isOrdered() && Routing.dependsOnTasks(at, layout))),
         layout.mostOrigins(),
         at);
   }
 
-  /**
-   * Returns the share of the partition's rows by which its largest range is too large, as where
-   * many rows tie.
-   */
-  private static double addRanges(
-      Case at, Window window, WindowNeeds needs, Route route, List<Ranges> partitions) {
-    List<byte[]> keys = at.skew.census().wholeKeys(route.hash);
-    if (keys.size()
-        < (window.orderTypes().isEmpty() ? 1 : FEWEST_KEYS_OF_A_RANGE * route.choices())) {
-      return 1;
-    }
-    byte[] middle = keys.get(keys.size() / 2);
-    byte[] partition =
-        Arrays.copyOf(
-            middle, at.shuffle.keyFormat().lengthOfPrefix(middle, window.partitionColumns));
-    keys.removeIf(key -> !KeyTable.startsWith(new BytesWritable(key), partition));
-    List<byte[]> starts = new ArrayList<>();
-    int start = 0;
-    int largest = 0;
-    for (int range = 1; range < route.choices() && !window.orderTypes().isEmpty(); range++) {
-      int next = nearestChangeOfKey(keys, keys.size() * range / route.choices());
-      if (next > start && next < keys.size()) {
-        starts.add(
-            needs.includesPeers && window.operator instanceof VectorPTFOperator
-                ? TimestampPeers.firstOf(
-                    keys.get(next), at.shuffle.keyFormat(), window.partitionColumns)
-                : keys.get(next));
-        largest = Math.max(largest, next - start);
-        start = next;
-      }
-    }
-    int ranges = window.orderTypes().isEmpty() ? route.choices() : starts.size() + 1;
-    partitions.add(new Ranges(route, partition, starts.toArray(new byte[0][]), ranges));
-    if (window.orderTypes().isEmpty()) {
-      return 0;
-    }
-    // For a dense rank, each task copies a row of every key to the last range. A task is taken to
-    // read a large shuffle's worth.
-    double copies =
-        needs.ranksDensely
-            ? keys.stream().map(ByteBuffer::wrap).distinct().count()
-                / (double) Math.max(1, at.limits.minRows)
-            : 0;
-    return (double) Math.max(largest, keys.size() - start) / keys.size()
-        - 1.0 / route.choices()
-        + Math.min(copies, 1 - 1.0 / route.choices());
-  }
+  
 
   /**
    * The share of a sample's keys that it has only once is about the share of the rows whose key it
@@ -194,17 +146,7 @@ public final class CutWindow implements Rule {
     return sorted.isEmpty() ? 1 : (double) single / sorted.size();
   }
 
-  private static int nearestChangeOfKey(List<byte[]> keys, int place) {
-    int first = place;
-    int end = place;
-    while (first > 0 && Arrays.equals(keys.get(first - 1), keys.get(place))) {
-      first--;
-    }
-    while (end < keys.size() && Arrays.equals(keys.get(end), keys.get(place))) {
-      end++;
-    }
-    return place - first <= end - place ? first : end;
-  }
+  
 
   private static List<Edit> edits(
       Case at, Window window, WindowNeeds needs, Ties ties, List<Ranges> partitions, int reducers)
@@ -254,7 +196,7 @@ public final class CutWindow implements Rule {
   /** Ranges that look at each other's rows must agree on their order. */
   private static Ties tiesFor(Case at, WindowNeeds needs, boolean manyTies) throws Refused {
     Writes writes = at.shuffle.writes();
-    boolean hasNeighbours = needs.rowsBefore + needs.rowsAfter > 0;
+    boolean hasNeighbours = needs.neighbours() > 0;
     // A later step can rely on these rows only if every attempt gives the same.
     boolean shouldAgree = hasNeighbours || (needs.isOrdered() && !writes.leaveFilesForEachTask());
     if (writes.compressByOrder() && (repeatsOrder(at) || !shouldAgree || manyTies)) {

@@ -95,7 +95,7 @@ public final class LimitWindow implements Rule {
   /** Refuses a function whose value for a kept row depends on later ones. */
   private static boolean looksAtPeers(WindowFunctionDef function) throws Refused {
     Refusal.LOOKS_AT_LATER_ROWS.unless(
-        Window.argumentsOf(function).stream().noneMatch(Expressions::hasState));
+        Window.argumentsOf(function).stream().allMatch(Expressions::isPure));
     if (function.getName().matches("(?i)row_number|rank|dense_rank|lag")) {
       return false;
     }

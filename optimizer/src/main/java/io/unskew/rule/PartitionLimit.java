@@ -1,5 +1,7 @@
 package io.unskew.rule;
 
+import io.unskew.balance.PartitionsOfATask;
+import java.util.OptionalInt;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.edit.RaisePartitionLimit;
@@ -14,15 +16,20 @@ import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 final class PartitionLimit {
   private PartitionLimit() {}
 
+  static PartitionsOfATask of(Case at) {
+    return new PartitionsOfATask(
+        at.shuffle.writes().dynamicPartitions().stream().mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode).max().orElse(0),
+        HiveSettings.maxDynamicPartitions(at.conf));
+  }
+
   /** {@code origins} is the most of Hive's reducers whose rows one task may now get. */
   static Proposal raisedFor(Proposal proposal, int origins, Case at) {
-    List<DynamicPartitionCtx> writes = at.shuffle.writes().dynamicPartitions();
-    long now =
-        writes.stream().mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode).max().orElse(0);
-    int needed = (int) Math.min(HiveSettings.maxDynamicPartitions(at.conf), now * origins);
-    if (needed <= now) {
+    OptionalInt raised = of(at).raisedFor(origins);
+    if (!raised.isPresent()) {
       return proposal;
     }
+    int needed = raised.getAsInt();
+    List<DynamicPartitionCtx> writes = at.shuffle.writes().dynamicPartitions();
     return proposal
         .followedBy(
             () ->

@@ -72,17 +72,16 @@ public final class SaltJoin implements Rule {
   static Freedom freedomOf(Case at, IntPredicate maySpread) {
     boolean[] spreadable = new boolean[at.shuffle.inputs().size()];
     for (int input = 0; input < spreadable.length; input++) {
-      spreadable[input] = maySpread.test(input) && canCopyAllBut(input, at);
+      spreadable[input] = maySpread.test(input) && !obstacleToCopies(input, at).isPresent();
     }
     double leastRows = PartSize.amongOtherKeys(at).leastRows;
     return new Freedom(
         spreadable, !at.shuffle.hasFloatingKey() && leastRows == 0, at.limits.maxCopies, leastRows);
   }
 
-  private static boolean canCopyAllBut(int spread, Case at) {
-    return at.tasksCanAgree()
-        || at.shuffle.inputs().stream()
-            .allMatch(input -> input.position() == spread || input.repeatsRows());
+  private static Optional<Refusal> obstacleToCopies(int spread, Case at) {
+    return SavedRows.obstacleToSpreading(at, spread,
+        input -> at.skew.keys().stream().filter(key -> key.canMatch() && at.skew.isHot(key)).mapToDouble(key -> key.rows(input.position())).sum());
   }
 
   /** What keeps the hottest key in one piece. */
@@ -102,9 +101,8 @@ public final class SaltJoin implements Rule {
     if (hottest.canMatch() && !at.shuffle.consumer().maySpread(side)) {
       return Refusal.HOT_SIDE_STAYS_TOGETHER;
     }
-    if (hottest.canMatch() && !canCopyAllBut(side, at)) {
-      return Refusal.COPIES_MAY_DIFFER;
-    }
+    Optional<Refusal> noCopies = obstacleToCopies(side, at);
+ if (hottest.canMatch() && noCopies.isPresent()) { return noCopies.get(); }
     PartSize parts = PartSize.amongOtherKeys(at);
     if (hottest.rows() < 2 * parts.leastRows) {
       return parts.reason;

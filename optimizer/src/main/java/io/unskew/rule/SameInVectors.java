@@ -1,5 +1,6 @@
 package io.unskew.rule;
 
+import io.unskew.plan.Dependence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BOOLEAN;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BYTE;
@@ -188,7 +189,7 @@ final class SameInVectors {
   }
 
   private static boolean holdsForCall(ExprNodeGenericFuncDesc call) {
-    Class<?> function = classOf(call.getGenericUDF());
+    Class<?> function = Dependence.classOf(call.getGenericUDF());
     List<ExprNodeDesc> arguments = call.getChildren();
     if (TESTS.contains(function)) {
       return arguments.stream().allMatch(a -> isExact(a) && kindOf(a) == kindOf(arguments.get(0)));
@@ -234,11 +235,7 @@ final class SameInVectors {
             .allMatch(value -> value instanceof ExprNodeColumnDesc && holdsForValue(value));
   }
 
-  private static Class<?> classOf(GenericUDF function) {
-    return function instanceof GenericUDFBridge
-        ? ((GenericUDFBridge) function).getUdfClass()
-        : function.getClass();
-  }
+  
 
   private static boolean isExact(ExprNodeDesc value) {
     return EXACT.contains(kindOf(value));

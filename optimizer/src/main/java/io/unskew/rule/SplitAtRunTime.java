@@ -1,5 +1,10 @@
 package io.unskew.rule;
 
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import io.unskew.edit.InsertOperator;
+import io.unskew.runtime.split.PartitionAllowance;
+import java.util.Optional;
 import static java.util.Collections.emptyList;
 
 import io.unskew.balance.CutRules;
@@ -50,16 +55,7 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
  * </pre>
  */
 public final class SplitAtRunTime implements Rule {
-  /**
-   * So that one table partition seldom shares a lane with another, whose file a cut would break up.
-   */
-  private static final int LANES_OF_A_WRITE = 2048;
-
-  /**
-   * So that few keys are cut along with the hot one, and repeat their dimension's columns in each
-   * part's file.
-   */
-  private static final int LANES_OF_A_WRITTEN_JOIN = 256;
+  
 
   /** A transactional table's bucket id holds the task's number, in twelve bits. */
   private static final int MOST_TASKS = 4096;
@@ -70,8 +66,10 @@ public final class SplitAtRunTime implements Rule {
    */
   private static final double MOST_KEPT_PART = 0.25;
 
-  @Override
-  public Remedy remedy() {
+  /** As they are shuffled, which is about twice what they take in a compressed table. */
+  private static final double BYTES_THAT_A_PART_MAY_REPEAT = 2_000_000;
+
+  @Override public Remedy remedy() {
     return Remedy.SPLIT;
   }
 
@@ -93,12 +91,13 @@ public final class SplitAtRunTime implements Rule {
             : tez.mergesPartitions() ? tez.fewestMergedTasks() : rules.partitions;
     rules.bytesOfATask =
         hiveMerges ? HiveSettings.bytesPerReducer(at.conf) : tez.bytesOfAMergedTask();
-    rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
+    
     Refusal.ONE_REDUCER.unless(
         rules.partitions > 1 || (rules.partitions == 1 && rules.mayAddReducers));
-    Proposal watch =
-        watch(at, rules, new Proposal(emptyList(), at.skew.before(), 0, ArrayList::new));
-    return at.shuffle.isJoin() ? PartitionLimit.raisedFor(watch, rules.partitions, at) : watch;
+    if (at.shuffle.isJoin()) {
+      rules.partitionLimit = PartitionLimit.of(at);
+    }
+    return watch(at, rules, new Proposal(emptyList(), at.skew.before(), 0, ArrayList::new));
   }
 
   /** The remedy pins its reducers, and they are never merged: two copies of a row could meet. */
@@ -122,6 +121,7 @@ public final class SplitAtRunTime implements Rule {
     CutRules rules = new CutRules();
     rules.minRows = at.limits.minRows;
     rules.maxCopies = at.limits.maxCopies;
+ rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
     if (at.shuffle.isJoin()) {
       describeJoin(at, rules);
     } else {
@@ -153,9 +153,13 @@ public final class SplitAtRunTime implements Rule {
     for (ShuffleInput input : join.inputs()) {
       if (!join.consumer().maySpread(input.position())) {
         rules.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);
-      } else if (!join.inputs().stream()
-          .allMatch(other -> other.equals(input) || other.repeatsRows() || canBeKept(other, at))) {
-        rules.wholeInputs.put(input.position(), Refusal.COPIES_MAY_DIFFER);
+      } else {
+        obstacleToCopies(at, input).ifPresent(why -> rules.wholeInputs.put(input.position(), why));
+      }
+    }
+    for (ShuffleInput input : join.inputs()) {
+      if (!input.repeatsRows() && join.inputs().stream().anyMatch(other -> !other.equals(input) && !rules.wholeInputs.containsKey(other.position()))) {
+        rules.savedInputs.add(input.position());
       }
     }
     if (rules.wholeInputs.size() == join.inputs().size()) {
@@ -168,6 +172,9 @@ public final class SplitAtRunTime implements Rule {
     Refusal.KEYS_EQUAL_BY_VALUE.unless(!join.hasFloatingKey() || !writes.compressByOrder());
     rules.mostMergedKeys = join.hasFloatingKey() ? 0 : CutRules.ANY_NUMBER;
     if (writes.leaveFilesForEachTask()) {
+      if (writes.compressByOrder()) {
+        rules.mostRepeatedBytes = BYTES_THAT_A_PART_MAY_REPEAT;
+      }
       boolean sizeOfFilesIsKnown =
           !writes.mayGetFewRows()
               && !dropsUnknownRows(join)
@@ -185,11 +192,14 @@ public final class SplitAtRunTime implements Rule {
             .anyMatch(ShuffleInput::isFiltered);
   }
 
-  private static boolean canBeKept(ShuffleInput input, Case at) {
+  private static Optional<Refusal> obstacleToCopies(Case at, ShuffleInput cut) {
     double all = at.shuffle.inputs().stream().mapToDouble(ShuffleInput::scannedRows).sum();
-    return at.tasksCanAgree()
-        && input.scannedRows() > 0
-        && input.scannedRows() <= MOST_KEPT_PART * all;
+    boolean othersAreSmall = at.shuffle.inputs().stream()
+            .filter(other -> !other.equals(cut) && !other.repeatsRows())
+            .allMatch(other -> other.scannedRows() > 0 && other.scannedRows() <= MOST_KEPT_PART * all);
+    return othersAreSmall
+        ? SavedRows.obstacleToSpreading(at, cut.position(), ShuffleInput::scannedRows)
+        : Optional.of(Refusal.COPIES_MAY_DIFFER);
   }
 
   private static void describeWrite(Case at, CutRules rules) throws Refused {
@@ -208,44 +218,26 @@ public final class SplitAtRunTime implements Rule {
   }
 
   private static Proposal watch(Case at, CutRules rules, Proposal first) throws Refused {
-    Lanes lanes = lanesFor(at, rules);
-    rules.lanes = lanes.ofAPartition;
     rules.mostTasks = mostTasks(at, rules.partitions);
+ Lanes lanes = LaneCount.lanesFor(at, rules);
+ rules.lanes = lanes.ofAPartition;
     TezGraph graph = at.graph();
     return first.inLanes(() -> edits(at, graph, rules, lanes), lanes.count());
   }
 
-  private static Lanes lanesFor(Case at, CutRules rules) {
-    if (rules.cutsOnlySingleKeys) {
-      int[] hot =
-          at.skew.keys().stream()
-              .filter(key -> at.skew.isHot(key) && key.rows() >= rules.leastPartRows)
-              .mapToInt(HotKey::hash)
-              .distinct()
-              .toArray();
-      return new Lanes(rules.partitions, Math.max(2, LANES_OF_A_WRITE / rules.partitions), hot);
-    }
-    return new Lanes(
-        rules.partitions,
-        at.shuffle.writes().compressByOrder() ? LANES_OF_A_WRITTEN_JOIN / rules.partitions : 1,
-        new int[0]);
-  }
+  
 
   private static List<Edit> edits(Case at, TezGraph graph, CutRules rules, Lanes lanes)
       throws IOException {
     Shuffle shuffle = at.shuffle;
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : shuffle.inputs()) {
-      boolean mayBeCopied =
-          shuffle.inputs().stream()
-              .anyMatch(
-                  other ->
-                      !other.equals(input) && !rules.wholeInputs.containsKey(other.position()));
+      
       for (PlanNode node : input.sinks()) {
         Operator<?> sink = node.operator();
-        if (mayBeCopied && !input.repeatsRows()) {
+        if (rules.savedInputs.contains(input.position())) {
           edits.add(
-              new TapSink(sink, new FirstVersion(sink, new FirstVersion.Desc(at.scratch, null))));
+              new TapSink(sink, new FirstVersion(sink, new FirstVersion.Desc(at.scratch, null, at.limits.maxSavedBytes))));
         }
         edits.add(
             new TapSink(
@@ -271,14 +263,13 @@ public final class SplitAtRunTime implements Rule {
       throw new IllegalStateException(
           "An edge of " + shuffle.node().work().getName() + " has no sink, or two");
     }
-    Orders orders =
-        new Orders(
-            rules,
-            sources,
-            new TezSettings(at.conf).startsAllReducersAt(),
-            CutNote.in(
-                at.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node())),
-            HiveSettings.ofFileSystems(at.conf));
+    Path note = CutNote.in(at.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node()));
+    for (Operator<?> operator : shuffle.consumer().tail()) {
+      if (rules.partitionLimit.canBeRaised() && operator.getConf() instanceof FileSinkDesc && ((FileSinkDesc) operator.getConf()).getDynPartCtx() != null) {
+        edits.add(InsertOperator.above(operator, new PartitionAllowance(operator, note)));
+      }
+    }
+    Orders orders = new Orders(rules, sources, new TezSettings(at.conf).startsAllReducersAt(), note, HiveSettings.ofFileSystems(at.conf));
     edits.add(new ManageVertex(shuffle, lanes.count(), orders.manager()));
     return edits;
   }

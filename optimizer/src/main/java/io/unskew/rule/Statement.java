@@ -16,7 +16,7 @@ public final class Statement {
   public final Path scratch;
 
   public final Wishes wishes;
-  final DictionarySource dictionarySource;
+  final Storage storage;
 
   public Statement(
       HiveConf conf,
@@ -24,8 +24,8 @@ public final class Statement {
       Limits limits,
       Path scratch,
       Wishes wishes,
-      DictionarySource dictionarySource) {
-    this.dictionarySource = dictionarySource;
+      Storage storage) {
+ this.storage = storage;
     this.conf = conf;
     this.query = query;
     this.limits = limits;

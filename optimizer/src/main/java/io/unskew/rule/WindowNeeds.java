@@ -33,6 +33,10 @@ final class WindowNeeds {
   int rowsBefore;
   int rowsAfter;
   boolean addsFloatingNumbers;
+  
+  /** Whether all rows get one total, whose rounding depends on the order in which a task adds. */
+  boolean roundsAWholeTotal;
+
   boolean ranksDensely;
 
   /** Whether a frame ends with the last of the rows that tie with the current one. */
@@ -58,9 +62,14 @@ final class WindowNeeds {
     // Its copies would come twice as neighbours, and be missing from the total of the whole.
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         !ranksDensely
-            || (rowsBefore + rowsAfter == 0
+            || (neighbours() == 0
                 && movingPlaces.isEmpty()
                 && !kinds.containsValue(Carried.Kind.WHOLE)));
+  }
+
+  /** How many rows a range needs from beyond its two ends. */
+  int neighbours() {
+    return rowsBefore + rowsAfter;
   }
 
   boolean isOrdered() {
@@ -120,6 +129,8 @@ final class WindowNeeds {
       Refusal.NEEDS_WHOLE_PARTITION.unless(
           !(averagesBigints && vectorized) && arguments.stream().allMatch(this::isSameRowByRow));
       addCarried(place, name, frame.isEndUnbounded(), floating);
+      // An average is summed as a double, which four million large ints already round.
+      roundsAWholeTotal |= adds && frame.isEndUnbounded() && (floating || (name.equals("avg") && arguments.get(0).getTypeString().matches("(big)?int")));
     } else if (adds) {
       // A primer would never be in a frame that starts after its row.
       Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());

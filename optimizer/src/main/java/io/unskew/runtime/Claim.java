@@ -1,5 +1,6 @@
 package io.unskew.runtime;
 
+import io.unskew.hive.TezSettings;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -13,57 +14,79 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf;
 
 /**
- * A file that a task writes in a folder of its own, and then renames to a name that only one task
- * can get.
+ * A file that a task writes in a draft folder of its own, which it then renames to a name that only
+ * one task can get. Closing it removes a draft that did not get the name.
  */
 public final class Claim implements Closeable {
   /** On an object store a rename is a copy, and two attempts could both win. */
-  private static final List<String> RENAME_AT_ONCE =
-      Arrays.asList("hdfs", "viewfs", "webhdfs", "swebhdfs", "maprfs", "ofs", "o3fs", "file");
+  private static final List<String> SHARED_AND_ATOMIC = Arrays.asList("hdfs", "viewfs", "webhdfs", "swebhdfs", "maprfs", "ofs", "o3fs");
+
+  private static final String FILE = "rows";
 
   private final FileSystem files;
   private final Path folder;
-  private final Path own;
   private final DataOutputStream out;
+  private Path draft;
 
-  public Claim(Path folder, String file, Configuration conf) throws IOException {
+  public Claim(Path folder, Configuration conf) throws IOException {
     this.files = folder.getFileSystem(conf);
     this.folder = folder;
-    this.own = new Path(folder, "attempt-" + UUID.randomUUID());
-    this.out = new DataOutputStream(new BufferedOutputStream(files.create(new Path(own, file))));
+    this.draft = new Path(folder, "attempt-" + UUID.randomUUID());
+    this.out = new DataOutputStream(new BufferedOutputStream(files.create(new Path(draft, FILE))));
   }
 
-  public static boolean worksIn(Path folder, Configuration conf) {
-    URI where =
-        folder.toUri().getScheme() == null ? FileSystem.getDefaultUri(conf) : folder.toUri();
-    return RENAME_AT_ONCE.contains(where.getScheme());
+  /** On a cluster each node has a {@code file:} folder of its own, in which every attempt wins. */
+  public static boolean worksIn(Path folder, HiveConf conf) {
+    URI where = folder.toUri().getScheme() == null ? FileSystem.getDefaultUri(conf) : folder.toUri();
+    return SHARED_AND_ATOMIC.contains(where.getScheme())
+        || ("file".equals(where.getScheme()) && new TezSettings(conf).runsInThisProcess());
+  }
+
+  /** The first number that anyone has proposed under this name. */
+  public static long agreeOn(Path folder, String name, long proposed, Configuration conf) throws IOException {
+    try (Claim claim = new Claim(folder, conf)) {
+      claim.out().writeLong(proposed);
+      claim.make(name);
+      try (DataInputStream in = claim.open(name)) {
+        return in.readLong();
+      }
+    }
   }
 
   public DataOutputStream out() {
     return out;
   }
 
-  /**
-   * A later rename fails, or moves its folder into the first one's; neither touches the first one's
-   * file.
-   */
+  /** A later rename fails, or moves its folder into the first one's; neither touches the first one's file. */
   public void make(String name) throws IOException {
     out.close();
-    if (!files.exists(new Path(folder, name))) {
-      files.rename(own, new Path(folder, name));
+    Path claimed = new Path(folder, name);
+    if (!files.exists(claimed) && files.rename(draft, claimed)) {
+      draft = new Path(claimed, draft.getName());
     }
   }
 
   /** The file of whoever got the name. */
-  public DataInputStream open(String name, String file) throws IOException {
-    return new DataInputStream(
-        new BufferedInputStream(files.open(new Path(new Path(folder, name), file))));
+  public DataInputStream open(String name) throws IOException {
+    return read(new Path(folder, name));
+  }
+
+  /** What this task has written, unless that got a name. */
+  public DataInputStream openDraft() throws IOException {
+    out.close();
+    return read(draft);
+  }
+
+  private DataInputStream read(Path in) throws IOException {
+    return new DataInputStream(new BufferedInputStream(files.open(new Path(in, FILE))));
   }
 
   @Override
   public void close() throws IOException {
     out.close();
+    files.delete(draft, true);
   }
 }

@@ -1,5 +1,6 @@
 package io.unskew.runtime;
 
+import org.apache.hive.common.util.Murmur3;
 import static java.util.Objects.requireNonNull;
 
 import java.io.DataInputStream;
@@ -24,15 +25,27 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each attempt writes those rows to a {@link Claim}, and if it succeeds, claims the task's
  * folder. Only the first claim takes, and every attempt sends what it finds there.
+ *
+ * <p>An attempt whose rows pass the limit claims the folder with none. Every attempt then sends its
+ * own. A watched join learns of that, and copies none of them. A salt has no such choice, so there
+ * the attempts compare checksums, and one that differs fails.
  */
 public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   private static final long serialVersionUID = 1L;
+  private static final int HEADER_BYTES = 1 + 4 * Integer.BYTES;
 
-  private static final String FILE = "rows";
+  private enum State {
+    SAVING,
+    REPLAYED,
+    UNSAVED
+  }
 
   private transient @Nullable OutputCollector<HiveKey, BytesWritable> next;
   private transient @Nullable InputEnd inputEnd;
-  private transient @Nullable Claim claim;
+  private transient @Nullable Claim draft;
+  private transient @Nullable State state;
+  private transient long room;
+  private transient long checksum;
 
   FirstVersion() {}
 
@@ -47,74 +60,130 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) {
+  protected OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle) {
     next = shuffle;
+    state = State.SAVING;
+    checksum = 0;
     HashIndex copied = conf.copiedHashes == null ? null : new HashIndex(conf.copiedHashes);
     return (key, value) -> {
-      if (copied != null && copied.indexOf(key.hashCode()) == HashIndex.ABSENT) {
+      if (copied == null) {
+        save(key, value);
+      } else if (copied.indexOf(key.hashCode()) == HashIndex.ABSENT) {
         shuffle.collect(key, value);
       } else {
-        DataOutputStream rows = claim().out();
+        checksum += Murmur3.hash64(value.getBytes(), 0, value.getLength(), KeyTable.hashOf(key.getBytes(), key.getLength()));
+        save(key, value);
+      }
+    };
+  }
+
+  private void save(HiveKey key, BytesWritable value) throws IOException {
+    if (state == State.SAVING) {
+      DataOutputStream rows = draft().out();
+      room -= HEADER_BYTES + key.getLength() + value.getLength();
+      if (room >= 0) {
         rows.writeBoolean(true);
         rows.writeInt(key.hashCode());
         rows.writeInt(key.getDistKeyLength());
         key.write(rows);
         value.write(rows);
+        return;
       }
-    };
+      try (Claim noRows = new Claim(new Path(conf.folder), getConfiguration())) {
+        noRows.out().writeBoolean(false);
+        settle(noRows);
+      }
+    }
+    if (state == State.UNSAVED) {
+      requireNonNull(next).collect(key, value);
+    }
   }
 
-  private Claim claim() throws IOException {
-    if (claim == null) {
-      claim = new Claim(new Path(conf.folder), FILE, getConfiguration());
+  private Claim draft() throws IOException {
+    if (draft == null) {
+      // A salt's few keys may all lie in one task; a whole input lies in all.
+      room = conf.maxBytes / (conf.copiedHashes == null ? TezTaskIo.task().getVertexParallelism() : 1);
+      draft = new Claim(new Path(conf.folder), getConfiguration());
+      draft.out().writeBoolean(true);
     }
-    return claim;
+    return draft;
   }
 
   /** Having had no such row is a version too. */
   @Override
   protected void sendTheRest() throws HiveException, IOException {
     requireNonNull(inputEnd).check();
-    claim().out().writeBoolean(false);
-    // An application master that starts afresh may cut the input into another number of tasks.
-    String task = taskIndex(getConfiguration()) + "-of-" + TezTaskIo.task().getVertexParallelism();
-    claim().make(task);
-    HiveKey key = new HiveKey();
-    BytesWritable value = new BytesWritable();
-    try (DataInputStream in = claim().open(task, FILE)) {
-      while (in.readBoolean()) {
-        key.setHashCode(in.readInt());
-        key.setDistKeyLength(in.readInt());
-        key.readFields(in);
-        value.readFields(in);
-        requireNonNull(next).collect(key, value);
+    if (state == State.SAVING) {
+      settle(draft());
+    }
+    if (state == State.UNSAVED
+        && conf.copiedHashes != null
+        && Claim.agreeOn(new Path(conf.folder), task() + "-checksum", checksum, getConfiguration()) != checksum) {
+      throw new HiveException(
+          "Unskew: this task ran again and made other rows, and the first ones passed unskew.admin.max.saved.bytes. Run the query with unskew.mode=off");
+    }
+  }
+
+  /** Sends the rows of whichever claim was first, or this attempt's own if that holds none. */
+  private void settle(Claim claim) throws IOException {
+    draft().out().writeBoolean(false);
+    claim.make(task());
+    try (DataInputStream first = claim.open(task())) {
+      state = first.readBoolean() ? State.REPLAYED : State.UNSAVED;
+      if (state == State.REPLAYED) {
+        send(first);
+        return;
       }
     }
+    try (DataInputStream own = draft().openDraft()) {
+      own.readBoolean();
+      send(own);
+    }
+  }
+
+  /** An application master that starts afresh may cut the input into another number of tasks. */
+  private String task() {
+    return taskIndex(getConfiguration()) + "-of-" + TezTaskIo.task().getVertexParallelism();
+  }
+
+  private void send(DataInputStream rows) throws IOException {
+    HiveKey key = new HiveKey();
+    BytesWritable value = new BytesWritable();
+    while (rows.readBoolean()) {
+      key.setHashCode(rows.readInt());
+      key.setDistKeyLength(rows.readInt());
+      key.readFields(rows);
+      value.readFields(rows);
+      requireNonNull(next).collect(key, value);
+    }
+  }
+
+  /** Whether another attempt may send other rows after all. It is known once this tap has closed. */
+  public boolean isUnsaved() {
+    return state == State.UNSAVED && conf.copiedHashes == null;
   }
 
   @Override
   protected void letGo() {
-    IOUtils.closeStream(claim);
-    claim = null;
+    IOUtils.closeStream(draft);
+    draft = null;
     next = null;
   }
 
   /** Which rows are kept, and where. */
-  @Explain(
-      displayName = "First Version",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
+  @Explain(displayName = "First Version", explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED}, vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 
     private final String folder;
     private final int @Nullable [] copiedHashes;
+    private final long maxBytes;
 
     /** Without hashes, any row may be copied. */
-    public Desc(Path scratch, int @Nullable [] copiedHashes) {
+    public Desc(Path scratch, int @Nullable [] copiedHashes, long maxBytes) {
       this.folder = new Path(scratch, "unskew-copies-" + UUID.randomUUID()).toString();
       this.copiedHashes = copiedHashes;
+      this.maxBytes = maxBytes;
       explain("a rerun sends the first attempt's copies");
     }
   }

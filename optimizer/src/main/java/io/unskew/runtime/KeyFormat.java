@@ -1,5 +1,7 @@
 package io.unskew.runtime;
 
+import java.util.regex.Pattern;
+import java.util.Arrays;
 import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.Serializable;
@@ -17,6 +19,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 /** How a join's sinks serialize its key, and which of its columns match on NULL. */
 public final class KeyFormat implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final Pattern WITH_A_ZONE = Pattern.compile("timestamp with local time zone(\\('[^']*'\\))?");
 
   public final TypeInfo[] types;
   private final boolean[] descending;
@@ -51,8 +55,13 @@ public final class KeyFormat implements Serializable {
     return parsed.toArray(new TypeInfo[0]);
   }
 
+  /** Hive's reader knows no timestamp with a time zone. It is read as a plain one, which has the same bytes. */
   public BinarySortableDeserializeRead reader() {
-    return new BinarySortableDeserializeRead(types, true, descending, nullMarkers, valueMarkers);
+    TypeInfo[] readable = Arrays.stream(types)
+            .map(type -> WITH_A_ZONE.matcher(type.getTypeName()).replaceAll("timestamp"))
+            .map(TypeInfoUtils::getTypeInfoFromTypeString)
+            .toArray(TypeInfo[]::new);
+    return new BinarySortableDeserializeRead(readable, true, descending, nullMarkers, valueMarkers);
   }
 
   /** Finds where a serialized key's first columns end. Not thread-safe. */

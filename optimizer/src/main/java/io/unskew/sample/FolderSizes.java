@@ -1,5 +1,6 @@
 package io.unskew.sample;
 
+import org.apache.hadoop.fs.ContentSummary;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -21,7 +22,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Sums the sizes of a job's input folders, within the probe's deadline. */
+/** Sums the sizes and the files of a job's input folders, within the probe's deadline. */
 public final class FolderSizes implements Stage.InputSize {
   /**
    * Beyond so many, sizes come from the metastore, and those that it lacks from so many folders.
@@ -29,13 +30,24 @@ public final class FolderSizes implements Stage.InputSize {
   private static final int MOST_FOLDERS = 64;
 
   /** Without a reducer count no evidence is of use, so this is granted even when time is up. */
-  private static final Duration LEAST_TIME = Duration.ofMillis(500);
+  static final Duration LEAST_TIME = Duration.ofMillis(500);
 
   private final HiveConf conf;
   private final Partitions partitions;
   private final Deadline deadline;
   private final Set<Set<Path>> asked = new HashSet<>();
-  private final Map<Set<Path>, Long> measured = new ConcurrentHashMap<>();
+  private final Map<Set<Path>, Size> measured = new ConcurrentHashMap<>();
+
+  /** What some folders hold. */
+  public static final class Size {
+    public final double bytes;
+    public final double files;
+
+    private Size(double bytes, double files) {
+      this.bytes = bytes;
+      this.files = files;
+    }
+  }
 
   public FolderSizes(HiveConf conf, Partitions partitions, Deadline deadline) {
     this.conf = conf;
@@ -45,6 +57,10 @@ public final class FolderSizes implements Stage.InputSize {
 
   @Override
   public long bytesIn(Set<Path> folders) throws HiveException, IOException {
+    return Math.round(sizeOf(folders).bytes);
+  }
+
+  public Size sizeOf(Set<Path> folders) throws HiveException, IOException {
     Set<Path> own = new HashSet<>(folders);
     if (!asked.contains(own)) {
       deadline.run(
@@ -54,7 +70,8 @@ public final class FolderSizes implements Stage.InputSize {
     return Optional.ofNullable(measured.get(own)).orElseThrow(NoSample::late);
   }
 
-  private long measure(Set<Path> folders, Reading reading) throws HiveException, IOException {
+  private Size measure(Set<Path> folders, Reading reading) throws HiveException, IOException {
+ DoubleAdder files = new DoubleAdder();
     DoubleAdder bytes = new DoubleAdder();
     List<Picked<Path>> unstated = new ArrayList<>();
     for (Path folder : new TreeSet<>(folders)) {
@@ -62,7 +79,9 @@ public final class FolderSizes implements Stage.InputSize {
       bytes.add((double) stated);
       if (stated == 0) {
         unstated.add(new Picked<>(folder, 1));
-      }
+ } else {
+ files.add((double) Math.max(1, partitions.statistic(folder, "numFiles")));
+ }
     }
     // One large table among another's many partitions must not be missed, nor stand for them.
     Map<Path, Long> siblings =
@@ -74,19 +93,24 @@ public final class FolderSizes implements Stage.InputSize {
             MOST_FOLDERS);
     reading.forEach(
         picked.size(),
-        i -> bytes.add(picked.get(i).standsFor * (double) sizeOf(picked.get(i).item)));
-    return Math.round(bytes.sum());
+        i -> {
+          Size size = summaryOf(picked.get(i).item);
+          bytes.add(picked.get(i).standsFor * size.bytes);
+          files.add(picked.get(i).standsFor * size.files);
+        });
+    return new Size(bytes.sum(), files.sum());
   }
 
   private Path tableOf(Path folder) {
     return partitions.at(folder).map(part -> part.getTable().getPath()).orElse(folder);
   }
 
-  private long sizeOf(Path folder) throws IOException {
+  private Size summaryOf(Path folder) throws IOException {
     try {
-      return folder.getFileSystem(conf).getContentSummary(folder).getLength();
+      ContentSummary summary = folder.getFileSystem(conf).getContentSummary(folder);
+      return new Size((double) summary.getLength(), (double) summary.getFileCount());
     } catch (FileNotFoundException readAsEmptyByHive) {
-      return 0;
+      return new Size(0, 0);
     }
   }
 }

@@ -118,6 +118,12 @@ public enum Refusal {
   COPIES_MAY_DIFFER(
       "its other side may differ when a task reruns, and keeping one version of it takes Tez and a scratch folder on HDFS",
       "run it on Tez, with hive.exec.scratchdir on HDFS"),
+  TOO_MUCH_TO_SAVE(
+      "the rows that its tasks would have to save for each other may pass unskew.admin.max.saved.bytes",
+      "write its smaller side to a table first"),
+  ENCRYPTED(
+      "its tasks would have to save rows in the scratch folder, and it may read or write an encryption zone",
+      "write its smaller side to a table first"),
   SMALL_FILES(
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),
@@ -169,7 +175,7 @@ public enum Refusal {
   NO_JAR_IN_THE_MASTER(
       "this Tez session cannot load the Unskew jar", "an admin installs the jar in auxlib"),
   NEXT_VERTEX_CANNOT_WAIT(
-      "it feeds a bucket map join or a cross product, which must know its reducer count from the start"),
+      "it feeds a bucket join or a cross product, which must know its reducer count from the start"),
   ONE_REDUCER("it has one reducer, and may not get more", "let Hive choose the reducer count"),
   BUCKETED_WRITE(
       "it writes buckets, each of which must come from one task",
@@ -192,6 +198,9 @@ public enum Refusal {
       "one of its functions cannot be put together from the parts of a partition"),
   TOO_MANY_RANKS(
       "its dense_rank has so many distinct values that each range would need most of the earlier rows"),
+  TOO_MANY_NEIGHBOURS(
+      "each source task would copy so many rows to each range that no reducer gets clearly fewer",
+      "raise tez.grouping.min-size, for fewer source tasks"),
   TIES_WOULD_BE_MIXED(
       "many rows tie in its ORDER BY, and sorting them alike in every range would make the written table larger",
       "add a column to its ORDER BY that tells the rows apart"),

@@ -1,5 +1,6 @@
 package io.unskew.verdict;
 
+import java.util.OptionalInt;
 import java.util.Optional;
 
 /** What the application master found when it counted a watched shuffle's rows. */
@@ -12,7 +13,11 @@ public final class Split {
   /** Empty if the heavy partitions were split. */
   public final Optional<Refusal> refusal;
 
-  public Split(Load before, int heavyPartitions, Optional<Refusal> refusal) {
+  /** What the limit on the dynamic partitions of one task was raised to. */
+  public final OptionalInt partitionLimit;
+
+  public Split(Load before, int heavyPartitions, Optional<Refusal> refusal, OptionalInt partitionLimit) {
+    this.partitionLimit = partitionLimit;
     this.before = before;
     this.heavyPartitions = heavyPartitions;
     this.refusal = refusal;

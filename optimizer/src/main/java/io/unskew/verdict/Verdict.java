@@ -1,5 +1,6 @@
 package io.unskew.verdict;
 
+import java.util.OptionalInt;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.emptyMap;
 
@@ -113,9 +114,9 @@ public final class Verdict {
     parts.split = Optional.of(found);
     if (!found.refusal.isPresent()) {
       parts.refusal = Optional.empty();
-      parts.cure =
-          Optional.of(
-              new Cure(Remedy.SPLIT, true, load, 0, emptyMap(), Optional.empty(), Caveats.NONE));
+      // A salt that came before the split may have raised the limit already.
+      OptionalInt partitionLimit = found.partitionLimit.isPresent() ? found.partitionLimit : cure.map(first -> first.caveats.partitionLimit).orElse(OptionalInt.empty());
+      parts.cure = Optional.of(new Cure(Remedy.SPLIT, true, load, 0, emptyMap(), Optional.empty(), new Caveats(false, Optional.empty(), partitionLimit, false)));
       parts.diagnosis =
           Optional.of(
               new Diagnosis(

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The arithmetic of the salt, through the routers that the tasks use. */
 class LayoutTest {
-  private static final Limits LIMITS = new Limits(1, 4096, Long.MAX_VALUE, 0, 0, false);
+  private static final Limits LIMITS = new Limits(1, 4096, Long.MAX_VALUE, 0, 0, 0, false);
 
   private static KeyProfile exactly(int[] hashes) {
     return KeyProfile.measured(

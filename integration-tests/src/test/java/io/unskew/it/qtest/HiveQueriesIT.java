@@ -1,5 +1,6 @@
 package io.unskew.it.qtest;
 
+import io.unskew.it.QuickLocalFileSystem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -43,7 +44,7 @@ class HiveQueriesIT {
   static void copyHivesData() throws IOException {
     assumeTrue(!SOURCES.isEmpty(), "Hive's own query tests need -Dhive.sources=<the folder of Hive 4.0.1's sources>");
     assertThat(QUERIES).as("Hive's query tests, under -Dhive.sources").isDirectory();
-    warehouse = new Warehouse(TestHive.get().embedded(), Path.of(SOURCES));
+    warehouse = new Warehouse(TestHive.get(Map.of("fs.file.impl", QuickLocalFileSystem.class.getName(), "tez.counters.max", "10000", "mapreduce.job.counters.max", "10000")).embedded(), Path.of(SOURCES));
     try (InputStream in = HiveQueriesIT.class.getResourceAsStream("left-open.properties")) {
       LEFT_OPEN.load(in);
     }

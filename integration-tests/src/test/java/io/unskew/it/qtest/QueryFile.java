@@ -43,7 +43,7 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
                 + NAME);
     private static final Pattern HAS_A_SHUFFLE_OF_OURS =
         Pattern.compile(
-            "(?is)\\b(join|over|distinct|exists(?=\\s*\\()|in\\s*\\(\\s*select|merge|intersect|except)\\b|\\bfrom\\s+[\\w.`]+(\\s+\\w+){0,2}\\s*,|\\bpartition\\s*\\(([^)]*,)?\\s*[\\w`]+\\s*\\)");
+            "(?is)\\b(join|over|distinct|exists(?=\\s*\\()|in\\s*\\(\\s*select|when\\s*\\(\\s*select|merge|intersect|except)\\b|\\bfrom\\s+[\\w.`]+(\\s+\\w+){0,2}\\s*,|\\bpartition\\s*\\(([^)]*,)?\\s*[\\w`]+\\s*\\)");
 
     boolean startsWith(String words) {
       return Pattern.compile("(?i)[(\\s]*(" + words + ")\\b").matcher(sql).lookingAt();

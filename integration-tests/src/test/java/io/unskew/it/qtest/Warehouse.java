@@ -43,8 +43,7 @@ final class Warehouse {
           "hive.strict.checks.bucketing=false",
           "hive.strict.timestamp.conversion=false",
           "hive.query.reexecution.enabled=false",
-          "hive.explain.user=false",
-          "tez.counters.max=1024");
+          "hive.explain.user=false");
 
   /** So that a query takes seconds. The returns stay with their sales. */
   private static final Map<Table, String> KEPT_OF_TPC_DS =

@@ -1,5 +1,6 @@
 package io.unskew.runtime.block;
 
+import java.nio.ByteBuffer;
 import io.unskew.balance.Hashes;
 import io.unskew.runtime.ArrivalOrder;
 import java.io.IOException;
@@ -20,7 +21,7 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalO
   private final boolean wholeKeys;
   private final RowBlock[] blocks;
   private final ArrivalOrder order;
-  private final HiveKey noKey = new HiveKey();
+  private final HiveKey[] lanes;
   private final BytesWritable piece = new BytesWritable();
   private long rowsBeyondBlocks;
 
@@ -32,6 +33,8 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalO
     this.shuffle = shuffle;
     this.wholeKeys = wholeKeys;
     this.order = new ArrivalOrder(taskIndex);
+    this.lanes = new HiveKey[partitions];
+    Arrays.setAll(lanes, partition -> new HiveKey(ByteBuffer.allocate(Integer.BYTES).putInt(partition).array(), partition));
     this.blocks = new RowBlock[partitions];
     Arrays.setAll(blocks, partition -> new RowBlock(RECORD_BYTES));
   }
@@ -51,12 +54,16 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalO
     }
   }
 
-  /** A wider row goes in pieces, whose numbers keep them together. */
+  /**
+   * A wider row goes in pieces, whose numbers keep them together. A task may read two partitions,
+   * each from another attempt of this one, which used the same numbers. So the partition comes
+   * first in the key.
+   */
   private void send(int partition) throws IOException {
     BytesWritable block = blocks[partition].bytes();
     for (int start = 0; start < block.getLength(); start += RECORD_BYTES) {
       piece.set(block.getBytes(), start, Math.min(RECORD_BYTES, block.getLength() - start));
-      HiveKey address = order.number(noKey);
+      HiveKey address = order.number(lanes[partition]);
       address.setHashCode(partition);
       shuffle.collect(address, piece);
       rowsBeyondBlocks--;

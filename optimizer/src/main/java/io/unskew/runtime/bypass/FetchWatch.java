@@ -1,5 +1,10 @@
 package io.unskew.runtime.bypass;
 
+import io.unskew.hive.TaskInternals;
+import org.apache.tez.runtime.library.common.InputAttemptIdentifier;
+import org.apache.tez.runtime.api.Input;
+import java.util.function.Supplier;
+import java.util.Collection;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.util.concurrent.Executors;
@@ -16,31 +21,36 @@ import org.apache.tez.runtime.api.TaskFailureType;
  *
  * <p>Tez's sorted input gives up in the end, and the task runs on another node. Its unsorted input
  * never does: it blames the producer until that has no attempt left, and the query fails. A
- * producer has four attempts, so this gives up at the third round of failures without a success.
+ * producer has four attempts, so this gives up when it has seen two of them discarded, and still
+ * fails. Time tells nothing: Tez may take minutes to believe in a lost node.
  */
 final class FetchWatch implements AutoCloseable {
-  private static final int MOST_ROUNDS = 3;
+  private static final int MOST_ATTEMPTS_BLAMED = 2;
   private static final long TICK_MILLIS = 200;
 
-  /** The input retries without a pause, so failures in so many ticks in a row are one round. */
-  private static final int TICKS_OF_A_ROUND = 15;
+  
 
   private final TezCounter failures;
   private final TezCounter successes;
   private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
   private long failuresSeen;
   private long successesSeen;
-  private int failingTicks;
-  private int rounds;
+  private final Supplier<Collection<InputAttemptIdentifier>> discarded;
+  private int discardedSeen;
+  private boolean isFailing;
+  private int attemptsBlamed;
 
-  FetchWatch(TezCounters ofTheInput) {
+  /** {@code discarded} gives the producers' attempts whose output Tez has declared lost. */
+  FetchWatch(TezCounters ofTheInput, Supplier<Collection<InputAttemptIdentifier>> discarded) {
+    this.discarded = discarded;
     failures = ofTheInput.findCounter(TaskCounter.NUM_FAILED_SHUFFLE_INPUTS);
     successes = ofTheInput.findCounter(TaskCounter.NUM_SHUFFLED_INPUTS);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is closed.
   static FetchWatch over(String vertex) {
-    FetchWatch watch = new FetchWatch(TezTaskIo.countersOf(TezTaskIo.context().getInput(vertex)));
+    Input input = TezTaskIo.context().getInput(vertex);
+ FetchWatch watch = new FetchWatch(TezTaskIo.countersOf(input), () -> TaskInternals.discardedAttemptsOf(input));
     ProcessorContext task = TezTaskIo.task();
     watch.clock.scheduleWithFixedDelay(
         () -> {
@@ -59,17 +69,26 @@ final class FetchWatch implements AutoCloseable {
   boolean tickAndGiveUp() {
     long failed = failures.getValue();
     long fetched = successes.getValue();
+    int discardedNow = mostDiscardedOfOneProducer();
     if (fetched > successesSeen) {
-      rounds = 0;
+      attemptsBlamed = 0;
+      isFailing = false;
     }
-    if (failed == failuresSeen) {
-      failingTicks = 0;
-    } else if (failingTicks++ % TICKS_OF_A_ROUND == 0) {
-      rounds++;
+    boolean givesUp = failed > failuresSeen && attemptsBlamed >= MOST_ATTEMPTS_BLAMED;
+    isFailing |= failed > failuresSeen;
+    if (isFailing && discardedNow > discardedSeen) {
+      attemptsBlamed++;
+      isFailing = false;
     }
     failuresSeen = failed;
     successesSeen = fetched;
-    return rounds >= MOST_ROUNDS;
+    discardedSeen = discardedNow;
+    return givesUp;
+  }
+
+  /** One lost node takes an attempt of many producers with it. */
+  private int mostDiscardedOfOneProducer() {
+    return discarded.get().stream().mapToInt(attempt -> attempt.getAttemptNumber() + 1).max().orElse(0);
   }
 
   @Override

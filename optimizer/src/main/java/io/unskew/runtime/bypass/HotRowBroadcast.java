@@ -1,5 +1,7 @@
 package io.unskew.runtime.bypass;
 
+import io.unskew.hive.TaskInternals;
+import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.runtime.ExplainedDesc;
@@ -57,7 +59,12 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
   }
 
   @Override
-  protected void closeOp(boolean abort) {
+  protected void processMadeUpRows() throws IOException {
+    super.processMadeUpRows();
+    TaskInternals.rehearseWatching();
+  }
+
+  @Override protected void closeOp(boolean abort) {
     count("ROWS_BROADCAST", rows);
   }
 

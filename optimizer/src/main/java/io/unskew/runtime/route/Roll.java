@@ -5,85 +5,99 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.unskew.runtime.Claim;
 import io.unskew.runtime.RowFile;
 import io.unskew.runtime.RowTaker;
-import io.unskew.runtime.TezTaskIo;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.util.BitSet;
-import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
 
 /**
- * A list in the scratch folder on which the tasks of a vertex sign, each with some rows. The places
- * are numbered, and each can be claimed once. The task whose signature completes the list is
- * therefore the same for every attempt, and no task waits for another.
+ * A list in the scratch folder on which the tasks of a vertex sign, each with some rows. One task
+ * finds it complete, and that is the same task in every attempt. No task waits or tries again.
+ *
+ * <p>The tasks arrive in groups, and one that sees its group complete goes on for all of it to the
+ * next level. So each makes a few calls of the file system, however many there are.
  */
 final class Roll {
-  private static final String FILE = "rows";
+  private static final int GROUP = 32;
 
   private final Path folder;
   private final Configuration conf;
   private final int task;
   private final int tasks;
+  private final long maxBytes;
+  private final Runnable stillWorking;
 
-  Roll(Path folder, Configuration conf, int task, int tasks) {
+  Roll(Path folder, Configuration conf, int task, int tasks, long maxBytes, Runnable stillWorking) {
     this.folder = folder;
     this.conf = conf;
     this.task = task;
     this.tasks = tasks;
+    this.maxBytes = maxBytes;
+    this.stillWorking = stillWorking;
+  }
+
+  /** Returns true if this task completed the list. {@code all} has then got each task's rows, with the task as their value. */
+  boolean sign(RowFile rows, RowTaker all) throws IOException {
+    try (Claim note = new Claim(folder, conf)) {
+      write(rows, note.out());
+      note.make(Integer.toString(task));
+      if (!isLast()) {
+        return false;
+      }
+      BytesWritable row = new BytesWritable();
+      for (int signer = 0; signer < tasks; signer++) {
+        String name = Integer.toString(signer);
+        BytesWritable ofTheTask = new BytesWritable(name.getBytes(UTF_8));
+        try (DataInputStream in = note.open(name)) {
+          while (in.readBoolean()) {
+            row.readFields(in);
+            all.take(row, ofTheTask);
+          }
+        }
+        stillWorking.run();
+      }
+      return true;
+    }
+  }
+
+  private void write(RowFile rows, DataOutputStream out) throws IOException {
+    rows.readInto(
+        (row, unused, matched) -> {
+          if (out.size() + (long) row.getLength() > maxBytes) {
+            throw new IOException(
+                "Unskew: this outer join has far more rows without a match than expected, and they pass unskew.admin.max.saved.bytes. Run it with unskew.mode=off");
+          }
+          out.writeBoolean(true);
+          row.write(out);
+        });
+    out.writeBoolean(false);
+  }
+
+  private boolean isLast() throws IOException {
+    int member = task;
+    for (int members = tasks; members > 1; members = (members + GROUP - 1) / GROUP) {
+      int group = member / GROUP;
+      if (!isLastOf(new Path(folder, "group-" + group + "-of-" + members), member, Math.min(GROUP, members - group * GROUP))) {
+        return false;
+      }
+      member = group;
+    }
+    return true;
   }
 
   /**
-   * Returns true if this task completed the list. {@code all} has then got each task's rows, with
-   * the task as their value.
+   * Whoever arrives last sees all, but so may others, and so may a late attempt of a task that has
+   * already ended. That attempt must not win, since its output is thrown away. So a member's
+   * attempts first agree on what it saw.
    */
-  boolean sign(RowFile rows, RowTaker all) throws IOException {
-    UUID signature = UUID.randomUUID();
-    while (true) {
-      try (Claim claim = new Claim(folder, FILE, conf)) {
-        DataOutputStream out = claim.out();
-        out.writeUTF(signature.toString());
-        out.writeInt(task);
-        rows.readInto(
-            (row, unused, matched) -> {
-              out.writeBoolean(true);
-              row.write(out);
-            });
-        out.writeBoolean(false);
-        int place =
-            folder
-                .getFileSystem(conf)
-                .listStatus(folder, path -> Character.isDigit(path.getName().charAt(0)))
-                .length;
-        claim.make(Integer.toString(place));
-        try (DataInputStream in = claim.open(Integer.toString(place), FILE)) {
-          if (in.readUTF().equals(signature.toString())) {
-            return place + 1 >= tasks && completes(claim, place, all);
-          }
-        }
-      }
-    }
-  }
-
-  private boolean completes(Claim claim, int lastPlace, RowTaker all) throws IOException {
-    BitSet signed = new BitSet();
-    BytesWritable row = new BytesWritable();
-    int signer = -1;
-    for (int place = 0; place <= lastPlace && signed.cardinality() < tasks; place++) {
-      try (DataInputStream in = claim.open(Integer.toString(place), FILE)) {
-        in.readUTF();
-        signer = in.readInt();
-        BytesWritable ofTheTask = new BytesWritable(Integer.toString(signer).getBytes(UTF_8));
-        while (!signed.get(signer) && in.readBoolean()) {
-          row.readFields(in);
-          all.take(row, ofTheTask);
-        }
-        signed.set(signer);
-      }
-      TezTaskIo.task().notifyProgress();
-    }
-    return signed.cardinality() == tasks && signer == task;
+  private boolean isLastOf(Path group, int member, int size) throws IOException {
+    FileSystem files = group.getFileSystem(conf);
+    Path arrivals = new Path(group, "arrivals");
+    files.mkdirs(new Path(arrivals, Integer.toString(member)));
+    return Claim.agreeOn(group, "seen-by-" + member, files.listStatus(arrivals).length, conf) == size
+        && Claim.agreeOn(group, "last", member, conf) == member;
   }
 }

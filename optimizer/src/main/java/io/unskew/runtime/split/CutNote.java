@@ -1,5 +1,6 @@
 package io.unskew.runtime.split;
 
+import java.util.stream.IntStream;
 import io.unskew.balance.Cuts;
 import io.unskew.balance.Share;
 import io.unskew.verdict.Basis;
@@ -47,7 +48,8 @@ public final class CutNote {
       out.writeLong(split.before.total);
       out.writeInt(split.heavyPartitions);
       out.writeUTF(split.refusal.map(Refusal::name).orElse(""));
-      out.writeInt(decision.shares.size());
+      out.writeInt(split.partitionLimit.orElse(0));
+ out.writeInt(decision.shares.size());
       for (Share share : decision.shares) {
         out.writeInt(share.firstLane);
         out.writeInt(share.lanes);
@@ -60,6 +62,10 @@ public final class CutNote {
     if (!files.rename(draft, path)) {
       throw new IOException("Cannot rename " + draft);
     }
+  }
+
+  void withdraw() throws IOException {
+    files.delete(path, false);
   }
 
   public Optional<Split> split() throws IOException {
@@ -96,6 +102,6 @@ public final class CutNote {
     return new Split(
         new Load(in.readInt(), in.readLong(), in.readLong(), Basis.MEASURED),
         in.readInt(),
-        Optional.of(in.readUTF()).filter(name -> !name.isEmpty()).map(Refusal::valueOf));
+        Optional.of(in.readUTF()).filter(name -> !name.isEmpty()).map(Refusal::valueOf), IntStream.of(in.readInt()).filter(limit -> limit > 0).findAny());
   }
 }

@@ -47,7 +47,9 @@ public final class Orders implements Serializable {
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(this);
     }
-    return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
+    // Outside the object, so that it can be read even where that cannot.
+ bytes.write(ByteBuffer.allocate(Integer.BYTES).putInt(rules.lanes).array());
+ return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
         .setUserPayload(UserPayload.create(ByteBuffer.wrap(bytes.toByteArray())));
   }
 
@@ -56,6 +58,12 @@ public final class Orders implements Serializable {
         new ObjectInputStream(new ByteArrayInputStream(payload.deepCopyAsArray()))) {
       return (Orders) in.readObject();
     }
+  }
+
+  /** The lanes of each of Hive's partitions. */
+  static int lanesIn(UserPayload payload) {
+    ByteBuffer bytes = payload.getPayload();
+    return bytes.getInt(bytes.limit() - Integer.BYTES);
   }
 
   CutNote note() throws IOException {

@@ -1,5 +1,8 @@
 package io.unskew.runtime.split;
 
+import io.unskew.verdict.Words;
+import io.unskew.runtime.FirstVersion;
+import io.unskew.hive.Wiring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
@@ -120,8 +123,8 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
   protected void sendTheRest() {
     List<TaskCount.Key> keys =
         requireNonNull(frequent).top(conf.defaultPartition != null ? rows.length : KEYS_REPORTED);
-    Event report =
-        VertexManagerEvent.create(getReduceOutputName(), TaskCount.of(bytes, rows, keys).payload());
+    boolean unsaved = Wiring.below(this).stream().anyMatch(tap -> tap instanceof FirstVersion && ((FirstVersion) tap).isUnsaved());
+    Event report = VertexManagerEvent.create(getReduceOutputName(), TaskCount.of(bytes, rows, keys, unsaved).payload());
     TezTaskIo.task().sendEvents(singletonList(report));
   }
 
@@ -145,7 +148,7 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
       this.lanes = lanes;
       this.key = key;
       this.defaultPartition = defaultPartition;
-      explain("watched, so that a heavy partition can be split");
+      explain("watched" + (lanes.ofAPartition > 1 ? " in " + Words.count(lanes.count(), "lane") : "") + ", so that a heavy partition can be split");
     }
   }
 }

@@ -53,8 +53,7 @@ final class Sources {
   double progress() {
     return !tasks.keySet().containsAll(context.getInputVertexEdgeProperties().keySet())
         ? -1
-        : shuffling()
-            .mapToDouble(
+        : shuffling().filter(vertex -> tasks(vertex) > 0).mapToDouble(
                 vertex ->
                     (double) ended.getOrDefault(vertex, new BitSet()).cardinality() / tasks(vertex))
             .min()
@@ -63,21 +62,19 @@ final class Sources {
 
   /** The least part of a source's tasks whose counts have come. */
   double countedPart() {
-    return shuffling()
-        .mapToDouble(
+    return shuffling().filter(vertex -> tasks(vertex) > 0).mapToDouble(
             vertex -> (double) counts.getOrDefault(vertex, emptyMap()).size() / tasks(vertex))
         .min()
         .orElse(1);
   }
 
-  private Stream<String> shuffling() {
+  Stream<String> shuffling() {
     return context.getInputVertexEdgeProperties().entrySet().stream()
         .filter(
             edge ->
                 edge.getValue().getDataMovementType()
                     == EdgeProperty.DataMovementType.SCATTER_GATHER)
-        .map(Map.Entry::getKey)
-        .filter(vertex -> tasks(vertex) > 0);
+        .map(Map.Entry::getKey);
   }
 
   int tasks(String vertex) {

@@ -115,18 +115,16 @@ public final class SplitManager extends VertexManagerPlugin {
     if (given != null && (waitsForAll || sources.countedPart() < given.startAt) && !hasHeardAll()) {
       return;
     }
-    if (given != null) {
-      Optional<List<Share>> shares = decide(given);
-      if (!shares.isPresent()) {
+    try {
+      if (given == null) {
+        routeAsHiveWould();
+      } else if (!decideAndReroute(given)) {
         waitsForAll = true;
         return;
       }
-      try {
-        reroute(given, shares.get());
-      } catch (RuntimeException | LinkageError fault) {
-        // Each lane then keeps a task of its own.
-        warn(fault);
-      }
+    } catch (RuntimeException | LinkageError fault) {
+      // Tez takes no edge of ours, so each lane keeps its task. They are at most Hive's limit.
+      warn(fault);
     }
     released = true;
     sources.forgetCounts();
@@ -167,43 +165,58 @@ public final class SplitManager extends VertexManagerPlugin {
     return getContext().getVertexNumTasks(getContext().getVertexName());
   }
 
-  /** Empty while it looks skewed and some counts are still to come. */
-  private Optional<List<Share>> decide(Orders given) {
-    int[] sourceTasks =
-        Arrays.stream(given.sources)
-            .mapToInt(input -> Arrays.stream(input).mapToInt(sources::tasks).sum())
-            .toArray();
+  /** False while it looks skewed and some counts are still to come. */
+  private boolean decideAndReroute(Orders given) {
     try {
-      CutNote note = given.note();
-      Optional<Cuts.Decision> earlier =
-          getContext().getDAGAttemptNumber() > 1
-              ? note.decision(sourceTasks.length)
-              : Optional.empty();
-      if (earlier.isPresent()) {
-        return Optional.of(stretched(earlier.get().shares, sourceTasks));
-      }
-      Cuts cuts =
-          new Cuts(
-              new Tally(
-                  Arrays.stream(given.sources).map(sources::countsOf).collect(toList()),
-                  given.rules),
-              given.rules);
-      if (cuts.isSkewed() && !hasHeardAll()) {
-        return Optional.empty();
-      }
-      Cuts.Decision decision = cuts.decide();
-
-      try {
-        note.write(decision);
-      } catch (IOException unwritten) {
-        warn(unwritten);
-        decision = cuts.asHiveWould(Refusal.FAULT);
-      }
-      return Optional.of(decision.shares);
+      Optional<List<Share>> shares = decide(given);
+      shares.ifPresent(tasks -> reroute(given.sources, tasks));
+      return shares.isPresent();
     } catch (IOException | RuntimeException | LinkageError fault) {
       warn(fault);
-      return Optional.of(Cuts.hivesShares(ownTasks(), given.rules.lanes, sourceTasks));
+      withdrawTheNote(given);
+      routeAsHiveWould();
+      return true;
     }
+  }
+
+  private Optional<List<Share>> decide(Orders given) throws IOException {
+    int[] sourceTasks = tasksOf(given.sources);
+    CutNote note = given.note();
+    Optional<Cuts.Decision> earlier = getContext().getDAGAttemptNumber() > 1 ? note.decision(sourceTasks.length) : Optional.empty();
+    if (earlier.isPresent()) {
+      return Optional.of(stretched(earlier.get().shares, sourceTasks));
+    }
+    Cuts cuts = new Cuts(new Tally(Arrays.stream(given.sources).map(sources::countsOf).collect(toList()), given.rules), given.rules);
+    if (cuts.isSkewed() && !hasHeardAll()) {
+      return Optional.empty();
+    }
+    Cuts.Decision decision = cuts.decide();
+    try {
+      note.write(decision);
+    } catch (IOException unwritten) {
+      warn(unwritten);
+      decision = cuts.asHiveWould(Refusal.FAULT);
+    }
+    return Optional.of(decision.shares);
+  }
+
+  private int[] tasksOf(String[][] inputs) {
+    return Arrays.stream(inputs).mapToInt(input -> Arrays.stream(input).mapToInt(sources::tasks).sum()).toArray();
+  }
+
+  /** The server would report a split that did not happen. */
+  private void withdrawTheNote(Orders given) {
+    try {
+      given.note().withdraw();
+    } catch (IOException | RuntimeException | LinkageError fault) {
+      warn(fault);
+    }
+  }
+
+  /** Puts each partition's lanes together again. It needs neither the orders nor the counts. */
+  private void routeAsHiveWould() {
+    String[][] all = {sources.shuffling().toArray(String[]::new)};
+    reroute(all, Cuts.hivesShares(ownTasks(), Orders.lanesIn(getContext().getUserPayload()), tasksOf(all)));
   }
 
   /**
@@ -221,16 +234,16 @@ public final class SplitManager extends VertexManagerPlugin {
     return shares;
   }
 
-  private void reroute(Orders given, List<Share> shares) {
+  private void reroute(String[][] inputs, List<Share> shares) {
     int lanes = ownTasks();
     if (shares.size() == lanes
         && IntStream.range(0, lanes).allMatch(task -> shares.get(task).firstLane == task)) {
       return;
     }
     Map<String, EdgeProperty> edges = new HashMap<>();
-    for (int input = 0; input < given.sources.length; input++) {
+    for (int input = 0; input < inputs.length; input++) {
       int offset = 0;
-      for (String source : given.sources[input]) {
+      for (String source : inputs[input]) {
         EdgeProperty edge = requireNonNull(getContext().getInputVertexEdgeProperties().get(source));
         edges.put(
             source, SplitEdge.replacing(edge, lanes, shares, input, offset, sources.tasks(source)));

@@ -1,5 +1,6 @@
 package io.unskew.runtime.window;
 
+import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.hive.TaskInternals;
@@ -45,19 +46,17 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   private transient List<Merger> finishers;
   private transient WindowOutput output;
   private transient Map<Integer, Object[]> totalsByPartition;
-  private transient Deque<Stretch> awaited;
+  private transient Map<Integer, List<BytesWritable>> unmergedTotals;
+ private transient Deque<Stretch> awaited;
   private transient IntWritable[] numbers;
 
   /** Rows in a row that have one mark. */
   private static final class Stretch {
     final int mark;
-    final Object @Nullable [] totals;
-    long rows;
+    Object @Nullable [] totals;
+ long rows;
 
-    Stretch(int mark, Object @Nullable [] totals) {
-      this.mark = mark;
-      this.totals = totals;
-    }
+ Stretch(int mark) { this.mark = mark; }
   }
 
   CarryOver() {}
@@ -77,6 +76,7 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
       finishers.add(function.finisher());
     }
     totalsByPartition = new HashMap<>();
+ unmergedTotals = new HashMap<>();
     awaited = new ArrayDeque<>();
     numbers =
         Stream.generate(IntWritable::new).limit(conf.carried.length).toArray(IntWritable[]::new);
@@ -95,27 +95,34 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   }
 
   @Override
-  public void totals(int partition, BytesWritable ofOneTask) throws IOException {
-    Object[] more = codec.read(ofOneTask.copyBytes(), 0, ofOneTask.getLength());
-    Object[] sum = totalsByPartition.putIfAbsent(partition, more);
-    try {
-      for (int i = 0; sum != null && i < sum.length; i++) {
-        sum[i] = mergers.get(i).mergeToKeep(sum[i], more[i]);
+  public void totals(int partition, BytesWritable ofOneTask) {
+    unmergedTotals.computeIfAbsent(partition, first -> new ArrayList<>()).add(new BytesWritable(ofOneTask.copyBytes()));
+  }
+
+  /**
+   * A floating-point sum rounds by the order of its terms, and every range must come to the same
+   * total. So the tasks' totals are merged in the order of their bytes, not of their arrival.
+   */
+  private Object @Nullable [] totalsOf(int partition) throws HiveException {
+    List<BytesWritable> ofTasks = unmergedTotals.isEmpty() ? null : unmergedTotals.remove(partition);
+    if (ofTasks != null) {
+      Collections.sort(ofTasks);
+      for (BytesWritable ofOneTask : ofTasks) {
+        Object[] more = codec.read(ofOneTask.getBytes(), 0, ofOneTask.getLength());
+        Object[] sum = totalsByPartition.putIfAbsent(partition, more);
+        for (int i = 0; sum != null && i < sum.length; i++) {
+          sum[i] = mergers.get(i).mergeToKeep(sum[i], more[i]);
+        }
       }
-    } catch (HiveException e) {
-      throw new IOException(e);
     }
+    return totalsByPartition.get(partition);
   }
 
   @Override
   public void row(int mark) {
     if (awaited.isEmpty() || awaited.getLast().mark != mark) {
       awaited.add(
-          new Stretch(
-              mark,
-              mark == MarkedRows.COLD
-                  ? null
-                  : totalsByPartition.get(MarkedRows.partitionOf(mark))));
+          new Stretch(mark));
     }
     awaited.getLast().rows++;
   }
@@ -136,6 +143,9 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
           "Unskew: this Hive's window put rows of different keys into one batch");
     }
     if (!MarkedRows.isNeighbour(stretch.mark)) {
+      if (stretch.totals == null && stretch.mark != MarkedRows.COLD && conf.carried.length > 0) {
+        stretch.totals = totalsOf(MarkedRows.partitionOf(stretch.mark));
+      }
       Object[] totals = stretch.totals;
       for (int i = 0; totals != null && i < totals.length; i++) {
         carry(i, totals[i]);

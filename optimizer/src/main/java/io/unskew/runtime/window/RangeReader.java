@@ -19,7 +19,7 @@ final class RangeReader implements RowSource {
 
   /** Hears of each record before the reducer gets it. */
   interface Listener {
-    void totals(int partition, BytesWritable totals) throws IOException;
+    void totals(int partition, BytesWritable totals);
 
     void row(int mark);
   }

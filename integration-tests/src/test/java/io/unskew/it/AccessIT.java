@@ -90,6 +90,7 @@ class AccessIT {
   }
 
   @Test
+  @Gives(Refusal.NOT_AUTHORIZED)
   void norWhereOnlyOneColumnIsDenied() {
     logIn("colin");
 
@@ -138,6 +139,7 @@ class AccessIT {
   }
 
   @Test
+  @Gives(Refusal.HIDDEN_ROWS)
   void nothingIsSampledBehindARowFilterThatCannotBeEvaluated() {
     logIn("ursula");
 

@@ -36,6 +36,7 @@ class AdminIT {
   }
 
   @Test
+  @Gives(Refusal.TABLE_OPTED_OUT)
   void tableOptsOutOfTheJoinsThatItFeedsThroughAnother() {
     hive.execute(
         "CREATE TABLE private_slots STORED AS ORC TBLPROPERTIES ('unskew.mode'='off') AS SELECT * FROM slots");
@@ -49,6 +50,7 @@ class AdminIT {
   }
 
   @Test
+  @Gives(Refusal.STOPPED)
   void adminStopsItWithoutARestartAndNoUserUndoesThat() {
     String undo = "unskew.admin.enabled=true";
     assertThat(

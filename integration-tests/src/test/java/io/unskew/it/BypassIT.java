@@ -95,6 +95,7 @@ class BypassIT {
   }
 
   @Test
+  @Gives(Refusal.RUNTIME_FILTER_FOLLOWS)
   void leavesARuntimeFilterToTheReducers() {
     hive.once(
         "more numbers",
@@ -236,6 +237,7 @@ class BypassIT {
   }
 
   @Test
+  @Gives(Refusal.BROADCAST_TOO_LARGE)
   void saltsWhenTheHotRowsMayNotFit() {
     assertThat(
             hive.withSiteSetting(

@@ -57,6 +57,7 @@ class CounterLimitIT {
   }
 
   @Test
+  @Gives(Refusal.COUNTER_LIMIT)
   void noEdgeIsAddedWhereEdgesHaveCountersOfTheirOwn() {
     try (HiveSession session = hive.embedded().openSession("hive", TestHive.settings(PER_EDGE))) {
       Outcome stock = Outcome.of(hive.embedded(), session, Shop.JOIN, Map.of("unskew.mode", "off"));

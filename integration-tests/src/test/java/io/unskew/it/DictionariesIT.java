@@ -75,6 +75,7 @@ class DictionariesIT {
   }
 
   @Test
+  @Gives(Refusal.LARGER_TABLE)
   void doesNotCountOnColumnsThatAreEmpty() {
     String nulls =
         IntStream.range(0, 30).mapToObj(i -> ", IF(id < 0, id, NULL) c" + i).collect(joining());

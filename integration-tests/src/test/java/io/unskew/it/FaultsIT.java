@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import io.unskew.embedded.StagesAFault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -62,6 +63,7 @@ class FaultsIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"list", "open"})
+  @StagesAFault
   void aFileThatCannotBeRead(String failing) {
     SpyFileSystem.interfere(
         (operation, path) -> {
@@ -74,6 +76,7 @@ class FaultsIT {
   }
 
   @Test
+  @StagesAFault
   void aMethodThatThisHiveLacks() {
     SpyFileSystem.interfere(
         (operation, path) -> {
@@ -83,6 +86,8 @@ class FaultsIT {
   }
 
   @Test
+  @Gives(Refusal.FAULT)
+  @StagesAFault
   void aCorruptFile() throws IOException {
     hive.execute("CREATE TABLE damaged STORED AS ORC AS SELECT * FROM orders");
     Files.writeString(
@@ -98,6 +103,7 @@ class FaultsIT {
   }
 
   @Test
+  @StagesAFault
   void aMetastoreThatIsDown() throws Exception {
     Hive client = Hive.get(hive.session().conf());
     IMetaStoreClient real = client.getMSC();
@@ -131,6 +137,7 @@ class FaultsIT {
   }
 
   @Test
+  @StagesAFault
   void aMalformedAdminSetting() {
     Outcome stock = hive.run(JOIN, "unskew.mode=off");
     String plan =
@@ -152,6 +159,7 @@ class FaultsIT {
 
   @Test
   @Timeout(120)
+  @Gives(Refusal.SERVER_OUT_OF_HEAP)
   void hungSamplesHoldABoundedPartOfTheServersHeap() {
     AtomicInteger hung = new AtomicInteger();
     SpyFileSystem.interfere(

@@ -74,6 +74,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.GROUPING_FOLLOWS)
   void leavesAJoinWhoseReducerAlsoCollects() {
     whereANaiveSaltIsWrong(
             "SELECT o.product, size(collect_set(o.id))" + FROM + " GROUP BY o.product",
@@ -82,6 +83,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.ORDERING_FOLLOWS)
   void leavesAJoinWhoseReducerAlsoClusters() {
     String sql = "SELECT o.product" + FROM + " CLUSTER BY product";
 
@@ -97,6 +99,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.LAYOUT_FOLLOWS)
   void leavesAJoinWhoseReducerAlsoWritesBuckets() {
     List<String> setUp =
         List.of(
@@ -144,6 +147,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.BUCKET_JOIN_FOLLOWS)
   void leavesAJoinWhosePartitioningABucketMapJoinReuses() {
     hive.once(
         "catalogue",
@@ -163,6 +167,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.SORT_MERGE)
   void leavesAJoinThatMergesTwoAggregations() {
     String sql =
         "SELECT a.product, a.c, b.c FROM (SELECT product, count(*) c FROM orders GROUP BY product) a"
@@ -244,6 +249,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.UNIQUE_JOIN)
   void leavesAUniqueJoin() {
     assertThat(
             hive.query(
@@ -252,6 +258,7 @@ class GuardsIT {
   }
 
   @Test
+  @Gives(Refusal.CUSTOM_PARTITIONER)
   void leavesAJoinWithACustomPartitioner() {
     assertThat(hive.query(Shop.JOIN, "hive.mapred.partitioner=" + Halving.class.getName()))
         .isLeftAloneBecause(Refusal.CUSTOM_PARTITIONER);

@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.verdict.Refusal;
@@ -43,6 +44,7 @@ class KeysIT {
   }
 
   @Test
+  @Gives(Refusal.UNSTABLE_HASH)
   void findsABinaryKeyWhereHiveHashesItByItsValue() {
     String sql =
         "SELECT o.id, p.weight FROM orders o JOIN products p ON CAST(o.product AS BINARY) = CAST(p.product AS BINARY)";
@@ -166,4 +168,21 @@ class KeysIT {
           .allMatch(size -> size < 1.5 * sizes.get(4) && size > sizes.get(4) / 1.5);
     }
   }
+
+
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', value = {
+        "salt   | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
+        "bypass | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
+        "split  | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
+        "auto   | SELECT id, k FROM (SELECT id, k, row_number() OVER (PARTITION BY k ORDER BY id) n FROM %s o) t WHERE n = 1",
+        "auto   | SELECT id, row_number() OVER (PARTITION BY k ORDER BY id) FROM %s o"
+      })
+  void readsAKeyWithATimeZone(String remedy, String sql) {
+    String zoned = "(SELECT %s id, CAST(from_unixtime(product_no) AS TIMESTAMP WITH LOCAL TIME ZONE) k FROM %s)";
+    Comparison query = hive.query(sql.formatted(zoned.formatted("id", "orders"), zoned.formatted("weight", "products")), "unskew.remedy=" + remedy, "hive.optimize.topnkey=false", "hive.limit.pushdown.memory.usage=0");
+
+    assertThat(query).returnsTheSameRowsAsStockHive().says(remedy.equals("split") ? "turned out heavy" : "is cured by");
+  }
+
 }

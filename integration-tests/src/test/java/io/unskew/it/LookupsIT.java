@@ -79,6 +79,7 @@ class LookupsIT {
   }
 
   @Test
+  @Gives(Refusal.TOO_LARGE_TO_LOAD)
   void saysWhyALargeTableIsNotLoadedAndTakesAHintInstead() {
     hive.execute(
         "CREATE TABLE many_links STORED AS ORC AS SELECT n * 11 + i AS slot, IF((n + i) % 2 = 0, 7, 62 + n % 2000) AS product_no"
@@ -94,6 +95,7 @@ class LookupsIT {
   }
 
   @Test
+  @Gives(Refusal.UNKNOWN_FORMAT)
   void saysWhenTheFormatIsTheCause() {
     hive.execute(
         "CREATE TABLE odd_links (slot INT, product_no INT) STORED AS INPUTFORMAT 'org.apache.hadoop.mapred.KeyValueTextInputFormat'"

@@ -92,6 +92,7 @@ class MapReduceIT {
   }
 
   @Test
+  @Gives(Refusal.HIVE_SKEW_JOIN)
   void leavesToHivesSkewJoinOnlyTheJoinThatItHandles() {
     assertThat(hive.query(CHAIN, "hive.optimize.skewjoin=true", "hive.skewjoin.key=1000"))
         .says(Refusal.HIVE_SKEW_JOIN.reason())
@@ -106,6 +107,7 @@ class MapReduceIT {
   }
 
   @Test
+  @Gives(Refusal.BUCKETS_INFERRED)
   void keepsThePartitioningThatHiveRecordsAsBuckets() {
     tables.execute(
         "CREATE TABLE inferred (id INT, product STRING, category STRING) PARTITIONED BY (part INT)");

@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import java.util.stream.Collectors;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
@@ -39,6 +40,14 @@ public record Outcome(
     return Stream.concat(
             messages().stream(), audit.stream().map(entry -> entry.get("detail").asText()))
         .toList();
+  }
+
+  /** The remedies that ran, also as a precaution. A watch counts only if it split. */
+  public Set<String> remedies() {
+    return audit.stream()
+        .map(entry -> entry.path(entry.path("applied").asBoolean() ? "remedy" : "precaution").asText())
+        .filter(name -> !name.isEmpty() && !(name.equals("split") && splitVertices().isEmpty()))
+        .collect(Collectors.toSet());
   }
 
   public boolean metAFault() {

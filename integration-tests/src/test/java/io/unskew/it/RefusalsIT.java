@@ -17,8 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Each refusal on a plan that is compiled but not run. One that has no example here must be named
- * by another test.
+ * Each refusal on a plan that is compiled but not run. One that has no example here must have a test that {@link Gives} it.
  */
 class RefusalsIT {
   private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
@@ -237,6 +236,7 @@ class RefusalsIT {
               "hive.tez.cartesian-product.enabled=true");
       case NEEDS_WHOLE_PARTITION ->
           of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case NOT_NEEDED -> of("SELECT * FROM (SELECT id, rank() OVER (PARTITION BY product ORDER BY id) n FROM orders) t WHERE n < 2000", AS_WRITTEN);
       case TOO_MANY_RANKS ->
           of("SELECT dense_rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
       case TIES_WOULD_BE_MIXED ->
@@ -268,15 +268,12 @@ class RefusalsIT {
       assertThat(hive.verdicts(example.get().sql(), example.get().settings()))
           .contains("because " + refusal.reason());
     } else {
-      assertThat(
-              otherTests()
-                  .anyMatch(Pattern.compile("(?<!case )\\b" + refusal + "\\b").asPredicate()))
-          .as("another test names %s", refusal)
-          .isTrue();
+      assertThat(otherTests().anyMatch(source -> source.contains("\n  @Gives(Refusal." + refusal + ")"))).as("another test gives %s", refusal).isTrue();
     }
   }
 
   @Test
+  @Gives(Refusal.TOO_MANY_COPIES)
   void copiesNoMoreRowsThanTheAdminAllows() {
     String sql =
         "SELECT o.id FROM orders o JOIN (SELECT IF(slot < 40, 7, slot + 10) k FROM slots) s ON IF(o.id % 50 > 0, 7, o.product_no) = s.k";

@@ -1,5 +1,7 @@
 package io.unskew.it;
 
+import org.apache.hadoop.hive.conf.HiveConf;
+import static io.unskew.it.Rerun.losing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,8 +30,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Tasks and whole queries that run more than once. */
 @Tag("long")
 class RerunsIT {
-  private static final String HOOKS =
-      "hive.semantic.analyzer.hook=%s," + ReorderingHook.class.getName();
 
   /** A vectorized rand() is seeded at compile time, and so repeats itself. */
   private static final String ROW_MODE = "hive.vectorized.execution.enabled=false";
@@ -40,33 +40,6 @@ class RerunsIT {
       "(SELECT o.id, o.product, o.amount FROM orders o JOIN slots s ON o.slot = s.slot)";
 
   private final TestHive hive = Shop.open().withBuiltIn("sabotage", Saboteur.class);
-
-  /** Compares an undisturbed run of stock Hive with one in which {@code producer} runs twice. */
-  private Comparison losing(String producer, Class<?> hook, String sql, String... settings) {
-    String[] inTheOrderWritten = TestHive.with(settings, "hive.cbo.enable=false");
-    Saboteur.arm(() -> {});
-    Outcome stock = hive.run(sql, TestHive.with(inTheOrderWritten, "unskew.mode=off"));
-    Saboteur.arm(hive.embedded(), producer);
-    Outcome hooked =
-        hive.run(
-            sql,
-            TestHive.with(
-                inTheOrderWritten,
-                HOOKS.formatted(hook.getName()),
-                "tez.runtime.shuffle.fetch.failures.limit=1"));
-
-    List<String> order =
-        hooked.tasks().stream()
-            .map(task -> task.vertex() + (task.attempt().endsWith("_0") ? "" : " again"))
-            .toList();
-    assertThat(order).as("the producer reran").contains(producer + " again");
-    assertThat(
-            order.subList(0, order.indexOf(producer + " again")).stream()
-                .filter(hooked.tasks().get(order.size() - 1).vertex()::equals))
-        .as("reducers that kept the first attempt's rows, in %s", order)
-        .isNotEmpty();
-    return new Comparison(stock, hooked);
-  }
 
   @ParameterizedTest
   @CsvSource({"salt, true", "salt, false", "bypass, true", "bypass, false"})
@@ -143,7 +116,7 @@ class RerunsIT {
         "SELECT o.id, p.mean FROM orders o JOIN (SELECT product, avg(weight / 4D) mean FROM products GROUP BY product) p ON o.product = p.product";
     assertThat(hive.explain(sql)).contains("a rerun sends the first attempt's copies");
     assertThat(hive.query(sql)).salts();
-    try (Stream<Path> scratch = Files.walk(hive.embedded().home().resolve("scratch"))) {
+    try (Stream<Path> scratch = Files.walk(hive.embedded().home().resolve("local-scratch"))) {
       assertThat(scratch).noneMatch(path -> path.toString().contains("unskew-copies"));
     }
   }
@@ -273,6 +246,7 @@ class RerunsIT {
   }
 
   @Test
+  @Gives(Refusal.COPIES_MAY_DIFFER)
   void copiesNoRowsThatMayDifferWhereOneVersionCannotBeKept() {
     String sql =
         "SELECT o.id, p.id FROM orders o JOIN (SELECT product, uuid() id FROM products) p ON o.product = p.product";
@@ -283,6 +257,16 @@ class RerunsIT {
             Claim.worksIn(
                 new org.apache.hadoop.fs.Path("s3a://bucket/scratch"), hive.session().conf()))
         .isFalse();
+  }
+
+  @Test
+  void trustsNoLocalFolderOnACluster() {
+    org.apache.hadoop.fs.Path local = new org.apache.hadoop.fs.Path("file:/scratch");
+    HiveConf onACluster = new HiveConf(hive.session().conf());
+    onACluster.set("tez.local.mode", "false");
+
+    assertThat(Claim.worksIn(local, hive.session().conf())).isTrue();
+    assertThat(Claim.worksIn(local, onACluster)).isFalse();
   }
 
   @ParameterizedTest
@@ -321,7 +305,7 @@ class RerunsIT {
       delimiter = '|',
       value = {
         "limit      | SELECT sabotage(id, n) FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id DESC) n FROM clicks) t WHERE n <= 2",
-        "ranges     | SELECT id, sabotage(concat(sum(paid) OVER w, ' ', lag(id) OVER w)) FROM clicks WINDOW w AS (PARTITION BY member ORDER BY id)",
+        "ranges     | SELECT id, sabotage(concat(sum(paid) OVER (w ROWS UNBOUNDED PRECEDING), ' ', lag(id) OVER w)) FROM clicks WINDOW w AS (PARTITION BY member ORDER BY id)",
         "outer_salt | SELECT m.member, sabotage(c.id, m.member) FROM clicks c RIGHT JOIN members m ON m.member = c.member AND c.id < m.member"
       })
   void otherRemediesSurviveAScanThatReruns(String remedy, String sql) {

@@ -102,6 +102,7 @@ class SamplingIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"ORC", "PARQUET"})
+  @Gives(Refusal.TOO_WIDE)
   void takesNoSampleThatWouldFillTheServersHeap(String format) {
     String table = "very_wide_" + format;
     hive.run(

@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import io.unskew.embedded.StagesAFault;
 import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,6 +112,7 @@ class SplitJoinsIT {
   }
 
   @Test
+  @Gives(Refusal.PRUNED_LATER)
   void watchesAJoinWhosePartitionsArePrunedAsItRuns() {
     hive.execute(
         "CREATE TABLE pruned (id INT, member INT) PARTITIONED BY (day INT) CLUSTERED BY (id) INTO 8 BUCKETS STORED AS ORC",
@@ -163,6 +165,7 @@ class SplitJoinsIT {
   }
 
   @Test
+  @Gives(Refusal.LOOKED_EVEN)
   void startsAnEvenJoinsReducersBeforeItsLastSourceEnds() {
     // Local mode runs tasks in the order in which they were asked for, so this shows only in what
     // the manager had counted.
@@ -178,6 +181,7 @@ class SplitJoinsIT {
   }
 
   @Test
+  @Gives(Refusal.ONE_SOURCE_TASK)
   void saysWhyAHeavyPartitionStaysWhole() {
     assertThat(hive.query(JOIN))
         .says("turned out heavy")
@@ -214,6 +218,7 @@ class SplitJoinsIT {
   }
 
   @Test
+  @StagesAFault
   void runsHivesRoutingAfterAFaultInTheManager() {
     assertThat(
             hive.query(

@@ -117,6 +117,7 @@ class SplitWritesIT {
   }
 
   @Test
+  @Gives(Refusal.DELETE_EVENTS)
   void splitsTheInsertsOfAMergeButNotItsDeleteEvents() {
     Comparison merge =
         hive.write(
@@ -138,6 +139,7 @@ class SplitWritesIT {
   }
 
   @Test
+  @Gives(Refusal.BUCKETED_WRITE)
   void neverSplitsBuckets() {
     assertThat(
             write(
@@ -149,6 +151,7 @@ class SplitWritesIT {
   }
 
   @Test
+  @Gives(Refusal.USERS_DISTRIBUTION)
   void splitsAUsersDistributionOnlyIfAsked() {
     String sql = INSERT.formatted("channel") + " DISTRIBUTE BY channel";
     assertThat(write("STORED AS ORC", sql, SORTED)).isLeftAloneBecause(Refusal.USERS_DISTRIBUTION);
@@ -168,6 +171,7 @@ class SplitWritesIT {
             TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1"));
     assertThat(write).returnsTheSameRowsAsStockHive().isChangedBy("split");
     assertThat(TableFiles.named("blanks", hive).filesIn("p=__HIVE_DEFAULT_PARTITION__"))
-        .isEqualTo(2);
+        .as("files of the two keys, which Hive gives to one reducer")
+        .isEqualTo(1);
   }
 }

@@ -85,6 +85,7 @@ class VerdictsIT {
   }
 
   @Test
+  @Gives(Refusal.THIN_SAMPLE)
   void callsNoThinSampleEven() {
     hive.once(
         "rare",

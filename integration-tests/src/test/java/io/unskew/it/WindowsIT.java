@@ -84,6 +84,7 @@ class WindowsIT {
         "lead(id) OVER w",
         "count(*) OVER (PARTITION BY member ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
       })
+  @Gives(Refusal.LOOKS_AT_LATER_ROWS)
   void dropsNoRowThatAnotherFunctionLooksAt(String other) {
     Comparison first =
         hive.query(

@@ -1,5 +1,7 @@
 package io.unskew.sample;
 
+import io.unskew.it.Shop;
+import io.unskew.it.Gives;
 import static java.util.Collections.singletonList;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,9 +14,10 @@ import org.junit.jupiter.api.Test;
 
 class ReadingIT {
   @Test
+  @Gives(Refusal.SERVER_OUT_OF_THREADS)
   void startsNoMoreThreadsForATableThatHangs() throws IOException {
-    TestHive.get(); // A reader takes over its query's session.
-    Source hanging = new Source("t", singletonList(new Path("hanging://store/t")));
+    TestHive hive = Shop.open().once("hung", "CREATE TABLE hung STORED AS ORC AS SELECT * FROM orders");
+    Source hanging = new Source("default.hung", singletonList(new Path("file:/hung")));
     Semaphore answers = new Semaphore(0);
     int started = 0;
     try {
@@ -25,7 +28,7 @@ class ReadingIT {
       } while (reading.thread().isPresent() && ++started < 1000);
 
       assertThat(started).isBetween(200, 300);
-      assertThat(reading.whyUnfinished().gap().cause).isEqualTo(Refusal.SERVER_OUT_OF_THREADS);
+      assertThat(hive.verdicts(Shop.JOIN.replace("FROM orders", "FROM hung"))).contains("hung: no sample, because " + Refusal.SERVER_OUT_OF_THREADS.reason(), "products: a sample");
     } finally {
       answers.release(started);
     }

@@ -21,12 +21,14 @@ class Hive3PlansIT {
   private final TestHive hive = Shop.open();
 
   @Test
+  @Gives(Refusal.FORWARDED)
   void keepsThePartitioningThatASinkForwards() {
     assertThat(hive.explain(WINDOW)).contains("ONE_TO_ONE_EDGE");
     assertThat(hive.query(WINDOW)).isLeftAloneBecause(Refusal.FORWARDED);
   }
 
   @Test
+  @Gives(Refusal.NULLS_HASHED_APART)
   void leavesANullSafeJoinAloneWhoseSinksHashNullDifferently() {
     // The first join's sink runs row by row, and that of the customers is native.
     String sql =
@@ -47,6 +49,7 @@ class Hive3PlansIT {
   }
 
   @Test
+  @Gives(Refusal.HASHED_APART)
   void watchesNoJoinWhoseSinksUseDifferentHashFunctions() {
     hive.execute(
         "CREATE TABLE old_products STORED AS ORC TBLPROPERTIES ('bucketing_version'='1') AS SELECT * FROM products");
@@ -59,6 +62,7 @@ class Hive3PlansIT {
   }
 
   @Test
+  @Gives(Refusal.HIVE_LOSES_ROWS)
   void leavesAFullJoinAloneOfWhichHiveLosesRows() {
     assertThat(
             hive.query(

@@ -1,5 +1,6 @@
 package io.unskew.it.qtest;
 
+import io.unskew.embedded.Transactions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.unskew.cli.script.SqlScript;
@@ -32,7 +33,7 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
   /** Those that choose the harness's cluster, hooks and file systems, and not the plan. */
   private static final Pattern OF_THE_HARNESS =
       Pattern.compile(
-          "hive\\.(llap\\.|execution\\.mode|semantic\\.analyzer\\.hook|exec\\.\\w+\\.hooks|security\\.|test\\.|metastore\\.|exec\\.mode\\.local|exec\\.submit|exec\\.parallel|query\\.results\\.cache|exec\\.(local\\.)?scratchdir).*|fs\\..*|mapred\\.job\\.tracker|mapreduce\\.(framework|jobtracker).*");
+          "hive\\.(llap\\.|lock\\.|execution\\.mode|semantic\\.analyzer\\.hook|exec\\.\\w+\\.hooks|security\\.|test\\.|metastore\\.|exec\\.mode\\.local|exec\\.submit|exec\\.parallel|query\\.results\\.cache|exec\\.(local\\.)?scratchdir).*|fs\\..*|mapred\\.job\\.tracker|mapreduce\\.(framework|jobtracker).*");
 
   /** A statement, with the settings that its file has made before it. */
   record Statement(int line, String sql, Map<String, String> settings) {
@@ -68,7 +69,7 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
   static QueryFile read(Path file, Folders folders, boolean runsExplained) {
     String text = textOf(file);
     List<Statement> statements = new ArrayList<>();
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> settings = new HashMap<>(text.contains("qt:transactional") ? Transactions.SETTINGS : Map.of());
     for (var written : SqlScript.parse("", NEEDS_MORE.matcher(text).find() ? "" : text, UTF_8).statements()) {
       String sql = folders.fillIn(written.sql().replaceAll("(?m)^\\s*--.*$", "").replace("\\;", ";").strip());
       Statement statement =

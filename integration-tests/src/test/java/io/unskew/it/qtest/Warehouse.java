@@ -43,7 +43,7 @@ final class Warehouse {
           "hive.strict.checks.bucketing=false",
           "hive.strict.timestamp.conversion=false",
           "hive.query.reexecution.enabled=false",
-          "hive.explain.user=false");
+          "hive.lock.manager=org.apache.hadoop.hive.ql.lockmgr.EmbeddedLockManager", "hive.lock.numretries=1", "hive.explain.user=false");
 
   /** So that a query takes seconds. The returns stay with their sales. */
   private static final Map<Table, String> KEPT_OF_TPC_DS =

@@ -1,5 +1,6 @@
 package io.unskew.it.servers;
 
+import io.unskew.it.Gives;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Shop;
@@ -34,6 +35,7 @@ class LlapIT extends MainJob {
   }
 
   @Test
+  @Gives(Refusal.LLAP)
   void leavesAJoinAloneUnlessTheAdminVouchesForTheDaemons() {
     assertThat(hive.explain(Shop.JOIN)).containsPattern("Execution mode: .*llap");
     assertThat(

@@ -154,15 +154,25 @@ public final class Choice {
   }
 
   /** For proposals whose edits cannot be rehearsed, since they need a change that was not made. */
-  Verdict adviseTheBest(Subject subject, Findings findings, Optional<Advice> advice) throws Refused {
+  Verdict adviseTheBest(Subject subject, Findings findings, Optional<Advice> advice)
+      throws Refused {
     checkThatOneServes();
     return verdictOn(candidates.get(0), false, subject, findings, advice);
   }
 
-  private Verdict verdictOn(Candidate chosen, boolean applied, Subject subject, Findings findings, Optional<Advice> advice) {
-    Verdict verdict = Verdict.treated(subject, findings.diagnosis(), cure(chosen, applied, findings.basis()), advice);
+  private Verdict verdictOn(
+      Candidate chosen,
+      boolean applied,
+      Subject subject,
+      Findings findings,
+      Optional<Advice> advice) {
+    Verdict verdict =
+        Verdict.treated(
+            subject, findings.diagnosis(), cure(chosen, applied, findings.basis()), advice);
     return wantsWatching()
-        ? verdict.with(new Precaution(Remedy.SPLIT, applied && !chosen.notWatched.isPresent(), chosen.notWatched))
+        ? verdict.with(
+            new Precaution(
+                Remedy.SPLIT, applied && !chosen.notWatched.isPresent(), chosen.notWatched))
         : verdict;
   }
 

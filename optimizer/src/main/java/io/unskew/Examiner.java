@@ -1,7 +1,5 @@
 package io.unskew;
 
-import io.unskew.verdict.Basis;
-import java.util.function.IntFunction;
 import io.unskew.balance.KeyCensus;
 import io.unskew.balance.KeyProfile;
 import io.unskew.balance.Skew;
@@ -16,9 +14,11 @@ import io.unskew.plan.Stage;
 import io.unskew.rule.ReducerCount;
 import io.unskew.rule.Statement;
 import io.unskew.sample.NoSample;
+import io.unskew.verdict.Basis;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Gathers the evidence on a shuffle's keys, and works out how they load its reducers. */
@@ -70,14 +70,23 @@ public final class Examiner {
     }
     KeyCensus census = new KeyCensus(profiles, shuffle.isJoin() && Join.of(shuffle).multiplies());
     ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, statement.conf);
-    IntFunction<Skew> onAtMost = most -> new Skew(census, reducers.planned(), reducers.fewest(), most, statement.limits);
-    Findings findings = Findings.of(shuffle, profiles, onAtMost.apply(reducers.most()), minRows(shuffle), true);
+    IntFunction<Skew> onAtMost =
+        most -> new Skew(census, reducers.planned(), reducers.fewest(), most, statement.limits);
+    Findings findings =
+        Findings.of(shuffle, profiles, onAtMost.apply(reducers.most()), minRows(shuffle), true);
     if (findings.basis() != Basis.GUESSED || hints.mention(shuffle)) {
       return findings;
     }
     // The shuffle may well be small and even, so a guess adds no reducers. A remedy also pins
     // them, which is more tasks and files wherever Tez would have merged some.
-    boolean pinningMayAddTasks = reducers.planned() > planned.fewest() && (shuffle.isJoin() || shuffle.writes().leaveFilesForEachTask());
-    return Findings.of(shuffle, profiles, onAtMost.apply(reducers.fewest()), minRows(shuffle), !pinningMayAddTasks);
+    boolean pinningMayAddTasks =
+        reducers.planned() > planned.fewest()
+            && (shuffle.isJoin() || shuffle.writes().leaveFilesForEachTask());
+    return Findings.of(
+        shuffle,
+        profiles,
+        onAtMost.apply(reducers.fewest()),
+        minRows(shuffle),
+        !pinningMayAddTasks);
   }
 }

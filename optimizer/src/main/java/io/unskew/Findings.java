@@ -41,7 +41,8 @@ final class Findings {
         new Diagnosis(emptyList(), Optional.empty(), emptyList()), large, null, cause);
   }
 
-  static Findings of(Shuffle shuffle, List<KeyProfile> profiles, Skew skew, long minRows, boolean actsOnAGuess) {
+  static Findings of(
+      Shuffle shuffle, List<KeyProfile> profiles, Skew skew, long minRows, boolean actsOnAGuess) {
     List<List<Evidence>> evidence = profiles.stream().map(KeyProfile::sources).collect(toList());
     List<KeyProfile> weighty = weighty(shuffle, profiles, skew);
     Load load = skew.before().figures(isGuessed(weighty, skew) ? Basis.GUESSED : Basis.ESTIMATED);

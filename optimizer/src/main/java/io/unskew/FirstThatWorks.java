@@ -31,8 +31,8 @@ final class FirstThatWorks {
         Change change = new Change(stage, proposal.edits.make());
         change.rehearse();
         applied = gate.isOpen();
- if (applied) {
- gate.pass();
+        if (applied) {
+          gate.pass();
           change.apply();
         }
       } catch (HiveException | IOException | RuntimeException | LinkageError fault) {

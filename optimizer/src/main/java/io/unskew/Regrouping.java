@@ -45,19 +45,19 @@ final class Regrouping {
                 tail.isAWindow()
                     ? new ShuffleBeforeWindow(graph, join, tail, reducers)
                     : new DivideAggregation(graph, join, tail.operator, reducers, at.conf)));
-    }
+  }
 
-  /** Returns a window's new shuffle, which is as skewed as the join's was, and needs a remedy too. */
+  /**
+   * Returns a window's new shuffle, which is as skewed as the join's was, and needs a remedy too.
+   */
   Optional<Shuffle> apply() {
     change.apply();
     try {
-      return
-          stage.consumers().stream()
-              .filter(
-                  root ->
-                      tail.isAWindow() && root.operator().equals(Wiring.parentOf(tail.operator)))
-              .findFirst()
-              .map(root -> new Shuffle(stage, root));
+      return stage.consumers().stream()
+          .filter(
+              root -> tail.isAWindow() && root.operator().equals(Wiring.parentOf(tail.operator)))
+          .findFirst()
+          .map(root -> new Shuffle(stage, root));
     } catch (RuntimeException | LinkageError fault) {
       undo();
       throw fault;

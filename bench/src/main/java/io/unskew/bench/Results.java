@@ -116,6 +116,13 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
       addTargets(targets, workload, known.goal().get(), variants);
       return;
     }
+    if (workload.startsWith("watched")) {
+      targets.atMost(
+          workload + ": task time / stock",
+          taskSeconds(variants, Variant.UNSKEW) / taskSeconds(variants, Variant.STOCK),
+          1.05);
+      return;
+    }
     if (known.isControl()) {
       targets.atMost(workload + ": shuffles changed", unskew.remedy().isEmpty() ? 0 : 1, 0);
       targets.atMost(

@@ -85,6 +85,10 @@ final class Steps {
         Workload.plain(
             "even-watched",
             TOTALS.formatted("events e JOIN products p ON same(e.even) = p.product")),
+        watchedJoin("pieces"),
+        watchedJoin("crumbs"),
+        watchedWrite("pieces"),
+        watchedWrite("crumbs"),
         Workload.plain("even-window", LATEST.formatted("even")),
         Workload.plain("even-distinct", DISTINCT.formatted("even")),
         Workload.plain(
@@ -127,6 +131,24 @@ final class Steps {
             Map.of(
                 "hive.auto.convert.join.noconditionaltask.size", "100000000000",
                 "hive.auto.convert.join.hashtable.max.entries", "-1"));
+  }
+
+  /** Without the hash join, whose gain would hide what the watch costs. */
+  private static Workload watchedJoin(String table) {
+    return Workload.plain(
+            "watched-join-" + table,
+            "SELECT id, category FROM %s e JOIN products p ON same(e.even) = p.product"
+                .formatted(table))
+        .with(Map.of("hive.auto.convert.join", "false", "unskew.hash.join", "false"));
+  }
+
+  private static Workload watchedWrite(String table) {
+    return Workload.plain(
+            "watched-write-" + table,
+            "INSERT INTO result PARTITION (day) SELECT id, even, same(day) FROM " + table)
+        .after(
+            "CREATE TABLE result (id BIGINT, product STRING) PARTITIONED BY (day STRING) STORED AS ORC")
+        .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1"));
   }
 
   private static Workload write() {

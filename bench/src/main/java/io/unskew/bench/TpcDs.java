@@ -47,25 +47,43 @@ public final class TpcDs {
             Table.DATE_DIM)) {
       boolean fact = table == Table.STORE_SALES || table == Table.STORE_RETURNS;
       // The dimensions are of scale 1, so that they stay too large for a map join.
-      create(session, folder, table, fact ? SCALE : 1, table == Table.STORE_SALES ? FILES_OF_A_FACT : 1, "true");
+      create(
+          session,
+          folder,
+          table,
+          fact ? SCALE : 1,
+          table == Table.STORE_SALES ? FILES_OF_A_FACT : 1,
+          "true");
     }
   }
 
   /** One table, in so many files, with the generated rows that meet {@code condition}. */
-  public static void create(HiveSession session, Path folder, Table table, double scale, int files, String condition) throws IOException {
-      Path text = Files.createDirectories(folder.resolve(table.getName()));
-      write(table, scale, text.resolve("rows"));
-      List<Column> columns = List.of(table.getColumns());
-      String declared = columns.stream().map(column -> column.getName() + " " + typeOf(column.getType())).collect(joining(", "));
-      session.execute(
-          "CREATE EXTERNAL TABLE text (%s) LOCATION %s".formatted(declared, Sql.string(text.toString())),
-          "CREATE TABLE %s (%s) STORED AS ORC".formatted(table.getName(), declared));
-      session.with(
-          Map.of("mapreduce.job.reduces", Integer.toString(files)),
-          () -> session.query(
-                  "INSERT INTO %s SELECT %s FROM text WHERE %s DISTRIBUTE BY %s"
-                      .formatted(table.getName(), columns.stream().map(TpcDs::skewed).collect(joining(", ")), condition, columns.get(1).getName())));
-      session.execute("DROP TABLE text", "ANALYZE TABLE " + table.getName() + " COMPUTE STATISTICS FOR COLUMNS");
+  public static void create(
+      HiveSession session, Path folder, Table table, double scale, int files, String condition)
+      throws IOException {
+    Path text = Files.createDirectories(folder.resolve(table.getName()));
+    write(table, scale, text.resolve("rows"));
+    List<Column> columns = List.of(table.getColumns());
+    String declared =
+        columns.stream()
+            .map(column -> column.getName() + " " + typeOf(column.getType()))
+            .collect(joining(", "));
+    session.execute(
+        "CREATE EXTERNAL TABLE text (%s) LOCATION %s"
+            .formatted(declared, Sql.string(text.toString())),
+        "CREATE TABLE %s (%s) STORED AS ORC".formatted(table.getName(), declared));
+    session.with(
+        Map.of("mapreduce.job.reduces", Integer.toString(files)),
+        () ->
+            session.query(
+                "INSERT INTO %s SELECT %s FROM text WHERE %s DISTRIBUTE BY %s"
+                    .formatted(
+                        table.getName(),
+                        columns.stream().map(TpcDs::skewed).collect(joining(", ")),
+                        condition,
+                        columns.get(1).getName())));
+    session.execute(
+        "DROP TABLE text", "ANALYZE TABLE " + table.getName() + " COMPUTE STATISTICS FOR COLUMNS");
   }
 
   private static void write(Table table, double scale, Path file) throws IOException {

@@ -45,6 +45,14 @@ record Warehouse(long orders) {
     return data.resolve("rows_" + orders);
   }
 
+  /** Even keys in many small files, where a cost for each source task and reducer weighs most. */
+  private OrcTable smallTasks(String name, int files, Shop shop) {
+    return new OrcTable(name, orders, files)
+        .number("id", (row, random) -> row)
+        .text("even", shop.bestSeller(0))
+        .text("day", (row, random) -> "day_" + random.nextInt(10 * DAYS));
+  }
+
   private List<OrcTable> tables() {
     Shop shop = new Shop(orders);
     long products = shop.products();
@@ -78,6 +86,8 @@ record Warehouse(long orders) {
             .number(
                 "pair",
                 (row, random) -> random.nextDouble() * orders < Math.sqrt(6.0 * orders) ? -1 : row),
+        smallTasks("pieces", 60, shop),
+        smallTasks("crumbs", 1000, shop),
         shop.productTable(),
         // Its own hot key, product 2, has about fourteen orders; the best seller has one review.
         new OrcTable("reviews", 2 * products, 4)

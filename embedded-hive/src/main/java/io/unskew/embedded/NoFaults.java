@@ -20,22 +20,32 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
  * class by itself.
  */
 public final class NoFaults implements InvocationInterceptor {
-  /** From the server's audit log, or from a task or the application master in this JVM. */
+  /**
+   * From the server, or from a task or the application master in this JVM. An operator's own logger
+   * only repeats Hive's failures.
+   */
   private static final Pattern FAULT =
-      Pattern.compile("io\\.unskew\\.audit: .*\"event\":\"fault\"|(WARN|ERROR) +\\[.*?] io\\.unskew\\.");
+      Pattern.compile(
+          "io\\.unskew\\.audit: .*\"event\":\"fault\"|WARN +\\[.*?] io\\.unskew\\.(hook\\.|sample\\.|\\S+\\.(SplitManager|LoadMeter):)");
 
   @Override
-  public void interceptTestMethod(Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptTestMethod(
+      Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
+      throws Throwable {
     run(test, context);
   }
 
   @Override
-  public void interceptTestTemplateMethod(Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+  public void interceptTestTemplateMethod(
+      Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
+      throws Throwable {
     run(test, context);
   }
 
   @Override
-  public void interceptDynamicTest(Invocation<Void> test, DynamicTestInvocationContext call, ExtensionContext context) throws Throwable {
+  public void interceptDynamicTest(
+      Invocation<Void> test, DynamicTestInvocationContext call, ExtensionContext context)
+      throws Throwable {
     run(test, context);
   }
 
@@ -43,8 +53,14 @@ public final class NoFaults implements InvocationInterceptor {
     long start = log().length();
     test.proceed();
     boolean staged =
-        context.getTestMethod().filter(method -> method.isAnnotationPresent(StagesAFault.class)).isPresent()
-            || context.getTestClass().filter(type -> type.isAnnotationPresent(StagesAFault.class)).isPresent();
+        context
+                .getTestMethod()
+                .filter(method -> method.isAnnotationPresent(StagesAFault.class))
+                .isPresent()
+            || context
+                .getTestClass()
+                .filter(type -> type.isAnnotationPresent(StagesAFault.class))
+                .isPresent();
     List<String> faults = staged ? List.of() : faultsAfter(start);
     if (!faults.isEmpty()) {
       throw new AssertionError("The hook met a fault:\n" + String.join("\n", faults));

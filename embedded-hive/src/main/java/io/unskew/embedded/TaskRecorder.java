@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.tez.common.counters.AbstractCounterGroup;
@@ -31,6 +32,13 @@ public final class TaskRecorder extends RecoveryService {
   private static final Pattern ATTEMPT = Pattern.compile("attempt_.+_\\d+_(\\d+)_\\d+");
   private static final Pattern VERTEX = Pattern.compile("vertexName=([^,]+),");
 
+  private static volatile Consumer<TaskRun> listener = task -> {};
+
+  /** In local mode, it hears of each task that succeeds, in place of the listener before. */
+  public static void tell(Consumer<TaskRun> newListener) {
+    listener = newListener;
+  }
+
   public TaskRecorder(AppContext context) {
     super(context);
   }
@@ -43,10 +51,10 @@ public final class TaskRecorder extends RecoveryService {
     if (event.getHistoryEvent() instanceof TaskAttemptFinishedEvent finished
         && finished.getState() == TaskAttemptState.SUCCEEDED) {
       IdleTaskThreads.release();
+      TaskRun task = describe(finished);
       Files.writeString(
-          Path.of(getConfig().get(FILE_SETTING)),
-          describe(finished).toLine(),
-          StandardOpenOption.APPEND);
+          Path.of(getConfig().get(FILE_SETTING)), task.toLine(), StandardOpenOption.APPEND);
+      listener.accept(task);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.unskew.hook;
 
-import java.util.OptionalInt;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.edit.Change;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.fs.FileStatus;

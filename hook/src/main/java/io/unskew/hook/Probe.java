@@ -1,7 +1,5 @@
 package io.unskew.hook;
 
-import io.unskew.sample.EncryptionZones;
-import io.unskew.rule.Storage;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.Choice;
@@ -17,7 +15,9 @@ import io.unskew.plan.BucketJoin;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
 import io.unskew.rule.Statement;
+import io.unskew.rule.Storage;
 import io.unskew.sample.Deadline;
+import io.unskew.sample.EncryptionZones;
 import io.unskew.sample.FolderSizes;
 import io.unskew.sample.Sampling;
 import io.unskew.verdict.Refusal;
@@ -131,9 +131,14 @@ final class Probe {
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
     boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
     RowWidths widths = new RowWidths(query.partitions);
- Statement statement =
+    Statement statement =
         new Statement(
-            conf, query.properties, settings.limits, query.scratch, settings.wishes, new Storage(sampling, widths, inputSize, new EncryptionZones(conf, deadline)));
+            conf,
+            query.properties,
+            settings.limits,
+            query.scratch,
+            settings.wishes,
+            new Storage(sampling, widths, inputSize, new EncryptionZones(conf, deadline)));
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),

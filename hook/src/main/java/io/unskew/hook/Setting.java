@@ -38,8 +38,9 @@ public final class Setting<T> {
       number("unskew.admin.max.copies", 20_000_000, Long.MAX_VALUE);
   public static final Setting<Long> MAX_BROADCAST_BYTES =
       number("unskew.admin.max.broadcast.bytes", 32 << 20, 1 << 30);
-  public static final Setting<Long> MAX_SAVED_BYTES = number("unskew.admin.max.saved.bytes", 256 << 20, 1 << 30);
- public static final Setting<Long> MAX_HASH_TABLE_BYTES =
+  public static final Setting<Long> MAX_SAVED_BYTES =
+      number("unskew.admin.max.saved.bytes", 256 << 20, 1 << 30);
+  public static final Setting<Long> MAX_HASH_TABLE_BYTES =
       number("unskew.admin.max.hash.table.bytes", 256 << 20, Long.MAX_VALUE);
 
   private final String name;

@@ -35,7 +35,8 @@ final class Settings {
             Setting.MIN_ROWS.in(conf),
             Setting.MAX_HOT_KEYS.in(conf).intValue(),
             Setting.MAX_COPIES.in(conf),
-            Setting.MAX_BROADCAST_BYTES.in(conf), Setting.MAX_SAVED_BYTES.in(conf),
+            Setting.MAX_BROADCAST_BYTES.in(conf),
+            Setting.MAX_SAVED_BYTES.in(conf),
             Setting.HASH_JOIN.in(conf) ? Setting.MAX_HASH_TABLE_BYTES.in(conf) : 0,
             Setting.LLAP_INSTALLED.in(conf));
   }

@@ -1,9 +1,9 @@
 package io.unskew.it;
 
-import io.unskew.embedded.StagesAFault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.it.faults.SpyFileSystem;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;

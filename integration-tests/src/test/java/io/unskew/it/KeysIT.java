@@ -1,6 +1,5 @@
 package io.unskew.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.verdict.Refusal;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The key is found as the join sees it. */
@@ -169,9 +169,10 @@ class KeysIT {
     }
   }
 
-
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
+  @CsvSource(
+      delimiter = '|',
+      value = {
         "salt   | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
         "bypass | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
         "split  | SELECT o.id, p.k FROM %s o JOIN %s p ON o.k = p.k",
@@ -179,10 +180,17 @@ class KeysIT {
         "auto   | SELECT id, row_number() OVER (PARTITION BY k ORDER BY id) FROM %s o"
       })
   void readsAKeyWithATimeZone(String remedy, String sql) {
-    String zoned = "(SELECT %s id, CAST(from_unixtime(product_no) AS TIMESTAMP WITH LOCAL TIME ZONE) k FROM %s)";
-    Comparison query = hive.query(sql.formatted(zoned.formatted("id", "orders"), zoned.formatted("weight", "products")), "unskew.remedy=" + remedy, "hive.optimize.topnkey=false", "hive.limit.pushdown.memory.usage=0");
+    String zoned =
+        "(SELECT %s id, CAST(from_unixtime(product_no) AS TIMESTAMP WITH LOCAL TIME ZONE) k FROM %s)";
+    Comparison query =
+        hive.query(
+            sql.formatted(zoned.formatted("id", "orders"), zoned.formatted("weight", "products")),
+            "unskew.remedy=" + remedy,
+            "hive.optimize.topnkey=false",
+            "hive.limit.pushdown.memory.usage=0");
 
-    assertThat(query).returnsTheSameRowsAsStockHive().says(remedy.equals("split") ? "turned out heavy" : "is cured by");
+    assertThat(query)
+        .returnsTheSameRowsAsStockHive()
+        .says(remedy.equals("split") ? "turned out heavy" : "is cured by");
   }
-
 }

@@ -2,6 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.verdict.Refusal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +40,7 @@ class ModesIT {
         "unskew.min.rows=99999999999999999999 | unskew.min.rows must be a whole number from 0 to",
         "unskew.remedy= | unskew.remedy must be one of auto, salt, bypass"
       })
+  @StagesAFault
   void aMalformedSettingIsNamedAndTheQueryRunsUnchanged(String setting, String message) {
     Comparison malformed = hive.query(Shop.JOIN, setting);
 

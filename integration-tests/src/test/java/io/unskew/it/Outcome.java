@@ -1,6 +1,5 @@
 package io.unskew.it;
 
-import java.util.stream.Collectors;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What one statement returned, printed, wrote to the audit log and ran. */
@@ -45,7 +45,9 @@ public record Outcome(
   /** The remedies that ran, also as a precaution. A watch counts only if it split. */
   public Set<String> remedies() {
     return audit.stream()
-        .map(entry -> entry.path(entry.path("applied").asBoolean() ? "remedy" : "precaution").asText())
+        .map(
+            entry ->
+                entry.path(entry.path("applied").asBoolean() ? "remedy" : "precaution").asText())
         .filter(name -> !name.isEmpty() && !(name.equals("split") && splitVertices().isEmpty()))
         .collect(Collectors.toSet());
   }

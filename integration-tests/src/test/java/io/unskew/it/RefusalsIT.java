@@ -10,14 +10,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Each refusal on a plan that is compiled but not run. One that has no example here must have a test that {@link Gives} it.
+ * Each refusal on a plan that is compiled but not run. One that has no example here must have a
+ * test that {@link Gives} it.
  */
 class RefusalsIT {
   private static final String FROM = " FROM orders o JOIN products p ON o.product = p.product";
@@ -236,7 +236,10 @@ class RefusalsIT {
               "hive.tez.cartesian-product.enabled=true");
       case NEEDS_WHOLE_PARTITION ->
           of("SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders");
-      case NOT_NEEDED -> of("SELECT * FROM (SELECT id, rank() OVER (PARTITION BY product ORDER BY id) n FROM orders) t WHERE n < 2000", AS_WRITTEN);
+      case NOT_NEEDED ->
+          of(
+              "SELECT * FROM (SELECT id, rank() OVER (PARTITION BY product ORDER BY id) n FROM orders) t WHERE n < 2000",
+              AS_WRITTEN);
       case TOO_MANY_RANKS ->
           of("SELECT dense_rank() OVER (PARTITION BY product ORDER BY id) FROM orders");
       case TIES_WOULD_BE_MIXED ->
@@ -268,7 +271,11 @@ class RefusalsIT {
       assertThat(hive.verdicts(example.get().sql(), example.get().settings()))
           .contains("because " + refusal.reason());
     } else {
-      assertThat(otherTests().anyMatch(source -> source.contains("\n  @Gives(Refusal." + refusal + ")"))).as("another test gives %s", refusal).isTrue();
+      assertThat(
+              otherTests()
+                  .anyMatch(source -> source.contains("\n  @Gives(Refusal." + refusal + ")")))
+          .as("another test gives %s", refusal)
+          .isTrue();
     }
   }
 

@@ -21,7 +21,10 @@ class RerunRolesIT {
   private static final String STEADY = "id % 10 < 9";
 
   private static final String MARKED = "IF(" + STEADY + ", string(id), 'unsteady')";
-  private static final String JOIN = "/* SKEWJOIN(clicks(member)((0))) */ SELECT sabotage(concat(" + MARKED + ", ' ', p IS NULL, m.name)) FROM @ JOIN members m ON k = m.member";
+  private static final String JOIN =
+      "/* SKEWJOIN(clicks(member)((0))) */ SELECT sabotage(concat("
+          + MARKED
+          + ", ' ', p IS NULL, m.name)) FROM @ JOIN members m ON k = m.member";
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
 
@@ -40,7 +43,9 @@ class RerunRolesIT {
               this == ORDER ? "CAST(rand() * 1e15 AS BIGINT)" : "id",
               this == DISTINCT_VALUE ? "uuid()" : "md5(string(id))",
               this == PAYLOAD ? "uuid()" : "md5(channel)",
-              this == ORDER_OF_ROWS ? "(SELECT id, channel, member FROM clicks GROUP BY id, channel, member) reordered" : "clicks");
+              this == ORDER_OF_ROWS
+                  ? "(SELECT id, channel, member FROM clicks GROUP BY id, channel, member) reordered"
+                  : "clicks");
     }
   }
 
@@ -50,12 +55,42 @@ class RerunRolesIT {
     OUTER_JOIN(JOIN.replace("@ JOIN", "@ RIGHT JOIN") + " AND id > 0", "unskew.remedy=salt"),
     SPLIT(JOIN, with(Clicks.MANY_TASKS, "unskew.remedy=split")),
     WRITE(
-        "INSERT OVERWRITE TABLE rerun_parts PARTITION (k) SELECT sabotage(concat(" + MARKED + ", ' ', p IS NULL)), k FROM (SELECT id, p, k % 9 k FROM @ DISTRIBUTE BY k) d",
-        with(Clicks.MANY_TASKS, "unskew.split.distribute.by=true", "hive.optimize.sort.dynamic.partition.threshold=-1")),
-    LIMIT("SELECT sabotage(concat(IF(k = 0, string(n), 'unsteady'), ' ', p IS NULL)) FROM (SELECT k, p, row_number() OVER (PARTITION BY k ORDER BY o) n FROM @) t WHERE n <= 40", "hive.optimize.topnkey=false", "hive.limit.pushdown.memory.usage=0"),
-    RANGES("SELECT sabotage(concat(IF(" + STEADY + ", concat(k, ' ', n), 'unsteady'), ' ', p IS NULL)) FROM (SELECT id, k, p, sum(IF(" + STEADY + ", 1, 0)) OVER (PARTITION BY k ORDER BY o ROWS UNBOUNDED PRECEDING) n FROM @) t"),
-    DISTINCT("SELECT k, sum(sabotage(IF(" + STEADY + " AND p IS NOT NULL, id, NULL))) s, count(DISTINCT IF(" + STEADY + ", v, NULL)) FROM @ GROUP BY k HAVING s > 0", "hive.map.aggr=false"),
-    GROUPS("SELECT k, sum(sabotage(IF(" + STEADY + " AND p IS NOT NULL, id, NULL))) s FROM @ GROUP BY k HAVING s > 0", "hive.map.aggr=false");
+        "INSERT OVERWRITE TABLE rerun_parts PARTITION (k) SELECT sabotage(concat("
+            + MARKED
+            + ", ' ', p IS NULL)), k FROM (SELECT id, p, k % 9 k FROM @ DISTRIBUTE BY k) d",
+        with(
+            Clicks.MANY_TASKS,
+            "unskew.split.distribute.by=true",
+            "hive.optimize.sort.dynamic.partition.threshold=-1")),
+    LIMIT(
+        "SELECT sabotage(concat(IF(k = 0, string(n), 'unsteady'), ' ', p IS NULL)) FROM (SELECT k, p, row_number() OVER (PARTITION BY k ORDER BY o) n FROM @) t WHERE n <= 40",
+        "hive.optimize.topnkey=false",
+        "hive.limit.pushdown.memory.usage=0"),
+    RANGES(
+        "SELECT sabotage(concat(IF("
+            + STEADY
+            + ", concat(k, ' ', n), 'unsteady'), ' ', p IS NULL)) FROM (SELECT id, k, p, sum(IF("
+            + STEADY
+            + ", 1, 0)) OVER (PARTITION BY k ORDER BY o ROWS UNBOUNDED PRECEDING) n FROM @) t"),
+    DISTINCT(
+        "SELECT k, sum(IF("
+            + STEADY
+            + " AND p IS NOT NULL, id, NULL)) s, count(DISTINCT IF("
+            + STEADY
+            + ", v, NULL)) FROM @ GROUP BY k HAVING s > 0",
+        "hive.map.aggr=false"),
+    GROUPS(
+        "SELECT k, sum(IF("
+            + STEADY
+            + " AND p IS NOT NULL, id, NULL)) s FROM @ GROUP BY k HAVING s > 0",
+        "hive.map.aggr=false"),
+    PARTIAL_GROUPS(
+        "SELECT IF(k = 0, -1, id), sum(IF("
+            + STEADY
+            + " AND p IS NOT NULL, 1, 0)) s FROM @ GROUP BY IF(k = 0, -1, id) HAVING s > 0",
+        "hive.map.aggr.hash.min.reduction=0.1",
+        "hive.map.aggr.hash.min.reduction.lower.bound=0.1",
+        "hive.groupby.mapaggr.checkinterval=100");
 
     final String sql;
     final String[] settings;
@@ -74,7 +109,7 @@ class RerunRolesIT {
     "BYPASS, KEY, bypass",
     "BYPASS, PAYLOAD, bypass",
     "BYPASS, ORDER_OF_ROWS, salt",
-    "OUTER_JOIN, KEY, none",
+    "OUTER_JOIN, KEY, outer_salt",
     "OUTER_JOIN, PAYLOAD, outer_salt",
     "OUTER_JOIN, ORDER_OF_ROWS, outer_salt",
     "SPLIT, KEY, split",
@@ -97,23 +132,38 @@ class RerunRolesIT {
     "DISTINCT, ORDER_OF_ROWS, stages",
     "GROUPS, KEY, none",
     "GROUPS, PAYLOAD, stages",
-    "GROUPS, ORDER_OF_ROWS, stages"
+    "GROUPS, ORDER_OF_ROWS, stages",
+    "PARTIAL_GROUPS, KEY, none",
+    "PARTIAL_GROUPS, PAYLOAD, aggregation",
+    "PARTIAL_GROUPS, ORDER_OF_ROWS, aggregation"
   })
   void keepsItsRows(Step step, Role role, String remedy) {
-    hive.once("rerun_parts", "CREATE TABLE rerun_parts (line STRING) PARTITIONED BY (k INT) STORED AS ORC");
+    hive.once(
+        "rerun_parts",
+        "CREATE TABLE rerun_parts (line STRING) PARTITIONED BY (k INT) STORED AS ORC");
     Comparison rerun =
         Rerun.losing(
             role == Role.ORDER_OF_ROWS ? "Reducer 2" : "Map 1",
             SkewJoinHook.class,
             step.sql.replace("@", role.source()),
-            outcome -> steadyRows(step == Step.WRITE ? outcome.withRows(hive.run("SELECT * FROM rerun_parts").rows()) : outcome),
-            with(step.settings, "hive.vectorized.execution.enabled=false", "hive.optimize.ppd=false"));
+            outcome ->
+                steadyRows(
+                    step == Step.WRITE
+                        ? outcome.withRows(hive.run("SELECT * FROM rerun_parts").rows())
+                        : outcome),
+            with(
+                step.settings,
+                "hive.vectorized.execution.enabled=false",
+                "hive.optimize.ppd=false"));
 
     assertThat(rerun).returnsTheSameRowsAsStockHive();
-    assertThat(rerun.hooked().remedies()).as("the hook said %s", rerun.hooked().statements()).isEqualTo(remedy.equals("none") ? Set.of() : Set.of(remedy));
+    assertThat(rerun.hooked().remedies())
+        .as("the hook said %s", rerun.hooked().statements())
+        .isEqualTo(remedy.equals("none") ? Set.of() : Set.of(remedy));
   }
 
   private static Outcome steadyRows(Outcome outcome) {
-    return outcome.withRows(outcome.rows().stream().filter(row -> !row.startsWith("unsteady")).toList());
+    return outcome.withRows(
+        outcome.rows().stream().filter(row -> !row.startsWith("unsteady")).toList());
   }
 }

@@ -1,6 +1,5 @@
 package io.unskew.it;
 
-import org.apache.hadoop.hive.conf.HiveConf;
 import static io.unskew.it.Rerun.losing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -8,18 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
-import io.unskew.it.faults.ReorderingHook;
 import io.unskew.it.faults.Saboteur;
 import io.unskew.runtime.Claim;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.mapjoin.MapJoinMemoryExhaustionError;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,5 @@
 package io.unskew.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.edit.AddBroadcast;
@@ -24,6 +22,8 @@ import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A change that turns out wrong after most of its edits leaves no trace. */
 class RollbackIT {
@@ -77,19 +77,30 @@ class RollbackIT {
     return hive.explain(TOTALS, setting).replaceAll("Dag(Id|Name): .*", "");
   }
 
-
   /** Its join's reducer also groups, and feeds the merged work of a sort-merge join. */
   @ParameterizedTest
   @CsvSource({"advise, 1000, would be cured", "on, 0, too many copies"})
- void leavesNoTraceOfARegroupingThatIsNotUsed(String mode, String maxCopies, String verdict) {
-    TestHive hive = Clicks.open().once("tiers", "CREATE TABLE tiers STORED AS ORC AS SELECT member, member % 7 tier FROM members");
-    String sql = "SELECT * FROM (SELECT tier, count(*) n FROM tiers GROUP BY tier) b LEFT JOIN (SELECT m, count(*) n FROM (SELECT c.member, max(t.tier) m FROM clicks c JOIN (SELECT member, same(tier) tier FROM tiers) t ON c.member = t.member GROUP BY c.member) x GROUP BY m) a ON b.tier = a.m";
-    String[] settings = TestHive.with(Clicks.MERGED_SHUFFLES, "hive.cbo.enable=false", "mapreduce.job.reduces=5", "hive.auto.convert.sortmerge.join.bigtable.selection.policy=org.apache.hadoop.hive.ql.optimizer.LeftmostBigTableSelectorForAutoSMJ", "unskew.mode=" + mode);
+  void leavesNoTraceOfARegroupingThatIsNotUsed(String mode, String maxCopies, String verdict) {
+    TestHive hive =
+        Clicks.open()
+            .once(
+                "tiers",
+                "CREATE TABLE tiers STORED AS ORC AS SELECT member, member % 7 tier FROM members");
+    String sql =
+        "SELECT * FROM (SELECT tier, count(*) n FROM tiers GROUP BY tier) b LEFT JOIN (SELECT m, count(*) n FROM (SELECT c.member, max(t.tier) m FROM clicks c JOIN (SELECT member, same(tier) tier FROM tiers) t ON c.member = t.member GROUP BY c.member) x GROUP BY m) a ON b.tier = a.m";
+    String[] settings =
+        TestHive.with(
+            Clicks.MERGED_SHUFFLES,
+            "hive.cbo.enable=false",
+            "mapreduce.job.reduces=5",
+            "hive.auto.convert.sortmerge.join.bigtable.selection.policy=org.apache.hadoop.hive.ql.optimizer.LeftmostBigTableSelectorForAutoSMJ",
+            "unskew.mode=" + mode);
 
     assertThat(hive.explain(sql, settings)).contains("Dummy Store");
-    assertThat(hive.withSiteSetting("unskew.admin.max.copies", maxCopies, () -> hive.query(sql, settings)))
+    assertThat(
+            hive.withSiteSetting(
+                "unskew.admin.max.copies", maxCopies, () -> hive.query(sql, settings)))
         .says(verdict)
         .isUntouched();
   }
-
 }

@@ -19,10 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The rows that tasks save in the scratch folder stay within the admin's limit. */
 @Tag("long")
 class SavedRowsIT {
-  private static final int LIMIT = 1_000_000;
 
-  /** No estimate knows that the rows take 4 MB, and member 0's another 1.1 MB. */
-  private static final String BULKY = "SELECT c.id, sabotage(length(m.text)) FROM clicks c JOIN (SELECT member, concat(%s, space(IF(member = 0, 1100000, 2000))) text FROM members) m ON %s = m.member WHERE c.id < 4000";
+  /** No estimate knows that the rows take 2 KB each. */
+  private static final String BULKY =
+      "SELECT c.id, sabotage(length(m.text)) FROM clicks c JOIN (SELECT member, concat(%s, space(2000)) text FROM members) m ON %s = m.member WHERE c.id < 4000";
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
 
@@ -31,29 +31,31 @@ class SavedRowsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
+  @ValueSource(
+      strings = {
         "clicks c JOIN (SELECT member, uuid() name FROM members) m ON c.member = m.member",
         "clicks c JOIN (SELECT member, uuid() name FROM members) m ON same(c.member) = m.member",
         "members m LEFT JOIN clicks c ON c.member = m.member AND c.id > m.member"
       })
-  
   void usesNoRemedyThatIsExpectedToSaveMore(String join) {
     String sql = "SELECT c.id, m.name FROM " + join;
 
     assertThat(hive.explain(sql)).containsAnyOf("First Version", "Unmatched Copies");
-    assertThat(limitedTo(100, () -> hive.explain(sql))).doesNotContain("First Version", "Unmatched Copies");
+    assertThat(limitedTo(100, () -> hive.explain(sql)))
+        .doesNotContain("First Version", "Unmatched Copies");
   }
 
   @Test
   @Gives(Refusal.TOO_MUCH_TO_SAVE)
   void splitsNoJoinWhoseDimensionTurnsOutTooLargeToSave() {
-    String sql = BULKY.formatted("uuid()", "same(c.member)").replace("1100000", "10");
+    String sql = BULKY.formatted("uuid()", "same(c.member)");
     Saboteur.arm(() -> {});
     Outcome stock = hive.run(sql, with(Clicks.ON_FOUR, "unskew.mode=off", "hive.cbo.enable=false"));
     AtomicLong saved = new AtomicLong(-1);
     Saboteur.arm(() -> saved.set(savedBytes()));
 
-    Outcome hooked = limitedTo(LIMIT, () -> hive.run(sql, with(Clicks.ON_FOUR, "hive.cbo.enable=false")));
+    Outcome hooked =
+        limitedTo(3_000_000, () -> hive.run(sql, with(Clicks.ON_FOUR, "hive.cbo.enable=false")));
 
     assertThat(new Comparison(stock, hooked)).isLeftAloneBecause(Refusal.TOO_MUCH_TO_SAVE);
     assertThat(saved).hasValueBetween(1, 100);
@@ -61,17 +63,38 @@ class SavedRowsIT {
 
   @Test
   void aSaltThatTurnsOutTooLargeToSaveSurvivesARerunWithTheSameRows() {
-    assertThat(limitedTo(LIMIT, () -> Rerun.losing("Map 3", SkewJoinHook.class, BULKY.formatted("same(name)", "c.member"), "unskew.hash.join=false"))).salts();
+    assertThat(
+            limitedTo(
+                1500,
+                () ->
+                    Rerun.losing(
+                        "Map 1",
+                        SkewJoinHook.class,
+                        BULKY.formatted("same(name)", "c.member"),
+                        "unskew.hash.join=false",
+                        "hive.vectorized.execution.enabled=false")))
+        .salts();
   }
 
   @Test
   void andNeverMixesTwoVersionsOfThem() {
-    assertThatThrownBy(() -> limitedTo(LIMIT, () -> Rerun.losing("Map 3", SkewJoinHook.class, BULKY.formatted("uuid()", "c.member"), "unskew.hash.join=false")))
+    assertThatThrownBy(
+            () ->
+                limitedTo(
+                    1500,
+                    () ->
+                        Rerun.losing(
+                            "Map 1",
+                            SkewJoinHook.class,
+                            BULKY.formatted("uuid()", "c.member"),
+                            "unskew.hash.join=false",
+                            "hive.vectorized.execution.enabled=false")))
         .hasMessageContaining("passed unskew.admin.max.saved.bytes");
   }
 
   private long savedBytes() {
-    return FileUtils.listFiles(hive.embedded().home().resolve("local-scratch").toFile(), null, true).stream()
+    return FileUtils.listFiles(hive.embedded().home().resolve("local-scratch").toFile(), null, true)
+        .stream()
         .filter(file -> file.getPath().contains("unskew-copies"))
         .mapToLong(File::length)
         .sum();

@@ -1,9 +1,9 @@
 package io.unskew.it;
 
-import io.unskew.embedded.StagesAFault;
 import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.it.faults.PlainHandler;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.unskew.it;
 
-import io.unskew.plan.Dependence;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.EmbeddedServer;
 import io.unskew.embedded.HiveSession;
 import io.unskew.embedded.Transactions;
+import io.unskew.plan.Dependence;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -120,7 +120,9 @@ public final class TestHive {
         ((Registry) system.get(null)).registerGenericUDF(name, function);
         Field classified = Dependence.class.getDeclaredField("CLASSIFIED");
         classified.setAccessible(true);
-        Map.class.getMethod("put", Object.class, Object.class).invoke(classified.get(null), function.getSimpleName(), Dependence.OWN_ROW.name());
+        Map.class
+            .getMethod("put", Object.class, Object.class)
+            .invoke(classified.get(null), function.getSimpleName(), Dependence.OWN_ROW.name());
       }
       return this;
     } catch (ReflectiveOperationException e) {

@@ -1,10 +1,10 @@
 package io.unskew.sample;
 
-import io.unskew.it.Shop;
-import io.unskew.it.Gives;
 import static java.util.Collections.singletonList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.it.Gives;
+import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
@@ -16,7 +16,8 @@ class ReadingIT {
   @Test
   @Gives(Refusal.SERVER_OUT_OF_THREADS)
   void startsNoMoreThreadsForATableThatHangs() throws IOException {
-    TestHive hive = Shop.open().once("hung", "CREATE TABLE hung STORED AS ORC AS SELECT * FROM orders");
+    TestHive hive =
+        Shop.open().once("hung", "CREATE TABLE hung STORED AS ORC AS SELECT * FROM orders");
     Source hanging = new Source("default.hung", singletonList(new Path("file:/hung")));
     Semaphore answers = new Semaphore(0);
     int started = 0;
@@ -28,7 +29,10 @@ class ReadingIT {
       } while (reading.thread().isPresent() && ++started < 1000);
 
       assertThat(started).isBetween(200, 300);
-      assertThat(hive.verdicts(Shop.JOIN.replace("FROM orders", "FROM hung"))).contains("hung: no sample, because " + Refusal.SERVER_OUT_OF_THREADS.reason(), "products: a sample");
+      assertThat(hive.verdicts(Shop.JOIN.replace("FROM orders", "FROM hung")))
+          .contains(
+              "hung: no sample, because " + Refusal.SERVER_OUT_OF_THREADS.reason(),
+              "products: a sample");
     } finally {
       answers.release(started);
     }

@@ -1,9 +1,9 @@
 package io.unskew.balance;
 
-import java.util.HashSet;
 import io.unskew.verdict.Refusal;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 
 /**
  * What may be done to one shuffle while its job runs. A bean, which travels to the application

@@ -112,8 +112,22 @@ public final class Cuts {
 
   private Decision decision(List<Share> shares, Optional<Refusal> why) {
     int heavy = (int) Arrays.stream(before.toArray()).filter(this::isHeavy).count();
-    int origins = shares.stream().mapToInt(share -> (share.firstLane + share.lanes - 1) / lanesOfATask - share.firstLane / lanesOfATask + 1).max().orElse(1);
-    return new Decision(shares, new Split(underHive(tally::rows).figures(Basis.MEASURED), heavy, why, rules.partitionLimit.raisedFor(origins)));
+    int origins =
+        shares.stream()
+            .mapToInt(
+                share ->
+                    (share.firstLane + share.lanes - 1) / lanesOfATask
+                        - share.firstLane / lanesOfATask
+                        + 1)
+            .max()
+            .orElse(1);
+    return new Decision(
+        shares,
+        new Split(
+            underHive(tally::rows).figures(Basis.MEASURED),
+            heavy,
+            why,
+            rules.partitionLimit.raisedFor(origins)));
   }
 
   public Decision decide() {

@@ -24,7 +24,7 @@ final class HeavyLane {
 
   private static final double ALLOWED_GROWTH = 0.1;
 
- private final int lane;
+  private final int lane;
   private final Tally tally;
   private final CutRules rules;
   private final float[][] running;
@@ -51,7 +51,11 @@ final class HeavyLane {
     this.mostParts = new int[running.length];
     boolean mayCut = !rules.cutsOnlySingleKeys || tally.hasOneKey(lane);
     Arrays.setAll(
-        mostParts, input -> mayCut && !tally.obstacle(input).isPresent() ? Math.min(senders(input), partsThatKeepTheTableSmall(input)) : 1);
+        mostParts,
+        input ->
+            mayCut && !tally.obstacle(input).isPresent()
+                ? Math.min(senders(input), partsThatKeepTheTableSmall(input))
+                : 1);
   }
 
   /** Each part of {@code cut} may store again the other inputs' rows that its lesser keys match. */
@@ -60,7 +64,9 @@ final class HeavyLane {
     for (int copied = 0; copied < running.length; copied++) {
       double all = tally.rowsOf(copied);
       double repeated = Math.min(tally.rows(copied, lane), tally.rowsOfOtherKeys(lane));
-      if (copied != cut && tally.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all && repeated / all * tally.bytes(copied) > rules.mostRepeatedBytes) {
+      if (copied != cut
+          && tally.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all
+          && repeated / all * tally.bytes(copied) > rules.mostRepeatedBytes) {
         most = Math.min(most, 1 + ALLOWED_GROWTH * all / repeated);
       }
     }
@@ -86,7 +92,9 @@ final class HeavyLane {
     if (senders(largest) < 2) {
       return Optional.of(Refusal.ONE_SOURCE_TASK);
     }
-    return partsThatKeepTheTableSmall(largest) < 2 ? Optional.of(Refusal.LARGER_TABLE) : Optional.empty();
+    return partsThatKeepTheTableSmall(largest) < 2
+        ? Optional.of(Refusal.LARGER_TABLE)
+        : Optional.empty();
   }
 
   /** The fewest cells that weigh about {@code target} or less, or else as many as it can have. */

@@ -8,7 +8,7 @@ public final class Limits {
   public final int maxHotKeys;
   public final long maxCopies;
   public final long maxBroadcastBytes;
- public final long maxSavedBytes;
+  public final long maxSavedBytes;
 
   /** 0 keeps Hive's merge join. */
   public final long maxHashTableBytes;
@@ -20,14 +20,16 @@ public final class Limits {
       long minRows,
       int maxHotKeys,
       long maxCopies,
-      long maxBroadcastBytes, long maxSavedBytes, long maxHashTableBytes,
+      long maxBroadcastBytes,
+      long maxSavedBytes,
+      long maxHashTableBytes,
       boolean jarIsOnLlap) {
     this.jarIsOnLlap = jarIsOnLlap;
     this.minRows = minRows;
     this.maxHotKeys = maxHotKeys;
     this.maxCopies = maxCopies;
     this.maxBroadcastBytes = maxBroadcastBytes;
- this.maxSavedBytes = maxSavedBytes;
+    this.maxSavedBytes = maxSavedBytes;
     this.maxHashTableBytes = maxHashTableBytes;
   }
 

@@ -1,16 +1,16 @@
 package io.unskew.balance;
 
-import java.util.stream.IntStream;
-import io.unskew.verdict.Refusal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import io.unskew.verdict.Refusal;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The counts of a shuffle's source tasks, summed by partition. Tasks that have not reported are
@@ -23,7 +23,7 @@ public final class Tally {
   private final double[] rowsOfTheTopKey;
   private final Map<Long, double[]> rowsByKey = new HashMap<>();
   private final double[] bytes;
- private final Map<Integer, Refusal> wholeInputs;
+  private final Map<Integer, Refusal> wholeInputs;
   private double hottest;
 
   /** Takes, for each input, what each of its source tasks has sent. */
@@ -32,18 +32,22 @@ public final class Tally {
     this.counts = counts;
     this.rows = new double[counts.size()][lanes];
     this.bytes = new double[counts.size()];
- this.wholeInputs = new HashMap<>(rules.wholeInputs);
- this.excessOutput = new double[lanes];
+    this.wholeInputs = new HashMap<>(rules.wholeInputs);
+    this.excessOutput = new double[lanes];
     this.rowsOfTheTopKey = new double[lanes];
     for (int input = 0; input < counts.size(); input++) {
       add(input);
     }
     for (int saved : rules.savedInputs) {
-      if (counts.get(saved).stream().anyMatch(count -> count.map(TaskCount::isUnsaved).orElse(true))) {
-        IntStream.range(0, inputs()).filter(other -> other != saved).forEach(other -> wholeInputs.putIfAbsent(other, Refusal.TOO_MUCH_TO_SAVE));
+      if (counts.get(saved).stream()
+          .anyMatch(count -> count.map(TaskCount::isUnsaved).orElse(true))) {
+        IntStream.range(0, inputs())
+            .filter(other -> other != saved)
+            .forEach(other -> wholeInputs.putIfAbsent(other, Refusal.TOO_MUCH_TO_SAVE));
       }
     }
-    rowsByKey.forEach((id, ofKey) -> {
+    rowsByKey.forEach(
+        (id, ofKey) -> {
           int lane = (int) (id >>> Integer.SIZE);
           double excess = rules.multiplies ? HotKey.excessOutput(ofKey) : 0;
           double sum = Arrays.stream(ofKey).sum();

@@ -46,7 +46,9 @@ public final class TaskCount {
     return of(bytes, rowsByPartition, keys, false);
   }
 
-  /** {@code unsaved} says that the task had to save its rows for a rerun, and they were too many. */
+  /**
+   * {@code unsaved} says that the task had to save its rows for a rerun, and they were too many.
+   */
   @SuppressWarnings("ByteBufferBackingArray") // It is a whole array.
   public static TaskCount of(long bytes, long[] rowsByPartition, List<Key> keys, boolean unsaved) {
     ByteBuffer out =

@@ -1,10 +1,10 @@
 package io.unskew.evidence;
 
-import io.unskew.plan.Dependence;
 import static java.util.Collections.singletonList;
 
 import io.unskew.balance.KeyProfile;
 import io.unskew.hive.JoinKind;
+import io.unskew.plan.Dependence;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Feed;
 import io.unskew.plan.Shuffle;
@@ -61,7 +61,8 @@ public final class NullableKeys implements EvidenceSource {
             .anyMatch(
                 node ->
                     node instanceof ExprNodeGenericFuncDesc
-                        && Dependence.classOf(((ExprNodeGenericFuncDesc) node).getGenericUDF()).getSimpleName()
+                        && Dependence.classOf(((ExprNodeGenericFuncDesc) node).getGenericUDF())
+                            .getSimpleName()
                             .matches("(Generic)?UDFTo.*")
                         && isText(node.getChildren().get(0))
                         && !isText(node));

@@ -95,7 +95,8 @@ final class ByName {
   }
 
   static Object getField(Object target, String name) {
-    return fieldIfSet(target, name).orElseThrow(() -> new LinkageError("This Hive has not set " + name));
+    return fieldIfSet(target, name)
+        .orElseThrow(() -> new LinkageError("This Hive has not set " + name));
   }
 
   static Optional<Object> fieldIfSet(Object target, String name) {
@@ -105,7 +106,9 @@ final class ByName {
   static Field field(Object target, String name) {
     return fieldsOf(target)
         .filter(each -> each.getName().equals(name))
-        .findFirst().orElseThrow(() -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
+        .findFirst()
+        .orElseThrow(
+            () -> new LinkageError("This Hive has no " + typeOf(target).getName() + "." + name));
   }
 
   /** Returns a step that gives each field of {@code target} the value that it has now. */

@@ -27,7 +27,8 @@ public final class PlanSnapshot {
     if (work instanceof ReduceWork) {
       Map<Integer, String> inputs = ((ReduceWork) work).getTagToInput();
       Map<Integer, String> now = new HashMap<>(inputs);
-      restoring.add(() -> {
+      restoring.add(
+          () -> {
             inputs.clear();
             inputs.putAll(now);
           });

@@ -1,9 +1,7 @@
 package io.unskew.hive;
 
-import org.apache.tez.runtime.library.input.UnorderedKVInput;
-import org.apache.tez.runtime.library.common.InputAttemptIdentifier;
-import org.apache.tez.runtime.api.Input;
 import static java.util.Collections.emptyList;
+
 import java.util.Collection;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
@@ -13,12 +11,15 @@ import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.serde2.AbstractSerDe;
 import org.apache.hadoop.hive.serde2.binarysortable.InputByteBuffer;
 import org.apache.hadoop.hive.serde2.binarysortable.fast.BinarySortableDeserializeRead;
+import org.apache.tez.runtime.api.Input;
+import org.apache.tez.runtime.library.common.InputAttemptIdentifier;
+import org.apache.tez.runtime.library.input.UnorderedKVInput;
 
 /** The private parts of Hive's and Tez's task code that added operators reach into. */
 public final class TaskInternals {
   private static final String READER = "reader";
- private static final String FETCHING = "shuffleManager";
- private static final String DISCARDED = "obsoletedInputs";
+  private static final String FETCHING = "shuffleManager";
+  private static final String DISCARDED = "obsoletedInputs";
 
   private TaskInternals() {}
 
@@ -38,7 +39,9 @@ public final class TaskInternals {
     ByName.setField(new ReduceRecordSource(), READER, null);
   }
 
-  /** The attempts whose output a broadcast input has been told is lost; none before it has started. */
+  /**
+   * The attempts whose output a broadcast input has been told is lost; none before it has started.
+   */
   @SuppressWarnings("unchecked") // The field's own type.
   public static Collection<InputAttemptIdentifier> discardedAttemptsOf(Input broadcast) {
     return ByName.fieldIfSet(broadcast, FETCHING)

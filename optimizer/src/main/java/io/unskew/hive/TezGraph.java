@@ -48,7 +48,9 @@ public final class TezGraph {
 
   /** Tez allows one edge between two vertices, and no cycle. */
   public boolean canConnect(BaseWork from, BaseWork to) {
-    return !receivers(from).contains(to) && !Cycles.reaches(to, from, this::waitingFor) && waitsForItsSources(to);
+    return !receivers(from).contains(to)
+        && !Cycles.reaches(to, from, this::waitingFor)
+        && waitsForItsSources(to);
   }
 
   /** The named vertex, if {@code vertex} shuffles to it and a union may take its place there. */
@@ -190,11 +192,16 @@ public final class TezGraph {
   private boolean waitsForItsSources(BaseWork vertex) {
     boolean hasTezsManager =
         mainWork(vertex) instanceof ReduceWork
-            || (vertex instanceof MapWork && !TezWork.VertexType.isCustomInputType(dag.getVertexType(vertex)));
+            || (vertex instanceof MapWork
+                && !TezWork.VertexType.isCustomInputType(dag.getVertexType(vertex)));
     return hasTezsManager
         && dag.getParents(vertex).stream()
             .map(parent -> dag.getEdgeType(parent, vertex))
-            .allMatch(type -> isShuffle(type) || type == EdgeType.BROADCAST_EDGE || type == EdgeType.CONTAINS);
+            .allMatch(
+                type ->
+                    isShuffle(type)
+                        || type == EdgeType.BROADCAST_EDGE
+                        || type == EdgeType.CONTAINS);
   }
 
   /** But for broadcasts. */

@@ -58,7 +58,10 @@ public final class TezSettings {
     return Boolean.parseBoolean(get("tez.local.mode", ""));
   }
 
-  /** A high estimate of the tasks that scan so many files. Tez groups small splits, and Hive cuts large files. */
+  /**
+   * A high estimate of the tasks that scan so many files. Tez groups small splits, and Hive cuts
+   * large files.
+   */
   public double scanTasks(double files, double bytes) {
     double splits = files + Math.floor(bytes / LEAST_BYTES_OF_A_CUT_FILE);
     return Math.max(1, Math.min(splits, Math.ceil(bytes / Math.max(1, leastSplitBytes()))));

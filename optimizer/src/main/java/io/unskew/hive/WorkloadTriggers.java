@@ -1,7 +1,7 @@
 package io.unskew.hive;
 
-import java.util.Locale;
 import java.util.List;
+import java.util.Locale;
 import org.apache.hadoop.hive.ql.exec.tez.TezSessionPoolManager;
 import org.apache.hadoop.hive.ql.exec.tez.WorkloadManager;
 
@@ -12,7 +12,9 @@ public final class WorkloadTriggers {
   /** A managed query's triggers are known only once it has a session, so any may apply. */
   public static boolean mayCountTasks() {
     return WorkloadManager.getInstance() != null
-        || ByName.<List<String>>callHidden(TezSessionPoolManager.getInstance(), "getTriggerCounterNames").stream()
+        || ByName.<List<String>>callHidden(
+                TezSessionPoolManager.getInstance(), "getTriggerCounterNames")
+            .stream()
             .anyMatch(counter -> counter.toUpperCase(Locale.ROOT).endsWith("TOTAL_TASKS"));
   }
 }

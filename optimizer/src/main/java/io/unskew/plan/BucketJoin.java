@@ -1,7 +1,6 @@
 package io.unskew.plan;
 
 import static java.util.Collections.emptyList;
-import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.TezGraph;
@@ -15,7 +14,6 @@ import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.plan.BaseWork;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.MapWork;
-import org.apache.hadoop.hive.ql.plan.MergeJoinWork;
 import org.apache.hadoop.hive.ql.plan.SMBJoinDesc;
 
 /**
@@ -51,7 +49,7 @@ public final class BucketJoin {
   }
 
   private static List<Scan> scansOf(BaseWork vertex) {
-    
+
     List<Scan> scans = new ArrayList<>();
     for (BaseWork work : TezGraph.worksOf(vertex)) {
       work.getAllRootOperators().stream()

@@ -62,13 +62,17 @@ public enum Dependence {
     }
     if (list.equals("FIXED_SECOND_ARGUMENT")) {
       List<ExprNodeDesc> arguments = call.getChildren();
-      return arguments.stream().skip(1).flatMap(Expressions::columns).findAny().isPresent() ? OTHER_ROWS : OWN_ROW;
+      return arguments.stream().skip(1).flatMap(Expressions::columns).findAny().isPresent()
+          ? OTHER_ROWS
+          : OWN_ROW;
     }
     return valueOf(list);
   }
 
   /** The class that implements a function. */
   public static Class<?> classOf(GenericUDF function) {
-    return function instanceof GenericUDFBridge ? ((GenericUDFBridge) function).getUdfClass() : function.getClass();
+    return function instanceof GenericUDFBridge
+        ? ((GenericUDFBridge) function).getUdfClass()
+        : function.getClass();
   }
 }

@@ -1,14 +1,12 @@
 package io.unskew.plan;
 
-import java.util.EnumSet;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,30 +31,33 @@ import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.UDTFDesc;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about Hive's expression trees. */
 public final class Expressions {
-  
 
-  private static final Set<Dependence> WITHOUT_STATE = EnumSet.of(Dependence.OWN_ROW, Dependence.OUTSIDE, Dependence.USERS_CODE);
+  private static final Set<Dependence> WITHOUT_STATE =
+      EnumSet.of(Dependence.OWN_ROW, Dependence.OUTSIDE, Dependence.USERS_CODE);
 
- private Expressions() {}
+  private Expressions() {}
 
   /** Whether the value depends on the row alone, and only Hive's own code computes it. */
   public static boolean isPure(ExprNodeDesc expression) {
     return nodes(expression).allMatch(Expressions::isPureNode);
   }
 
-  /** Whether its value may depend on the order of the rows. A user's function is taken at its word. */
+  /**
+   * Whether its value may depend on the order of the rows. A user's function is taken at its word.
+   */
   public static boolean hasState(ExprNodeDesc expression) {
     return nodes(expression)
         .filter(ExprNodeGenericFuncDesc.class::isInstance)
         .map(ExprNodeGenericFuncDesc.class::cast)
-        .anyMatch(call -> !FunctionRegistry.isDeterministic(call.getGenericUDF()) || !WITHOUT_STATE.contains(Dependence.of(call)));
+        .anyMatch(
+            call ->
+                !FunctionRegistry.isDeterministic(call.getGenericUDF())
+                    || !WITHOUT_STATE.contains(Dependence.of(call)));
   }
 
   /** Whether it is a filter that another vertex computes as the query runs, to skip rows early. */
@@ -77,8 +78,6 @@ public final class Expressions {
         || node instanceof ExprNodeConstantDesc
         || node instanceof ExprNodeFieldDesc;
   }
-
-  
 
   public static Stream<ExprNodeDesc> nodes(ExprNodeDesc expression) {
     List<ExprNodeDesc> children = expression.getChildren();

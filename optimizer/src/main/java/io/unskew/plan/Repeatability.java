@@ -1,8 +1,7 @@
 package io.unskew.plan;
 
-import static java.util.stream.Collectors.toCollection;
 import static java.util.Collections.emptyList;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
@@ -155,10 +154,9 @@ public enum Repeatability {
     if (desc instanceof GroupByDesc && !isExact((GroupByDesc) desc)) {
       return false;
     }
-    
+
     return Expressions.evaluatedBy(desc).isPresent()
-        && Expressions.decidingFor(desc).stream()
-            .allMatch(Expressions::isPureOrARuntimeFilter);
+        && Expressions.decidingFor(desc).stream().allMatch(Expressions::isPureOrARuntimeFilter);
   }
 
   /** A broadcast has no partition columns either, but every reader gets all of its rows. */

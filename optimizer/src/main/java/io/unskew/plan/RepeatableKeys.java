@@ -36,10 +36,14 @@ final class RepeatableKeys {
       return Repeatability.repeatsRows(stage, node, window -> false);
     }
     Set<String> read = Repeatability.columnsOf(deciding.get());
-    if (desc instanceof FilterDesc || (desc instanceof SelectDesc && ((SelectDesc) desc).isSelStarNoCompute())) {
+    if (desc instanceof FilterDesc
+        || (desc instanceof SelectDesc && ((SelectDesc) desc).isSelStarNoCompute())) {
       read.addAll(columns);
     }
-    List<PlanNode> upstream = node.parent().isPresent() ? singletonList(node.parent().get()) : stage.sinksFeeding(node, 0);
+    List<PlanNode> upstream =
+        node.parent().isPresent()
+            ? singletonList(node.parent().get())
+            : stage.sinksFeeding(node, 0);
     return deciding.get().stream().allMatch(Expressions::isPureOrARuntimeFilter)
         && !upstream.isEmpty()
         && upstream.stream().allMatch(source -> repeats(stage, source, read));
@@ -60,7 +64,9 @@ final class RepeatableKeys {
       }
     } else if (desc instanceof GroupByDesc && areKeysOf((GroupByDesc) desc, columns)) {
       deciding.addAll(HiveCompat.keys((GroupByDesc) desc));
-    } else if (desc instanceof ReduceSinkDesc && ((ReduceSinkDesc) desc).getTopN() < 0 && !Expressions.dealsAtRandom(desc)) {
+    } else if (desc instanceof ReduceSinkDesc
+        && ((ReduceSinkDesc) desc).getTopN() < 0
+        && !Expressions.dealsAtRandom(desc)) {
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       deciding.addAll(HiveCompat.keyColumns(sink));
       deciding.addAll(HiveCompat.partitionColumns(sink));
@@ -73,10 +79,13 @@ final class RepeatableKeys {
 
   private static boolean areKeysOf(GroupByDesc groupBy, Set<String> columns) {
     List<String> names = HiveCompat.outputNames(groupBy);
-    return names.subList(0, names.size() - HiveCompat.aggregations(groupBy).size()).containsAll(columns);
+    return names
+        .subList(0, names.size() - HiveCompat.aggregations(groupBy).size())
+        .containsAll(columns);
   }
 
-  private static void addNamed(Set<String> wanted, List<String> names, List<ExprNodeDesc> values, List<ExprNodeDesc> to) {
+  private static void addNamed(
+      Set<String> wanted, List<String> names, List<ExprNodeDesc> values, List<ExprNodeDesc> to) {
     for (int i = 0; i < values.size(); i++) {
       if (wanted.contains(names.get(i))) {
         to.add(values.get(i));

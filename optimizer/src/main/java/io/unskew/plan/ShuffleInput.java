@@ -20,7 +20,7 @@ public final class ShuffleInput {
   private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
   private final List<Operator<?>> windowsBefore = new ArrayList<>();
   private boolean repeatsRows = true;
- private boolean repeatsKeys = true;
+  private boolean repeatsKeys = true;
 
   ShuffleInput(Stage stage, PlanNode node, int position, Consumer consumer) {
     this.stage = stage;
@@ -31,7 +31,7 @@ public final class ShuffleInput {
       feeds.addAll(new FeedTracer(stage).traceKey(sink, consumer));
       repeatability.put(sink.operator(), Repeatability.of(stage, sink));
       repeatsRows &= Repeatability.repeatsRows(stage, sink, windowsBefore::add);
- repeatsKeys &= RepeatableKeys.reach(stage, sink);
+      repeatsKeys &= RepeatableKeys.reach(stage, sink);
     }
   }
 

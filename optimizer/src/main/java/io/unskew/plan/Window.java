@@ -115,7 +115,8 @@ public final class Window {
       step = step.getChildOperators().get(0);
       OperatorDesc desc = step.getConf();
       if (!(desc instanceof SelectDesc || desc instanceof FilterDesc)
-          || !Expressions.decidingFor(desc).stream().allMatch(Expressions::isPureOrARuntimeFilter)) {
+          || !Expressions.decidingFor(desc).stream()
+              .allMatch(Expressions::isPureOrARuntimeFilter)) {
         break;
       }
       PlanNode filter = new PlanNode(shuffle.node().work(), step);

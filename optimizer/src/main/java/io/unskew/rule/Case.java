@@ -1,27 +1,25 @@
 package io.unskew.rule;
 
-import org.apache.hadoop.hive.ql.plan.MapWork;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
-import java.io.IOException;
-import io.unskew.hive.TezSettings;
-import io.unskew.hive.HiveCompat;
-import io.unskew.sample.FolderSizes;
-import io.unskew.plan.PlanNode;
 import io.unskew.balance.Limits;
 import io.unskew.balance.Skew;
-import io.unskew.evidence.DictionarySource;
+import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.TezSettings;
 import io.unskew.plan.EncodedTable;
+import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
-import io.unskew.runtime.Claim;
+import io.unskew.sample.FolderSizes;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.MapWork;
 
 /** A shuffle that is or may be skewed, and what a rule may use to cure it. */
 public final class Case {
@@ -67,7 +65,8 @@ public final class Case {
   }
 
   private TableGrowth growthOf(EncodedTable table) {
-    return growth.computeIfAbsent(table, key -> TableGrowth.sample(this, key, storage.dictionaries));
+    return growth.computeIfAbsent(
+        table, key -> TableGrowth.sample(this, key, storage.dictionaries));
   }
 
   /** A high estimate of the tasks that send it rows. Where nothing tells, each row has its own. */
@@ -76,7 +75,8 @@ public final class Case {
     for (PlanNode sink : shuffle.sinks()) {
       if (sink.mainWork() instanceof MapWork) {
         try {
-          FolderSizes.Size size = storage.sizes.sizeOf(HiveCompat.aliasesByPath((MapWork) sink.mainWork()).keySet());
+          FolderSizes.Size size =
+              storage.sizes.sizeOf(HiveCompat.aliasesByPath((MapWork) sink.mainWork()).keySet());
           tasks += new TezSettings(conf).scanTasks(size.files, size.bytes);
         } catch (HiveException | IOException unmeasured) {
           return skew.load();

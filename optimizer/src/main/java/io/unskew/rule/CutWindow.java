@@ -15,7 +15,6 @@ import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Window;
 import io.unskew.plan.Writes;
-import io.unskew.runtime.KeyTable;
 import io.unskew.runtime.window.CarryOver;
 import io.unskew.runtime.window.RangeRouter;
 import io.unskew.runtime.window.Ranges;
@@ -26,18 +25,14 @@ import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Remedy;
 import io.unskew.verdict.Words;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.VectorPTFDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
-import org.apache.hadoop.io.BytesWritable;
 
 /**
  * Cuts a hot window partition into ranges of its order, one for each of several reducers. Every
@@ -56,8 +51,6 @@ import org.apache.hadoop.io.BytesWritable;
 public final class CutWindow implements Rule {
   /** The rows that one task may have to hold as neighbours. */
   private static final int MOST_HELD_ROWS = 50_000;
-
-  
 
   /**
    * A partition has many ties if fewer than this share of its rows have a key of their own. Their
@@ -91,13 +84,13 @@ public final class CutWindow implements Rule {
     WindowNeeds needs = new WindowNeeds(window, window.operator instanceof VectorPTFOperator);
     // Otherwise one range could get the rows of one attempt, and the next range the totals of
     // another.
-    Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.inputs().get(0).repeatsRows() && (!needs.roundsAWholeTotal || repeatsOrder(at)));
+    Refusal.ROWS_MAY_DIFFER.unless(
+        at.shuffle.inputs().get(0).repeatsRows() && (!needs.roundsAWholeTotal || repeatsOrder(at)));
     PartSize parts = PartSize.amongOtherKeys(at);
     Layout layout =
         Layout.plan(at.skew, new Freedom(new boolean[] {true}, false, 0, parts.leastRows));
     Refusal.NEEDS_WHOLE_PARTITION.unless(
-        layout.routes(0).stream().mapToLong(Route::choices).sum()
-                * needs.neighbours()
+        layout.routes(0).stream().mapToLong(Route::choices).sum() * needs.neighbours()
             <= MOST_HELD_ROWS);
     Ties ties =
         tiesFor(
@@ -106,18 +99,20 @@ public final class CutWindow implements Rule {
             layout.routes(0).stream()
                 .anyMatch(
                     route -> route.choices() > 1 && shareOfSingles(at, route) < MOSTLY_UNTIED));
-    
+
     for (Route route : layout.routes(0)) {
       Refusal.TOO_MANY_RANKS.unless(
           !needs.ranksDensely || shareOfSingles(at, route) <= MOSTLY_TIED || route.choices() == 1);
-      }
+    }
     RangePlan ranges = new RangePlan(at, window, needs, layout);
     Refusal.ORDER_UNKNOWN.unless(!ranges.partitions.isEmpty());
     Loads loads = ranges.loads;
     (parts.leastRows > 0 ? parts.reason : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));
-    Refusal.TOO_MANY_NEIGHBOURS.unless(ranges.copies <= Math.min((double) at.limits.maxCopies, at.skew.load()));
-    (ranges.isHeldBackByCopies ? Refusal.TOO_MANY_NEIGHBOURS : Refusal.NO_GAIN).unless(at.skew.isRelievedBy(loads));
+    Refusal.TOO_MANY_NEIGHBOURS.unless(
+        ranges.copies <= Math.min((double) at.limits.maxCopies, at.skew.load()));
+    (ranges.isHeldBackByCopies ? Refusal.TOO_MANY_NEIGHBOURS : Refusal.NO_GAIN)
+        .unless(at.skew.isRelievedBy(loads));
     return PartitionLimit.raisedFor(
         new Proposal(
                 layout.keys(),
@@ -129,8 +124,6 @@ public final class CutWindow implements Rule {
         layout.mostOrigins(),
         at);
   }
-
-  
 
   /**
    * The share of a sample's keys that it has only once is about the share of the rows whose key it
@@ -145,8 +138,6 @@ public final class CutWindow implements Rule {
             .count();
     return sorted.isEmpty() ? 1 : (double) single / sorted.size();
   }
-
-  
 
   private static List<Edit> edits(
       Case at, Window window, WindowNeeds needs, Ties ties, List<Ranges> partitions, int reducers)

@@ -22,12 +22,17 @@ final class LaneCount {
   static Lanes lanesFor(Case at, CutRules rules) {
     boolean helps = rules.cutsOnlySingleKeys || at.shuffle.writes().compressByOrder();
     // Until its manager has decided, the vertex has a task for each lane.
-    if (!helps || WorkloadTriggers.mayCountTasks() || (rules.partitions == 1 && !at.shuffle.repeatsKeys())) {
+    if (!helps
+        || WorkloadTriggers.mayCountTasks()
+        || (rules.partitions == 1 && !at.shuffle.repeatsKeys())) {
       return new Lanes(rules.partitions, 1, new int[0]);
     }
-    double enough = rules.cutsOnlySingleKeys ? rules.mostTasks : Math.min(rules.mostTasks, ENOUGH_FOR_A_JOIN);
-    double paidFor = rowsOf(at) / at.sourceTasks() / Math.max(1, ROWS_THAT_PAY_FOR_A_FETCH * at.limits.scale());
-    int[] hot = at.skew.keys().stream()
+    double enough =
+        rules.cutsOnlySingleKeys ? rules.mostTasks : Math.min(rules.mostTasks, ENOUGH_FOR_A_JOIN);
+    double paidFor =
+        rowsOf(at) / at.sourceTasks() / Math.max(1, ROWS_THAT_PAY_FOR_A_FETCH * at.limits.scale());
+    int[] hot =
+        at.skew.keys().stream()
             .filter(key -> rules.cutsOnlySingleKeys && at.skew.isSkewed())
             .filter(key -> key.rows() > at.skew.fairShare() && key.rows() >= rules.leastPartRows)
             .mapToInt(HotKey::hash)

@@ -1,12 +1,12 @@
 package io.unskew.rule;
 
-import io.unskew.balance.PartitionsOfATask;
-import java.util.OptionalInt;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.balance.PartitionsOfATask;
 import io.unskew.edit.RaisePartitionLimit;
 import io.unskew.hive.HiveSettings;
 import java.util.List;
+import java.util.OptionalInt;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 
 /**
@@ -18,7 +18,10 @@ final class PartitionLimit {
 
   static PartitionsOfATask of(Case at) {
     return new PartitionsOfATask(
-        at.shuffle.writes().dynamicPartitions().stream().mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode).max().orElse(0),
+        at.shuffle.writes().dynamicPartitions().stream()
+            .mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode)
+            .max()
+            .orElse(0),
         HiveSettings.maxDynamicPartitions(at.conf));
   }
 

@@ -71,7 +71,8 @@ final class RangePlan {
     keys.removeIf(key -> !KeyTable.startsWith(new BytesWritable(key), partition));
     double affordable = 1 + rows / Math.max(1, sourceTasks * needs.neighbours());
     isHeldBackByCopies |= affordable < route.choices();
-    int wanted = (int) Math.min(affordable, Math.min(route.choices(), keys.size() / FEWEST_KEYS_OF_A_RANGE));
+    int wanted =
+        (int) Math.min(affordable, Math.min(route.choices(), keys.size() / FEWEST_KEYS_OF_A_RANGE));
 
     List<byte[]> starts = new ArrayList<>();
     int start = 0;
@@ -90,7 +91,8 @@ final class RangePlan {
   /** Two partitions can share a hash; the larger has the middle key. */
   private byte[] partitionOf(List<byte[]> keys) {
     byte[] middle = keys.get(keys.size() / 2);
-    return Arrays.copyOf(middle, at.shuffle.keyFormat().lengthOfPrefix(middle, window.partitionColumns));
+    return Arrays.copyOf(
+        middle, at.shuffle.keyFormat().lengthOfPrefix(middle, window.partitionColumns));
   }
 
   private byte[] firstPeerOf(byte[] key) {
@@ -102,7 +104,10 @@ final class RangePlan {
   /** For the range that holds the sampled keys from {@code start} to before {@code end}. */
   private void load(int reducer, List<byte[]> keys, int start, int end, double rows) {
     double rowsOfASampledKey = rows / keys.size();
-    long earlierOfATask = needs.ranksDensely ? keys.stream().limit(start).map(ByteBuffer::wrap).distinct().count() : needs.rowsBefore;
+    long earlierOfATask =
+        needs.ranksDensely
+            ? keys.stream().limit(start).map(ByteBuffer::wrap).distinct().count()
+            : needs.rowsBefore;
     double neighbours =
         Math.min(start * rowsOfASampledKey, sourceTasks * earlierOfATask)
             + Math.min((keys.size() - end) * rowsOfASampledKey, sourceTasks * needs.rowsAfter);

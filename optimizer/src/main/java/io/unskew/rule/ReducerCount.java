@@ -34,7 +34,10 @@ public final class ReducerCount {
                 ? HiveSettings.fixedReducers(conf)
                 : Math.min(HiveSettings.maxReducers(conf), Math.ceil(wanted)));
     fewest = aggregates && !shuffle.hasAKey() ? Math.max(planned, asIfKeyed) : planned;
-    boolean mayRaise = !reducers.isFixedByUser() && !shuffle.hasFloatingKey() && (reducers.most() > 1 || !shuffle.hasAKey() || shuffle.repeatsKeys());
+    boolean mayRaise =
+        !reducers.isFixedByUser()
+            && !shuffle.hasFloatingKey()
+            && (reducers.most() > 1 || !shuffle.hasAKey() || shuffle.repeatsKeys());
     double withoutSmallFiles =
         Math.min(
             HiveSettings.maxReducers(conf),

@@ -38,7 +38,9 @@ final class Routing {
             edits.add(
                 new TapSink(
                     sink.operator(),
-                    new FirstVersion(sink.operator(), new FirstVersion.Desc(at.scratch, copied, at.limits.maxSavedBytes))));
+                    new FirstVersion(
+                        sink.operator(),
+                        new FirstVersion.Desc(at.scratch, copied, at.limits.maxSavedBytes))));
           }
           edits.add(
               new TapSink(

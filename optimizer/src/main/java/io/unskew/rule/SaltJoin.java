@@ -80,8 +80,14 @@ public final class SaltJoin implements Rule {
   }
 
   private static Optional<Refusal> obstacleToCopies(int spread, Case at) {
-    return SavedRows.obstacleToSpreading(at, spread,
-        input -> at.skew.keys().stream().filter(key -> key.canMatch() && at.skew.isHot(key)).mapToDouble(key -> key.rows(input.position())).sum());
+    return SavedRows.obstacleToSpreading(
+        at,
+        spread,
+        input ->
+            at.skew.keys().stream()
+                .filter(key -> key.canMatch() && at.skew.isHot(key))
+                .mapToDouble(key -> key.rows(input.position()))
+                .sum());
   }
 
   /** What keeps the hottest key in one piece. */
@@ -102,7 +108,9 @@ public final class SaltJoin implements Rule {
       return Refusal.HOT_SIDE_STAYS_TOGETHER;
     }
     Optional<Refusal> noCopies = obstacleToCopies(side, at);
- if (hottest.canMatch() && noCopies.isPresent()) { return noCopies.get(); }
+    if (hottest.canMatch() && noCopies.isPresent()) {
+      return noCopies.get();
+    }
     PartSize parts = PartSize.amongOtherKeys(at);
     if (hottest.rows() < 2 * parts.leastRows) {
       return parts.reason;

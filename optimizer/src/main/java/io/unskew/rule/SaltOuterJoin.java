@@ -57,8 +57,8 @@ public final class SaltOuterJoin implements Rule {
     at.graph();
     Refusal.ALREADY_HASH_JOIN.unless(Join.of(join).desc() instanceof CommonMergeJoinDesc);
     for (int input : marked) {
- SavedRows.check(at, join.inputs().get(input), layout.copies());
- }
+      SavedRows.check(at, join.inputs().get(input), layout.copies());
+    }
     Refusal.LLAP.unless(at.limits.jarIsOnLlap || !join.node().work().getLlapMode());
     // A reducer's first note stands for all its attempts, so they must all find the same matches.
     List<ExprNodeDesc> conditions = Expressions.filtersOf(Join.of(join).desc());
@@ -67,7 +67,8 @@ public final class SaltOuterJoin implements Rule {
             || (conditions.stream().allMatch(Expressions::isPure)
                 && join.inputs().stream().allMatch(ShuffleInput::repeatsRows)));
     Proposal salt = SaltJoin.propose(at, layout);
-    return salt.followedBy(() -> singletonList(new TrackCopies(join, marked, at.scratch, at.limits.maxSavedBytes)))
+    return salt.followedBy(
+            () -> singletonList(new TrackCopies(join, marked, at.scratch, at.limits.maxSavedBytes)))
         .with(
             new Caveats(
                 salt.caveats.loadsDependOnTasks,

@@ -1,6 +1,5 @@
 package io.unskew.rule;
 
-import io.unskew.plan.Dependence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BOOLEAN;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.BYTE;
@@ -16,6 +15,7 @@ import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspe
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveFaults;
 import io.unskew.hive.JoinKind;
+import io.unskew.plan.Dependence;
 import io.unskew.plan.Expressions;
 import io.unskew.runtime.join.JoinedBatch;
 import java.nio.charset.Charset;
@@ -37,8 +37,6 @@ import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.udf.UDFToDouble;
 import org.apache.hadoop.hive.ql.udf.UDFToLong;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPAnd;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqual;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFOPEqualOrGreaterThan;
@@ -234,8 +232,6 @@ final class SameInVectors {
         && Expressions.evaluatedBy(join).get().stream()
             .allMatch(value -> value instanceof ExprNodeColumnDesc && holdsForValue(value));
   }
-
-  
 
   private static boolean isExact(ExprNodeDesc value) {
     return EXACT.contains(kindOf(value));

@@ -1,11 +1,11 @@
 package io.unskew.rule;
 
-import java.util.function.ToDoubleFunction;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.runtime.Claim;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 
 /** Decides for every remedy whether its tasks may save rows in the scratch folder. */
 final class SavedRows {
@@ -21,11 +21,14 @@ final class SavedRows {
     if (!at.isOnTez() || !Claim.worksIn(at.scratch, at.conf)) {
       return Optional.of(Refusal.COPIES_MAY_DIFFER);
     }
-    if (MARGIN * rows * (BYTES_AROUND_A_ROW + at.storage.widths.of(input)) > at.limits.maxSavedBytes) {
+    if (MARGIN * rows * (BYTES_AROUND_A_ROW + at.storage.widths.of(input))
+        > at.limits.maxSavedBytes) {
       return Optional.of(Refusal.TOO_MUCH_TO_SAVE);
     }
     // Hive keeps such rows inside their zone, and the scratch folder is outside.
-    return at.storage.zones.mayHoldRowsOf(at.shuffle.stage()) ? Optional.of(Refusal.ENCRYPTED) : Optional.empty();
+    return at.storage.zones.mayHoldRowsOf(at.shuffle.stage())
+        ? Optional.of(Refusal.ENCRYPTED)
+        : Optional.empty();
   }
 
   static void check(Case at, ShuffleInput input, double rows) throws Refused {
@@ -39,7 +42,8 @@ final class SavedRows {
    * What keeps the other inputs from being copied to the parts of {@code spread}. Those that may
    * differ in a rerun must be saved, with {@code rows} each.
    */
-  static Optional<Refusal> obstacleToSpreading(Case at, int spread, ToDoubleFunction<ShuffleInput> rows) {
+  static Optional<Refusal> obstacleToSpreading(
+      Case at, int spread, ToDoubleFunction<ShuffleInput> rows) {
     return at.shuffle.inputs().stream()
         .filter(input -> input.position() != spread && !input.repeatsRows())
         .map(input -> obstacle(at, input, rows.applyAsDouble(input)))

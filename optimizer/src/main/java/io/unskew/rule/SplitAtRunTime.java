@@ -1,15 +1,10 @@
 package io.unskew.rule;
 
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
-import io.unskew.edit.InsertOperator;
-import io.unskew.runtime.split.PartitionAllowance;
-import java.util.Optional;
 import static java.util.Collections.emptyList;
 
 import io.unskew.balance.CutRules;
-import io.unskew.balance.HotKey;
 import io.unskew.edit.Edit;
+import io.unskew.edit.InsertOperator;
 import io.unskew.edit.ManageVertex;
 import io.unskew.edit.TapSink;
 import io.unskew.hive.HiveCompat;
@@ -27,6 +22,7 @@ import io.unskew.runtime.FirstVersion;
 import io.unskew.runtime.split.CutNote;
 import io.unskew.runtime.split.Lanes;
 import io.unskew.runtime.split.Orders;
+import io.unskew.runtime.split.PartitionAllowance;
 import io.unskew.runtime.split.PartitionCounter;
 import io.unskew.runtime.split.SplitManager;
 import io.unskew.verdict.Purpose;
@@ -39,7 +35,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
@@ -55,7 +54,6 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
  * </pre>
  */
 public final class SplitAtRunTime implements Rule {
-  
 
   /** A transactional table's bucket id holds the task's number, in twelve bits. */
   private static final int MOST_TASKS = 4096;
@@ -69,7 +67,8 @@ public final class SplitAtRunTime implements Rule {
   /** As they are shuffled, which is about twice what they take in a compressed table. */
   private static final double BYTES_THAT_A_PART_MAY_REPEAT = 2_000_000;
 
-  @Override public Remedy remedy() {
+  @Override
+  public Remedy remedy() {
     return Remedy.SPLIT;
   }
 
@@ -91,7 +90,7 @@ public final class SplitAtRunTime implements Rule {
             : tez.mergesPartitions() ? tez.fewestMergedTasks() : rules.partitions;
     rules.bytesOfATask =
         hiveMerges ? HiveSettings.bytesPerReducer(at.conf) : tez.bytesOfAMergedTask();
-    
+
     Refusal.ONE_REDUCER.unless(
         rules.partitions > 1 || (rules.partitions == 1 && rules.mayAddReducers));
     if (at.shuffle.isJoin()) {
@@ -121,7 +120,7 @@ public final class SplitAtRunTime implements Rule {
     CutRules rules = new CutRules();
     rules.minRows = at.limits.minRows;
     rules.maxCopies = at.limits.maxCopies;
- rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
+    rules.mayAddReducers = !Reducers.isFixedIn(at.conf);
     if (at.shuffle.isJoin()) {
       describeJoin(at, rules);
     } else {
@@ -158,7 +157,11 @@ public final class SplitAtRunTime implements Rule {
       }
     }
     for (ShuffleInput input : join.inputs()) {
-      if (!input.repeatsRows() && join.inputs().stream().anyMatch(other -> !other.equals(input) && !rules.wholeInputs.containsKey(other.position()))) {
+      if (!input.repeatsRows()
+          && join.inputs().stream()
+              .anyMatch(
+                  other ->
+                      !other.equals(input) && !rules.wholeInputs.containsKey(other.position()))) {
         rules.savedInputs.add(input.position());
       }
     }
@@ -194,9 +197,11 @@ public final class SplitAtRunTime implements Rule {
 
   private static Optional<Refusal> obstacleToCopies(Case at, ShuffleInput cut) {
     double all = at.shuffle.inputs().stream().mapToDouble(ShuffleInput::scannedRows).sum();
-    boolean othersAreSmall = at.shuffle.inputs().stream()
+    boolean othersAreSmall =
+        at.shuffle.inputs().stream()
             .filter(other -> !other.equals(cut) && !other.repeatsRows())
-            .allMatch(other -> other.scannedRows() > 0 && other.scannedRows() <= MOST_KEPT_PART * all);
+            .allMatch(
+                other -> other.scannedRows() > 0 && other.scannedRows() <= MOST_KEPT_PART * all);
     return othersAreSmall
         ? SavedRows.obstacleToSpreading(at, cut.position(), ShuffleInput::scannedRows)
         : Optional.of(Refusal.COPIES_MAY_DIFFER);
@@ -219,25 +224,26 @@ public final class SplitAtRunTime implements Rule {
 
   private static Proposal watch(Case at, CutRules rules, Proposal first) throws Refused {
     rules.mostTasks = mostTasks(at, rules.partitions);
- Lanes lanes = LaneCount.lanesFor(at, rules);
- rules.lanes = lanes.ofAPartition;
+    Lanes lanes = LaneCount.lanesFor(at, rules);
+    rules.lanes = lanes.ofAPartition;
     TezGraph graph = at.graph();
     return first.inLanes(() -> edits(at, graph, rules, lanes), lanes.count());
   }
-
-  
 
   private static List<Edit> edits(Case at, TezGraph graph, CutRules rules, Lanes lanes)
       throws IOException {
     Shuffle shuffle = at.shuffle;
     List<Edit> edits = new ArrayList<>();
     for (ShuffleInput input : shuffle.inputs()) {
-      
+
       for (PlanNode node : input.sinks()) {
         Operator<?> sink = node.operator();
         if (rules.savedInputs.contains(input.position())) {
           edits.add(
-              new TapSink(sink, new FirstVersion(sink, new FirstVersion.Desc(at.scratch, null, at.limits.maxSavedBytes))));
+              new TapSink(
+                  sink,
+                  new FirstVersion(
+                      sink, new FirstVersion.Desc(at.scratch, null, at.limits.maxSavedBytes))));
         }
         edits.add(
             new TapSink(
@@ -263,13 +269,23 @@ public final class SplitAtRunTime implements Rule {
       throw new IllegalStateException(
           "An edge of " + shuffle.node().work().getName() + " has no sink, or two");
     }
-    Path note = CutNote.in(at.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node()));
+    Path note =
+        CutNote.in(
+            at.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node()));
     for (Operator<?> operator : shuffle.consumer().tail()) {
-      if (rules.partitionLimit.canBeRaised() && operator.getConf() instanceof FileSinkDesc && ((FileSinkDesc) operator.getConf()).getDynPartCtx() != null) {
+      if (rules.partitionLimit.canBeRaised()
+          && operator.getConf() instanceof FileSinkDesc
+          && ((FileSinkDesc) operator.getConf()).getDynPartCtx() != null) {
         edits.add(InsertOperator.above(operator, new PartitionAllowance(operator, note)));
       }
     }
-    Orders orders = new Orders(rules, sources, new TezSettings(at.conf).startsAllReducersAt(), note, HiveSettings.ofFileSystems(at.conf));
+    Orders orders =
+        new Orders(
+            rules,
+            sources,
+            new TezSettings(at.conf).startsAllReducersAt(),
+            note,
+            HiveSettings.ofFileSystems(at.conf));
     edits.add(new ManageVertex(shuffle, lanes.count(), orders.manager()));
     return edits;
   }

@@ -69,7 +69,7 @@ public final class SplitGroups implements Rule {
         new DivideAggregation(graph, at.shuffle.node(), groups.operator, mergers, at.conf);
     Proposal proposal;
     if (groups.hasDistinctValues) {
- Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.repeatsKeys());
+      Refusal.ROWS_MAY_DIFFER.unless(at.shuffle.repeatsKeys());
       proposal =
           new Proposal(hot, cold.plusEvenly(hotRows), 0, () -> spreadByValue(at, groups, hot));
     } else {

@@ -1,7 +1,6 @@
 package io.unskew.rule;
 
 import io.unskew.balance.Limits;
-import io.unskew.evidence.DictionarySource;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
@@ -25,7 +24,7 @@ public final class Statement {
       Path scratch,
       Wishes wishes,
       Storage storage) {
- this.storage = storage;
+    this.storage = storage;
     this.conf = conf;
     this.query = query;
     this.limits = limits;

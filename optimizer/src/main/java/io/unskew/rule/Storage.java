@@ -12,7 +12,8 @@ public final class Storage {
   final FolderSizes sizes;
   final EncryptionZones zones;
 
-  public Storage(DictionarySource dictionaries, RowWidths widths, FolderSizes sizes, EncryptionZones zones) {
+  public Storage(
+      DictionarySource dictionaries, RowWidths widths, FolderSizes sizes, EncryptionZones zones) {
     this.dictionaries = dictionaries;
     this.widths = widths;
     this.sizes = sizes;

@@ -33,7 +33,7 @@ final class WindowNeeds {
   int rowsBefore;
   int rowsAfter;
   boolean addsFloatingNumbers;
-  
+
   /** Whether all rows get one total, whose rounding depends on the order in which a task adds. */
   boolean roundsAWholeTotal;
 
@@ -130,7 +130,11 @@ final class WindowNeeds {
           !(averagesBigints && vectorized) && arguments.stream().allMatch(this::isSameRowByRow));
       addCarried(place, name, frame.isEndUnbounded(), floating);
       // An average is summed as a double, which four million large ints already round.
-      roundsAWholeTotal |= adds && frame.isEndUnbounded() && (floating || (name.equals("avg") && arguments.get(0).getTypeString().matches("(big)?int")));
+      roundsAWholeTotal |=
+          adds
+              && frame.isEndUnbounded()
+              && (floating
+                  || (name.equals("avg") && arguments.get(0).getTypeString().matches("(big)?int")));
     } else if (adds) {
       // A primer would never be in a frame that starts after its row.
       Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());

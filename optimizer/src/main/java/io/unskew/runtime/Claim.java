@@ -22,7 +22,8 @@ import org.apache.hadoop.hive.conf.HiveConf;
  */
 public final class Claim implements Closeable {
   /** On an object store a rename is a copy, and two attempts could both win. */
-  private static final List<String> SHARED_AND_ATOMIC = Arrays.asList("hdfs", "viewfs", "webhdfs", "swebhdfs", "maprfs", "ofs", "o3fs");
+  private static final List<String> SHARED_AND_ATOMIC =
+      Arrays.asList("hdfs", "viewfs", "webhdfs", "swebhdfs", "maprfs", "ofs", "o3fs");
 
   private static final String FILE = "rows";
 
@@ -40,13 +41,15 @@ public final class Claim implements Closeable {
 
   /** On a cluster each node has a {@code file:} folder of its own, in which every attempt wins. */
   public static boolean worksIn(Path folder, HiveConf conf) {
-    URI where = folder.toUri().getScheme() == null ? FileSystem.getDefaultUri(conf) : folder.toUri();
+    URI where =
+        folder.toUri().getScheme() == null ? FileSystem.getDefaultUri(conf) : folder.toUri();
     return SHARED_AND_ATOMIC.contains(where.getScheme())
         || ("file".equals(where.getScheme()) && new TezSettings(conf).runsInThisProcess());
   }
 
   /** The first number that anyone has proposed under this name. */
-  public static long agreeOn(Path folder, String name, long proposed, Configuration conf) throws IOException {
+  public static long agreeOn(Path folder, String name, long proposed, Configuration conf)
+      throws IOException {
     try (Claim claim = new Claim(folder, conf)) {
       claim.out().writeLong(proposed);
       claim.make(name);
@@ -60,7 +63,10 @@ public final class Claim implements Closeable {
     return out;
   }
 
-  /** A later rename fails, or moves its folder into the first one's; neither touches the first one's file. */
+  /**
+   * A later rename fails, or moves its folder into the first one's; neither touches the first one's
+   * file.
+   */
   public void make(String name) throws IOException {
     out.close();
     Path claimed = new Path(folder, name);

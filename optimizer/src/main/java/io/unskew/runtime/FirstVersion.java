@@ -1,6 +1,5 @@
 package io.unskew.runtime;
 
-import org.apache.hive.common.util.Murmur3;
 import static java.util.Objects.requireNonNull;
 
 import java.io.DataInputStream;
@@ -18,6 +17,7 @@ import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hive.common.util.Murmur3;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +60,8 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(OutputCollector<HiveKey, BytesWritable> shuffle) {
+  protected OutputCollector<HiveKey, BytesWritable> wrap(
+      OutputCollector<HiveKey, BytesWritable> shuffle) {
     next = shuffle;
     state = State.SAVING;
     checksum = 0;
@@ -71,7 +72,12 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
       } else if (copied.indexOf(key.hashCode()) == HashIndex.ABSENT) {
         shuffle.collect(key, value);
       } else {
-        checksum += Murmur3.hash64(value.getBytes(), 0, value.getLength(), KeyTable.hashOf(key.getBytes(), key.getLength()));
+        checksum +=
+            Murmur3.hash64(
+                value.getBytes(),
+                0,
+                value.getLength(),
+                KeyTable.hashOf(key.getBytes(), key.getLength()));
         save(key, value);
       }
     };
@@ -102,7 +108,8 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   private Claim draft() throws IOException {
     if (draft == null) {
       // A salt's few keys may all lie in one task; a whole input lies in all.
-      room = conf.maxBytes / (conf.copiedHashes == null ? TezTaskIo.task().getVertexParallelism() : 1);
+      room =
+          conf.maxBytes / (conf.copiedHashes == null ? TezTaskIo.task().getVertexParallelism() : 1);
       draft = new Claim(new Path(conf.folder), getConfiguration());
       draft.out().writeBoolean(true);
     }
@@ -118,7 +125,8 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
     }
     if (state == State.UNSAVED
         && conf.copiedHashes != null
-        && Claim.agreeOn(new Path(conf.folder), task() + "-checksum", checksum, getConfiguration()) != checksum) {
+        && Claim.agreeOn(new Path(conf.folder), task() + "-checksum", checksum, getConfiguration())
+            != checksum) {
       throw new HiveException(
           "Unskew: this task ran again and made other rows, and the first ones passed unskew.admin.max.saved.bytes. Run the query with unskew.mode=off");
     }
@@ -158,7 +166,9 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
     }
   }
 
-  /** Whether another attempt may send other rows after all. It is known once this tap has closed. */
+  /**
+   * Whether another attempt may send other rows after all. It is known once this tap has closed.
+   */
   public boolean isUnsaved() {
     return state == State.UNSAVED && conf.copiedHashes == null;
   }
@@ -171,7 +181,10 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   }
 
   /** Which rows are kept, and where. */
-  @Explain(displayName = "First Version", explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED}, vectorization = Vectorization.OPERATOR_PATH)
+  @Explain(
+      displayName = "First Version",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 

@@ -1,14 +1,14 @@
 package io.unskew.runtime;
 
-import java.util.regex.Pattern;
-import java.util.Arrays;
 import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.serde2.binarysortable.InputByteBuffer;
@@ -20,7 +20,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 public final class KeyFormat implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private static final Pattern WITH_A_ZONE = Pattern.compile("timestamp with local time zone(\\('[^']*'\\))?");
+  private static final Pattern WITH_A_ZONE =
+      Pattern.compile("timestamp with local time zone(\\('[^']*'\\))?");
 
   public final TypeInfo[] types;
   private final boolean[] descending;
@@ -55,9 +56,13 @@ public final class KeyFormat implements Serializable {
     return parsed.toArray(new TypeInfo[0]);
   }
 
-  /** Hive's reader knows no timestamp with a time zone. It is read as a plain one, which has the same bytes. */
+  /**
+   * Hive's reader knows no timestamp with a time zone. It is read as a plain one, which has the
+   * same bytes.
+   */
   public BinarySortableDeserializeRead reader() {
-    TypeInfo[] readable = Arrays.stream(types)
+    TypeInfo[] readable =
+        Arrays.stream(types)
             .map(type -> WITH_A_ZONE.matcher(type.getTypeName()).replaceAll("timestamp"))
             .map(TypeInfoUtils::getTypeInfoFromTypeString)
             .toArray(TypeInfo[]::new);

@@ -60,7 +60,8 @@ public final class EncryptionZones {
       deadline.run(
           new Source("", folders),
           FolderSizes.LEAST_TIME,
-          reading -> reading.forEach(all.size(), i -> plain.addAndGet(isEncrypted(all.get(i)) ? 0 : 1)));
+          reading ->
+              reading.forEach(all.size(), i -> plain.addAndGet(isEncrypted(all.get(i)) ? 0 : 1)));
     } catch (HiveException | IOException unanswered) {
       return true;
     }

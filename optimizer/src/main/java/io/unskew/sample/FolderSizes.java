@@ -1,6 +1,5 @@
 package io.unskew.sample;
 
-import org.apache.hadoop.fs.ContentSummary;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.DoubleAdder;
+import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -71,7 +71,7 @@ public final class FolderSizes implements Stage.InputSize {
   }
 
   private Size measure(Set<Path> folders, Reading reading) throws HiveException, IOException {
- DoubleAdder files = new DoubleAdder();
+    DoubleAdder files = new DoubleAdder();
     DoubleAdder bytes = new DoubleAdder();
     List<Picked<Path>> unstated = new ArrayList<>();
     for (Path folder : new TreeSet<>(folders)) {
@@ -79,9 +79,9 @@ public final class FolderSizes implements Stage.InputSize {
       bytes.add((double) stated);
       if (stated == 0) {
         unstated.add(new Picked<>(folder, 1));
- } else {
- files.add((double) Math.max(1, partitions.statistic(folder, "numFiles")));
- }
+      } else {
+        files.add((double) Math.max(1, partitions.statistic(folder, "numFiles")));
+      }
     }
     // One large table among another's many partitions must not be missed, nor stand for them.
     Map<Path, Long> siblings =

@@ -1,7 +1,7 @@
 package io.unskew.verdict;
 
-import java.util.OptionalInt;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** What the application master found when it counted a watched shuffle's rows. */
 public final class Split {
@@ -16,7 +16,8 @@ public final class Split {
   /** What the limit on the dynamic partitions of one task was raised to. */
   public final OptionalInt partitionLimit;
 
-  public Split(Load before, int heavyPartitions, Optional<Refusal> refusal, OptionalInt partitionLimit) {
+  public Split(
+      Load before, int heavyPartitions, Optional<Refusal> refusal, OptionalInt partitionLimit) {
     this.partitionLimit = partitionLimit;
     this.before = before;
     this.heavyPartitions = heavyPartitions;

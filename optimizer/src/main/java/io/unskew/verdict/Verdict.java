@@ -1,10 +1,10 @@
 package io.unskew.verdict;
 
-import java.util.OptionalInt;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.emptyMap;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** What became of one shuffle, and why. It is immutable, and holds no key value. */
 public final class Verdict {
@@ -115,8 +115,20 @@ public final class Verdict {
     if (!found.refusal.isPresent()) {
       parts.refusal = Optional.empty();
       // A salt that came before the split may have raised the limit already.
-      OptionalInt partitionLimit = found.partitionLimit.isPresent() ? found.partitionLimit : cure.map(first -> first.caveats.partitionLimit).orElse(OptionalInt.empty());
-      parts.cure = Optional.of(new Cure(Remedy.SPLIT, true, load, 0, emptyMap(), Optional.empty(), new Caveats(false, Optional.empty(), partitionLimit, false)));
+      OptionalInt partitionLimit =
+          found.partitionLimit.isPresent()
+              ? found.partitionLimit
+              : cure.map(first -> first.caveats.partitionLimit).orElse(OptionalInt.empty());
+      parts.cure =
+          Optional.of(
+              new Cure(
+                  Remedy.SPLIT,
+                  true,
+                  load,
+                  0,
+                  emptyMap(),
+                  Optional.empty(),
+                  new Caveats(false, Optional.empty(), partitionLimit, false)));
       parts.diagnosis =
           Optional.of(
               new Diagnosis(

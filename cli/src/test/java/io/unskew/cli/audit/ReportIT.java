@@ -11,6 +11,7 @@ import io.unskew.cli.Outcome;
 import io.unskew.cli.TestServer;
 import io.unskew.cli.hive.HiveClient;
 import io.unskew.cli.user.ExitCode;
+import io.unskew.embedded.StagesAFault;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -97,6 +98,7 @@ class ReportIT {
   }
 
   @Test
+  @StagesAFault
   void showsWhatWouldGainBesideItsMeasuredLoadAndNamesFaults() throws IOException {
     String log =
         night(1, JOIN.formatted(3, "ZZ"), "unskew.mode=advise")

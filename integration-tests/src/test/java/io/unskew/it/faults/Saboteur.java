@@ -2,6 +2,7 @@ package io.unskew.it.faults;
 
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.TaskHistory;
+import io.unskew.embedded.TaskRecorder;
 import io.unskew.embedded.TaskRun;
 import java.io.File;
 import java.util.Objects;
@@ -39,7 +40,19 @@ public final class Saboteur extends GenericUDF {
                 .forEach(task -> deleteOutput(hive, task)));
   }
 
+  /** For reducers that can call no function: the damage comes when the fourth of them has ended. */
+  public static void strikeAfterFourOf(String reducers) {
+    AtomicInteger ended = new AtomicInteger();
+    TaskRecorder.tell(
+        task -> {
+          if (task.vertex().equals(reducers) && ended.incrementAndGet() == VICTIM) {
+            damage.run();
+          }
+        });
+  }
+
   public static void arm(Runnable action) {
+    TaskRecorder.tell(task -> {});
     TASKS.set(0);
     damage = action;
   }

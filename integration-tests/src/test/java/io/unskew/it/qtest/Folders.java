@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 /** Gives Hive's tests their folders, all of which lie under the embedded Hive's {@code home}. */
 record Folders(Path home) {
   private static final Pattern PLACE =
-      Pattern.compile("(?i)\\b(?:location|directory|inpath|(?<=^export.{1,200})to|(?<=^import.{1,200})from)\\s*['\"]([^'\"]*)");
+      Pattern.compile(
+          "(?i)\\b(?:location|directory|inpath|(?<=^export.{1,200})to|(?<=^import.{1,200})from)\\s*['\"]([^'\"]*)");
 
   /** A copy of Hive's {@code data/files}, since some tests write there. */
   Path data() {
@@ -34,7 +35,10 @@ record Folders(Path home) {
   /** Whether all the files that a statement names are in these folders. */
   boolean confine(String sql) {
     return (sql.startsWith("dfs")
-            ? Pattern.compile("\\s+").splitAsStream(sql).skip(1).filter(word -> !word.startsWith("-"))
+            ? Pattern.compile("\\s+")
+                .splitAsStream(sql)
+                .skip(1)
+                .filter(word -> !word.startsWith("-"))
             : PLACE.matcher(sql).results().map(match -> match.group(1)))
         .allMatch(place -> place.startsWith(home + "/") && !place.contains(".."));
   }

@@ -1,10 +1,10 @@
 package io.unskew.it.qtest;
 
-import io.unskew.it.QuickLocalFileSystem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.unskew.it.QuickLocalFileSystem;
 import io.unskew.it.TestHive;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,8 +26,8 @@ import org.junit.jupiter.api.TestFactory;
  * Apache Hive's own query tests must give the same rows with the hook as without. They drop the
  * tables of other tests, so this class runs by itself.
  *
- * <p>{@code -Dhive.sources} names the folder of Hive's sources, and {@code -Dhive.queries} a pattern
- * for the files' names, such as {@code leadlag.q} or {@code perf/.*}.
+ * <p>{@code -Dhive.sources} names the folder of Hive's sources, and {@code -Dhive.queries} a
+ * pattern for the files' names, such as {@code leadlag.q} or {@code perf/.*}.
  */
 class HiveQueriesIT {
   private static final String SOURCES = System.getProperty("hive.sources", "");
@@ -42,9 +42,22 @@ class HiveQueriesIT {
 
   @BeforeAll
   static void copyHivesData() throws IOException {
-    assumeTrue(!SOURCES.isEmpty(), "Hive's own query tests need -Dhive.sources=<the folder of Hive 4.0.1's sources>");
+    assumeTrue(
+        !SOURCES.isEmpty(),
+        "Hive's own query tests need -Dhive.sources=<the folder of Hive 4.0.1's sources>");
     assertThat(QUERIES).as("Hive's query tests, under -Dhive.sources").isDirectory();
-    warehouse = new Warehouse(TestHive.get(Map.of("fs.file.impl", QuickLocalFileSystem.class.getName(), "tez.counters.max", "10000", "mapreduce.job.counters.max", "10000")).embedded(), Path.of(SOURCES));
+    warehouse =
+        new Warehouse(
+            TestHive.get(
+                    Map.of(
+                        "fs.file.impl",
+                        QuickLocalFileSystem.class.getName(),
+                        "tez.counters.max",
+                        "10000",
+                        "mapreduce.job.counters.max",
+                        "10000"))
+                .embedded(),
+            Path.of(SOURCES));
     try (InputStream in = HiveQueriesIT.class.getResourceAsStream("left-open.properties")) {
       LEFT_OPEN.load(in);
     }
@@ -62,11 +75,15 @@ class HiveQueriesIT {
 
   @TestFactory
   Stream<DynamicTest> tpcDs() throws IOException {
-    List<Path> files = wanted(IntStream.rangeClosed(1, 99).mapToObj(number -> QUERIES.resolve("perf/query" + number + ".q")));
+    List<Path> files =
+        wanted(
+            IntStream.rangeClosed(1, 99)
+                .mapToObj(number -> QUERIES.resolve("perf/query" + number + ".q")));
     if (!files.isEmpty()) {
       warehouse.addTpcDs();
     }
-    return files.stream().map(file -> givesTheSameRows(QueryFile.read(file, warehouse.folders, true)));
+    return files.stream()
+        .map(file -> givesTheSameRows(QueryFile.read(file, warehouse.folders, true)));
   }
 
   private static List<Path> wanted(Stream<Path> files) {

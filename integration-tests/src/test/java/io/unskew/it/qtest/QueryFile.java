@@ -1,9 +1,9 @@
 package io.unskew.it.qtest;
 
-import io.unskew.embedded.Transactions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.unskew.cli.script.SqlScript;
+import io.unskew.embedded.Transactions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -56,7 +56,8 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
     }
 
     boolean onlyReads() {
-      return startsWith("select|with|from") && !sql.matches("(?is).*\\binsert\\s+(into|overwrite)\\b.*");
+      return startsWith("select|with|from")
+          && !sql.matches("(?is).*\\binsert\\s+(into|overwrite)\\b.*");
     }
 
     /** Whether it has rows to compare, and a join, a window, a DISTINCT or dynamic partitions. */
@@ -69,19 +70,30 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
   static QueryFile read(Path file, Folders folders, boolean runsExplained) {
     String text = textOf(file);
     List<Statement> statements = new ArrayList<>();
-    Map<String, String> settings = new HashMap<>(text.contains("qt:transactional") ? Transactions.SETTINGS : Map.of());
-    for (var written : SqlScript.parse("", NEEDS_MORE.matcher(text).find() ? "" : text, UTF_8).statements()) {
-      String sql = folders.fillIn(written.sql().replaceAll("(?m)^\\s*--.*$", "").replace("\\;", ";").strip());
+    Map<String, String> settings =
+        new HashMap<>(text.contains("qt:transactional") ? Transactions.SETTINGS : Map.of());
+    for (var written :
+        SqlScript.parse("", NEEDS_MORE.matcher(text).find() ? "" : text, UTF_8).statements()) {
+      String sql =
+          folders.fillIn(
+              written.sql().replaceAll("(?m)^\\s*--.*$", "").replace("\\;", ";").strip());
       Statement statement =
-          new Statement(written.line(), runsExplained ? sql.replaceFirst("(?i)^explain\\s+", "") : sql, Map.copyOf(settings));
+          new Statement(
+              written.line(),
+              runsExplained ? sql.replaceFirst("(?i)^explain\\s+", "") : sql,
+              Map.copyOf(settings));
       Matcher assignment = ASSIGNMENT.matcher(sql);
       if (assignment.matches()) {
         if (!OF_THE_HARNESS.matcher(assignment.group(1)).matches()) {
-          settings.put(assignment.group(1).replace("mapred.reduce.tasks", "mapreduce.job.reduces"), assignment.group(2).strip());
+          settings.put(
+              assignment.group(1).replace("mapred.reduce.tasks", "mapreduce.job.reduces"),
+              assignment.group(2).strip());
         }
       } else if (statement.startsWith("reset")) {
         settings.clear();
-      } else if (!statement.startsWith("set|explain|desc|describe|show|add") && !sql.startsWith("!") && folders.confine(sql)) {
+      } else if (!statement.startsWith("set|explain|desc|describe|show|add")
+          && !sql.startsWith("!")
+          && folders.confine(sql)) {
         statements.add(statement);
       }
     }
@@ -93,7 +105,9 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
   }
 
   private static List<String> datasetsIn(String text) {
-    return OPTION.matcher(text).results()
+    return OPTION
+        .matcher(text)
+        .results()
         .filter(option -> option.group(1).equals("dataset"))
         .flatMap(option -> Pattern.compile("[,:]").splitAsStream(option.group(2)))
         .map(name -> name.strip().toLowerCase(Locale.ROOT))
@@ -103,7 +117,9 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
   /** The statements that make one of the shared tables. */
   static List<String> ofDataset(String name, Folders folders) {
     Path script = folders.data().resolve("datasets").resolve(name).resolve("load.hive.sql");
-    return SqlScript.parse("", Files.exists(script) ? textOf(script) : "", UTF_8).statements().stream()
+    return SqlScript.parse("", Files.exists(script) ? textOf(script) : "", UTF_8)
+        .statements()
+        .stream()
         .map(statement -> folders.fillIn(statement.sql()))
         .toList();
   }

@@ -22,10 +22,14 @@ import java.util.stream.Stream;
  * its plan. A write needs its table as it was, so for those the whole file is run again.
  */
 final class Replay {
-  private static final List<String> FOR_JOINS = List.of("unskew.remedy=split", "unskew.remedy=salt", "unskew.remedy=bypass");
+  private static final List<String> FOR_JOINS =
+      List.of("unskew.remedy=split", "unskew.remedy=salt", "unskew.remedy=bypass");
 
-  /** No setting forces the other remedies, but so few rows are skewed on some number of reducers. */
-  private static final List<String> FOR_OTHERS = List.of("mapreduce.job.reduces=3", "mapreduce.job.reduces=2", "mapreduce.job.reduces=7");
+  /**
+   * No setting forces the other remedies, but so few rows are skewed on some number of reducers.
+   */
+  private static final List<String> FOR_OTHERS =
+      List.of("mapreduce.job.reduces=3", "mapreduce.job.reduces=2", "mapreduce.job.reduces=7");
 
   private static final String OFF = "unskew.mode=off";
   private static final String REDUCERS = "mapreduce.job.reduces=";
@@ -55,7 +59,12 @@ final class Replay {
         (remedy, writes) -> {
           Map<Statement, Result> hooked = runAgain(writes, remedy);
           writes.forEach(
-              write -> judge(write, remedy, written.get(write), hooked.get(write),
+              write ->
+                  judge(
+                      write,
+                      remedy,
+                      written.get(write),
+                      hooked.get(write),
                       reducers -> runAgain(Set.of(write), OFF, reducers).get(write)));
         });
     return problems;
@@ -69,7 +78,7 @@ final class Replay {
     count("statements");
     List<String> remedies = remediesThatChange(session, statement);
     if (remedies.isEmpty()) {
-      
+
       if (!statement.onlyReads()) {
         warehouse.run(session, statement, OFF);
       }
@@ -80,10 +89,14 @@ final class Replay {
       count("statements that fail on stock Hive");
       return;
     }
-    count(stock.get().rows().isEmpty() ? "statements compared, with no rows" : "statements compared");
+    count(
+        stock.get().rows().isEmpty() ? "statements compared, with no rows" : "statements compared");
     for (String remedy : remedies) {
       if (statement.onlyReads()) {
-        judge(statement, remedy, stock.get(),
+        judge(
+            statement,
+            remedy,
+            stock.get(),
             warehouse.run(session, statement, remedy),
             reducers -> warehouse.run(session, statement, OFF, reducers));
       } else {
@@ -93,19 +106,25 @@ final class Replay {
     }
   }
 
-  /** The settings that change its plan. Of two that change it alike, only the first is worth a run. */
+  /**
+   * The settings that change its plan. Of two that change it alike, only the first is worth a run.
+   */
   private List<String> remediesThatChange(HiveSession session, Statement statement) {
     Map<Set<String>, String> byChanges = new LinkedHashMap<>();
     List<JsonNode> verdicts = List.of();
     for (String remedy : FOR_JOINS) {
       verdicts = explain(session, statement, remedy, byChanges);
       // There is a bypass only where the salt has found a hot key.
-      if (verdicts.stream().filter(Replay::isOnAJoin).allMatch(join -> remedy.endsWith("salt") && join.path("hot_shares").isEmpty())) {
+      if (verdicts.stream()
+          .filter(Replay::isOnAJoin)
+          .allMatch(join -> remedy.endsWith("salt") && join.path("hot_shares").isEmpty())) {
         break;
       }
     }
     for (String reducers : FOR_OTHERS) {
-      if (verdicts.stream().anyMatch(Replay::isOnAJoin) || verdicts.stream().noneMatch(verdict -> verdict.has("before")) || verdicts.stream().anyMatch(verdict -> verdict.has("remedy"))) {
+      if (verdicts.stream().anyMatch(Replay::isOnAJoin)
+          || verdicts.stream().noneMatch(verdict -> verdict.has("before"))
+          || verdicts.stream().anyMatch(verdict -> verdict.has("remedy"))) {
         break;
       }
       verdicts = explain(session, statement, reducers, byChanges);
@@ -118,8 +137,13 @@ final class Replay {
   }
 
   /** Returns the verdicts, and notes the setting under the changes that it makes. */
-  private List<JsonNode> explain(HiveSession session, Statement statement, String setting, Map<Set<String>, String> byChanges) {
-    Statement explain = new Statement(statement.line(), "EXPLAIN " + statement.sql(), statement.settings());
+  private List<JsonNode> explain(
+      HiveSession session,
+      Statement statement,
+      String setting,
+      Map<Set<String>, String> byChanges) {
+    Statement explain =
+        new Statement(statement.line(), "EXPLAIN " + statement.sql(), statement.settings());
     Result explained = warehouse.run(session, explain, setting);
     if (explained.outcome().isEmpty()) {
       if (warehouse.run(session, explain, OFF).outcome().isPresent()) {
@@ -130,7 +154,9 @@ final class Replay {
     }
     List<JsonNode> verdicts = explained.outcome().get().audit();
     Set<String> changes = new TreeSet<>();
-    verdicts.forEach(verdict -> changesIn(verdict).forEach(change -> changes.add(verdict.path("vertex") + change)));
+    verdicts.forEach(
+        verdict ->
+            changesIn(verdict).forEach(change -> changes.add(verdict.path("vertex") + change)));
     if (!changes.isEmpty()) {
       byChanges.putIfAbsent(changes, setting);
     }
@@ -173,9 +199,13 @@ final class Replay {
     }
     List<String> rows = new ArrayList<>();
     for (String table : statement.targets()) {
-      Result read = warehouse.run(session,
+      Result read =
+          warehouse.run(
+              session,
               new Statement(statement.line(), "SELECT * FROM " + table, statement.settings()),
-              OFF, "hive.fetch.task.conversion=more", "hive.mapred.mode=nonstrict");
+              OFF,
+              "hive.fetch.task.conversion=more",
+              "hive.mapred.mode=nonstrict");
       if (read.outcome().isEmpty()) {
         return read;
       }
@@ -184,23 +214,37 @@ final class Replay {
     return new Result(result.outcome().map(outcome -> outcome.withRows(rows)), "");
   }
 
-  private void judge(Statement statement, String remedy, Outcome stock, Result hooked, Function<String, Result> onStockHive) {
+  private void judge(
+      Statement statement,
+      String remedy,
+      Outcome stock,
+      Result hooked,
+      Function<String, Result> onStockHive) {
     count("comparisons");
     if (hooked.outcome().isEmpty()) {
       problems.put(statement, "with " + remedy + " it fails: " + hooked.failure());
       return;
     }
     Outcome outcome = hooked.outcome().get();
-    outcome.audit().stream().flatMap(verdict -> changesIn(verdict).stream()).distinct().forEach(change -> count("comparisons with " + change));
+    outcome.audit().stream()
+        .flatMap(verdict -> changesIn(verdict).stream())
+        .distinct()
+        .forEach(change -> count("comparisons with " + change));
     Map<String, Long> difference = new Comparison(stock, outcome).difference();
     if (difference.isEmpty()) {
       return;
     }
-    if (Stream.of(REDUCERS + 1, remedy).filter(setting -> setting.startsWith(REDUCERS)).flatMap(reducers -> onStockHive.apply(reducers).outcome().stream()).anyMatch(other -> !new Comparison(stock, other).difference().isEmpty())) {
+    if (Stream.of(REDUCERS + 1, remedy)
+        .filter(setting -> setting.startsWith(REDUCERS))
+        .flatMap(reducers -> onStockHive.apply(reducers).outcome().stream())
+        .anyMatch(other -> !new Comparison(stock, other).difference().isEmpty())) {
       count("differences where stock Hive differs from itself");
     } else {
-      problems.put(statement, "with %s it has the surplus rows %s after %s"
-          .formatted(remedy, difference.entrySet().stream().limit(4).toList(), outcome.messages()));
+      problems.put(
+          statement,
+          "with %s it has the surplus rows %s after %s"
+              .formatted(
+                  remedy, difference.entrySet().stream().limit(4).toList(), outcome.messages()));
     }
   }
 

@@ -43,7 +43,9 @@ final class Warehouse {
           "hive.strict.checks.bucketing=false",
           "hive.strict.timestamp.conversion=false",
           "hive.query.reexecution.enabled=false",
-          "hive.lock.manager=org.apache.hadoop.hive.ql.lockmgr.EmbeddedLockManager", "hive.lock.numretries=1", "hive.explain.user=false");
+          "hive.lock.manager=org.apache.hadoop.hive.ql.lockmgr.EmbeddedLockManager",
+          "hive.lock.numretries=1",
+          "hive.explain.user=false");
 
   /** So that a query takes seconds. The returns stay with their sales. */
   private static final Map<Table, String> KEPT_OF_TPC_DS =
@@ -54,8 +56,10 @@ final class Warehouse {
           Table.CATALOG_RETURNS, "cr_order_number % 4 = 0",
           Table.INVENTORY, "inv_date_sk % 8 = 0",
           Table.DATE_DIM, "d_year BETWEEN 1997 AND 2004",
-          Table.TIME_DIM, "t_time_sk IN (SELECT ss_sold_time_sk FROM store_sales UNION SELECT ws_sold_time_sk FROM web_sales UNION SELECT cs_sold_time_sk FROM catalog_sales)",
-          Table.CUSTOMER_DEMOGRAPHICS, "cd_demo_sk IN (SELECT ss_cdemo_sk FROM store_sales UNION SELECT cs_bill_cdemo_sk FROM catalog_sales UNION SELECT c_current_cdemo_sk FROM customer UNION SELECT wr_refunded_cdemo_sk FROM web_returns)");
+          Table.TIME_DIM,
+              "t_time_sk IN (SELECT ss_sold_time_sk FROM store_sales UNION SELECT ws_sold_time_sk FROM web_sales UNION SELECT cs_sold_time_sk FROM catalog_sales)",
+          Table.CUSTOMER_DEMOGRAPHICS,
+              "cd_demo_sk IN (SELECT ss_cdemo_sk FROM store_sales UNION SELECT cs_bill_cdemo_sk FROM catalog_sales UNION SELECT c_current_cdemo_sk FROM customer UNION SELECT wr_refunded_cdemo_sk FROM web_returns)");
 
   final Folders folders;
   private final EmbeddedHive hive;
@@ -70,10 +74,17 @@ final class Warehouse {
   void addTpcDs() throws IOException {
     List<Table> tables = new ArrayList<>(Table.getBaseTables());
     tables.remove(Table.DBGEN_VERSION);
-    tables.sort(Comparator.comparing(table -> KEPT_OF_TPC_DS.getOrDefault(table, "").contains("SELECT")));
+    tables.sort(
+        Comparator.comparing(table -> KEPT_OF_TPC_DS.getOrDefault(table, "").contains("SELECT")));
     try (HiveSession session = hive.openSession("hive", TestHive.settings("unskew.mode=off"))) {
       for (Table table : tables) {
-        TpcDs.create(session, hive.home().resolve("tpcds"), table, 0.01, 1, KEPT_OF_TPC_DS.getOrDefault(table, "true"));
+        TpcDs.create(
+            session,
+            hive.home().resolve("tpcds"),
+            table,
+            0.01,
+            1,
+            KEPT_OF_TPC_DS.getOrDefault(table, "true"));
         shared.add(table.getName());
       }
     }
@@ -107,7 +118,11 @@ final class Warehouse {
         if (!shared.contains(database.equals("default") ? table : database + "." + table)) {
           metastore.dropTable(database, table, true, true, true);
           FileUtils.deleteQuietly(
-              hive.home().resolve("warehouse").resolve(database.equals("default") ? "" : database + ".db").resolve(table).toFile());
+              hive.home()
+                  .resolve("warehouse")
+                  .resolve(database.equals("default") ? "" : database + ".db")
+                  .resolve(table)
+                  .toFile());
         }
       }
       if (!database.equals("default") && metastore.getAllTables(database).isEmpty()) {
@@ -123,10 +138,12 @@ final class Warehouse {
     Thread running = Thread.currentThread();
     CompletableFuture<Void> alarm =
         CompletableFuture.runAsync(
-            running::interrupt, CompletableFuture.delayedExecutor(LONGEST_STATEMENT.toSeconds(), TimeUnit.SECONDS));
+            running::interrupt,
+            CompletableFuture.delayedExecutor(LONGEST_STATEMENT.toSeconds(), TimeUnit.SECONDS));
     try {
       if (statement.startsWith("dfs")) {
-        new FsShell(session.conf()).run(statement.sql().substring("dfs".length()).strip().split("\\s+"));
+        new FsShell(session.conf())
+            .run(statement.sql().substring("dfs".length()).strip().split("\\s+"));
         return new Result(Optional.empty(), "it has no rows");
       }
       return new Result(Optional.of(Outcome.of(hive, session, statement.sql(), settings)), "");

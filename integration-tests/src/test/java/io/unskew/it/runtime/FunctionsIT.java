@@ -28,11 +28,19 @@ class FunctionsIT {
     TestHive.get();
     Map<String, Dependence> byClass = new TreeMap<>();
     // The registry's names leave out the functions that only the planner calls.
-    for (Object each : List.copyOf((Set<?>) field(field(FunctionRegistry.class, "system"), "builtIns"))) {
+    for (Object each :
+        List.copyOf((Set<?>) field(field(FunctionRegistry.class, "system"), "builtIns"))) {
       Class<?> type = (Class<?>) each;
       if (GenericUDF.class.isAssignableFrom(type) || UDF.class.isAssignableFrom(type)) {
-        GenericUDF function = UDF.class.isAssignableFrom(type) ? new GenericUDFBridge("f", false, type.getName()) : (GenericUDF) type.getConstructor().newInstance();
-        byClass.put(type.getSimpleName(), Dependence.of(new ExprNodeGenericFuncDesc(TypeInfoFactory.voidTypeInfo, function, new ArrayList<>())));
+        GenericUDF function =
+            UDF.class.isAssignableFrom(type)
+                ? new GenericUDFBridge("f", false, type.getName())
+                : (GenericUDF) type.getConstructor().newInstance();
+        byClass.put(
+            type.getSimpleName(),
+            Dependence.of(
+                new ExprNodeGenericFuncDesc(
+                    TypeInfoFactory.voidTypeInfo, function, new ArrayList<>())));
       }
     }
 
@@ -41,7 +49,10 @@ class FunctionsIT {
         .containsEntry("GenericUDFLag", Dependence.OTHER_ROWS)
         .containsEntry("GenericUDFReflect", Dependence.OUTSIDE)
         .containsEntry("UDFRand", Dependence.ATTEMPT);
-    assertThat(byClass.keySet()).filteredOn(name -> byClass.get(name) == Dependence.UNCLASSIFIED).as("classes to add to functions.properties").isEmpty();
+    assertThat(byClass.keySet())
+        .filteredOn(name -> byClass.get(name) == Dependence.UNCLASSIFIED)
+        .as("classes to add to functions.properties")
+        .isEmpty();
   }
 
   private static Object field(Object owner, String name) throws ReflectiveOperationException {

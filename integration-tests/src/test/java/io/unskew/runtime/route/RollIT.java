@@ -7,7 +7,6 @@ import io.unskew.it.QuickLocalFileSystem;
 import io.unskew.runtime.LocalDisks;
 import io.unskew.runtime.RowFile;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -77,7 +76,12 @@ class RollIT {
     List<Callable<Boolean>> attempts = new ArrayList<>();
     for (int attempt = 0; attempt < 2 * tasks; attempt++) {
       int task = attempt / 2;
-      attempts.add(() -> (roll(task, tasks, 0).sign(new RowFile(new LocalDisks()), (row, signer) -> {}) ? last : others).add(task));
+      attempts.add(
+          () ->
+              (roll(task, tasks, 0).sign(new RowFile(new LocalDisks()), (row, signer) -> {})
+                      ? last
+                      : others)
+                  .add(task));
     }
     Collections.shuffle(attempts, new Random(tasks));
 
@@ -103,7 +107,8 @@ class RollIT {
     try (RowFile rows = new RowFile(new LocalDisks(disk.toString()))) {
       rows.add(new BytesWritable(new byte[200]), new BytesWritable(), false);
 
-      assertThatThrownBy(() -> roll(0, 1, 100).sign(rows, (row, signer) -> {})).hasMessageContaining("unskew.admin.max.saved.bytes");
+      assertThatThrownBy(() -> roll(0, 1, 100).sign(rows, (row, signer) -> {}))
+          .hasMessageContaining("unskew.admin.max.saved.bytes");
       assertThat(scratch).isEmptyDirectory();
     }
   }

@@ -1,9 +1,9 @@
 package io.unskew.runtime.split;
 
-import org.apache.tez.runtime.api.TaskAttemptIdentifier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.balance.CutRules;
+import io.unskew.embedded.StagesAFault;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
@@ -15,7 +15,7 @@ import org.apache.tez.dag.api.UserPayload;
 import org.apache.tez.dag.api.VertexManagerPluginContext;
 import org.apache.tez.dag.api.event.VertexState;
 import org.apache.tez.dag.api.event.VertexStateUpdate;
-import io.unskew.embedded.StagesAFault;
+import org.apache.tez.runtime.api.TaskAttemptIdentifier;
 import org.junit.jupiter.api.Test;
 
 /** The faults that a real application master cannot be made to meet. */
@@ -30,9 +30,14 @@ class SplitManagerIT {
     CutRules rules = new CutRules();
     rules.partitions = 4;
     rules.lanes = 250;
-    byte[] orders = new Orders(rules, new String[][] {{"Map 1"}}, 1, new Path("note"), Map.of()).manager().getUserPayload().deepCopyAsArray();
+    byte[] orders =
+        new Orders(rules, new String[][] {{"Map 1"}}, 1, new Path("note"), Map.of())
+            .manager()
+            .getUserPayload()
+            .deepCopyAsArray();
     orders[0]++;
-    SplitManager manager = new SplitManager(masterWith(UserPayload.create(ByteBuffer.wrap(orders))));
+    SplitManager manager =
+        new SplitManager(masterWith(UserPayload.create(ByteBuffer.wrap(orders))));
 
     manager.initialize();
     manager.onVertexStarted(List.<TaskAttemptIdentifier>of());
@@ -43,9 +48,17 @@ class SplitManagerIT {
 
   /** Its only source has no tasks, so there is nothing to wait for. */
   private VertexManagerPluginContext masterWith(UserPayload orders) {
-    EdgeProperty shuffle = EdgeProperty.create(EdgeProperty.DataMovementType.SCATTER_GATHER, EdgeProperty.DataSourceType.PERSISTED, EdgeProperty.SchedulingType.SEQUENTIAL, null, null);
+    EdgeProperty shuffle =
+        EdgeProperty.create(
+            EdgeProperty.DataMovementType.SCATTER_GATHER,
+            EdgeProperty.DataSourceType.PERSISTED,
+            EdgeProperty.SchedulingType.SEQUENTIAL,
+            null,
+            null);
     return (VertexManagerPluginContext)
-        Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {VertexManagerPluginContext.class},
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {VertexManagerPluginContext.class},
             (proxy, method, arguments) ->
                 switch (method.getName()) {
                   case "getUserPayload" -> orders;

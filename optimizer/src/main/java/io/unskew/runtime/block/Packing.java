@@ -1,9 +1,9 @@
 package io.unskew.runtime.block;
 
-import java.nio.ByteBuffer;
 import io.unskew.balance.Hashes;
 import io.unskew.runtime.ArrivalOrder;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BytesWritable;
@@ -34,7 +34,10 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalO
     this.wholeKeys = wholeKeys;
     this.order = new ArrivalOrder(taskIndex);
     this.lanes = new HiveKey[partitions];
-    Arrays.setAll(lanes, partition -> new HiveKey(ByteBuffer.allocate(Integer.BYTES).putInt(partition).array(), partition));
+    Arrays.setAll(
+        lanes,
+        partition ->
+            new HiveKey(ByteBuffer.allocate(Integer.BYTES).putInt(partition).array(), partition));
     this.blocks = new RowBlock[partitions];
     Arrays.setAll(blocks, partition -> new RowBlock(RECORD_BYTES));
   }

@@ -1,20 +1,20 @@
 package io.unskew.runtime.bypass;
 
 import io.unskew.hive.TaskInternals;
-import org.apache.tez.runtime.library.common.InputAttemptIdentifier;
-import org.apache.tez.runtime.api.Input;
-import java.util.function.Supplier;
-import java.util.Collection;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.common.counters.TezCounter;
 import org.apache.tez.common.counters.TezCounters;
+import org.apache.tez.runtime.api.Input;
 import org.apache.tez.runtime.api.ProcessorContext;
 import org.apache.tez.runtime.api.TaskFailureType;
+import org.apache.tez.runtime.library.common.InputAttemptIdentifier;
 
 /**
  * Fails a task that keeps failing to fetch a broadcast.
@@ -27,8 +27,6 @@ import org.apache.tez.runtime.api.TaskFailureType;
 final class FetchWatch implements AutoCloseable {
   private static final int MOST_ATTEMPTS_BLAMED = 2;
   private static final long TICK_MILLIS = 200;
-
-  
 
   private final TezCounter failures;
   private final TezCounter successes;
@@ -50,7 +48,8 @@ final class FetchWatch implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is closed.
   static FetchWatch over(String vertex) {
     Input input = TezTaskIo.context().getInput(vertex);
- FetchWatch watch = new FetchWatch(TezTaskIo.countersOf(input), () -> TaskInternals.discardedAttemptsOf(input));
+    FetchWatch watch =
+        new FetchWatch(TezTaskIo.countersOf(input), () -> TaskInternals.discardedAttemptsOf(input));
     ProcessorContext task = TezTaskIo.task();
     watch.clock.scheduleWithFixedDelay(
         () -> {
@@ -88,7 +87,10 @@ final class FetchWatch implements AutoCloseable {
 
   /** One lost node takes an attempt of many producers with it. */
   private int mostDiscardedOfOneProducer() {
-    return discarded.get().stream().mapToInt(attempt -> attempt.getAttemptNumber() + 1).max().orElse(0);
+    return discarded.get().stream()
+        .mapToInt(attempt -> attempt.getAttemptNumber() + 1)
+        .max()
+        .orElse(0);
   }
 
   @Override

@@ -1,14 +1,14 @@
 package io.unskew.runtime.bypass;
 
-import io.unskew.hive.TaskInternals;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
+import io.unskew.hive.TaskInternals;
 import io.unskew.runtime.ExplainedDesc;
 import io.unskew.runtime.HashIndex;
 import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.RowsByKey;
 import io.unskew.runtime.SinkTap;
+import java.io.IOException;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -64,7 +64,8 @@ public final class HotRowBroadcast extends SinkTap<HotRowBroadcast.Desc> {
     TaskInternals.rehearseWatching();
   }
 
-  @Override protected void closeOp(boolean abort) {
+  @Override
+  protected void closeOp(boolean abort) {
     count("ROWS_BROADCAST", rows);
   }
 

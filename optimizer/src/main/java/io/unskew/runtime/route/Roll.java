@@ -39,7 +39,10 @@ final class Roll {
     this.stillWorking = stillWorking;
   }
 
-  /** Returns true if this task completed the list. {@code all} has then got each task's rows, with the task as their value. */
+  /**
+   * Returns true if this task completed the list. {@code all} has then got each task's rows, with
+   * the task as their value.
+   */
   boolean sign(RowFile rows, RowTaker all) throws IOException {
     try (Claim note = new Claim(folder, conf)) {
       write(rows, note.out());
@@ -80,7 +83,10 @@ final class Roll {
     int member = task;
     for (int members = tasks; members > 1; members = (members + GROUP - 1) / GROUP) {
       int group = member / GROUP;
-      if (!isLastOf(new Path(folder, "group-" + group + "-of-" + members), member, Math.min(GROUP, members - group * GROUP))) {
+      if (!isLastOf(
+          new Path(folder, "group-" + group + "-of-" + members),
+          member,
+          Math.min(GROUP, members - group * GROUP))) {
         return false;
       }
       member = group;
@@ -97,7 +103,8 @@ final class Roll {
     FileSystem files = group.getFileSystem(conf);
     Path arrivals = new Path(group, "arrivals");
     files.mkdirs(new Path(arrivals, Integer.toString(member)));
-    return Claim.agreeOn(group, "seen-by-" + member, files.listStatus(arrivals).length, conf) == size
+    return Claim.agreeOn(group, "seen-by-" + member, files.listStatus(arrivals).length, conf)
+            == size
         && Claim.agreeOn(group, "last", member, conf) == member;
   }
 }

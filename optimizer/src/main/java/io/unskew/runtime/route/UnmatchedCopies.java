@@ -127,7 +127,9 @@ public final class UnmatchedCopies extends AddedOperator<UnmatchedCopies.Desc> {
               new Path(conf.folder),
               getConfiguration(),
               task.getTaskIndex(),
-              task.getVertexParallelism(), conf.maxBytes, task::notifyProgress)
+              task.getVertexParallelism(),
+              conf.maxBytes,
+              task::notifyProgress)
           .sign(rows, all)) {
         Reports reports = new Reports();
         all.sorted().drainInto(reports);
@@ -188,14 +190,14 @@ public final class UnmatchedCopies extends AddedOperator<UnmatchedCopies.Desc> {
     private final ArrayList<String> columns;
     private final int ownColumns;
     private final String folder;
- private final long maxBytes;
+    private final long maxBytes;
 
     /**
      * {@code added} names the two sides' marks, then a column of each side that is never NULL, then
      * the keys.
      */
     public Desc(List<String> own, List<String> added, Path scratch, long maxBytes) {
- this.maxBytes = maxBytes;
+      this.maxBytes = maxBytes;
       this.columns = new ArrayList<>(own);
       this.columns.addAll(added);
       this.ownColumns = own.size();

@@ -1,6 +1,5 @@
 package io.unskew.runtime.split;
 
-import java.util.stream.IntStream;
 import io.unskew.balance.Cuts;
 import io.unskew.balance.Share;
 import io.unskew.verdict.Basis;
@@ -16,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -49,7 +49,7 @@ public final class CutNote {
       out.writeInt(split.heavyPartitions);
       out.writeUTF(split.refusal.map(Refusal::name).orElse(""));
       out.writeInt(split.partitionLimit.orElse(0));
- out.writeInt(decision.shares.size());
+      out.writeInt(decision.shares.size());
       for (Share share : decision.shares) {
         out.writeInt(share.firstLane);
         out.writeInt(share.lanes);
@@ -102,6 +102,7 @@ public final class CutNote {
     return new Split(
         new Load(in.readInt(), in.readLong(), in.readLong(), Basis.MEASURED),
         in.readInt(),
-        Optional.of(in.readUTF()).filter(name -> !name.isEmpty()).map(Refusal::valueOf), IntStream.of(in.readInt()).filter(limit -> limit > 0).findAny());
+        Optional.of(in.readUTF()).filter(name -> !name.isEmpty()).map(Refusal::valueOf),
+        IntStream.of(in.readInt()).filter(limit -> limit > 0).findAny());
   }
 }

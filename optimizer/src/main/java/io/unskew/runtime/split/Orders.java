@@ -48,8 +48,8 @@ public final class Orders implements Serializable {
       out.writeObject(this);
     }
     // Outside the object, so that it can be read even where that cannot.
- bytes.write(ByteBuffer.allocate(Integer.BYTES).putInt(rules.lanes).array());
- return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
+    bytes.write(ByteBuffer.allocate(Integer.BYTES).putInt(rules.lanes).array());
+    return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
         .setUserPayload(UserPayload.create(ByteBuffer.wrap(bytes.toByteArray())));
   }
 

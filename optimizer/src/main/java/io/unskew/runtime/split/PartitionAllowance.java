@@ -45,7 +45,10 @@ public final class PartitionAllowance extends PassingOperator<PartitionAllowance
   }
 
   /** Where the vertex manager leaves its decision. */
-  @Explain(displayName = "Partition Allowance", explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED}, vectorization = Vectorization.OPERATOR_PATH)
+  @Explain(
+      displayName = "Partition Allowance",
+      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+      vectorization = Vectorization.OPERATOR_PATH)
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 
@@ -53,7 +56,8 @@ public final class PartitionAllowance extends PassingOperator<PartitionAllowance
 
     private Desc(Path note) {
       this.note = note.toString();
-      explain("unchanged; hive.exec.max.dynamic.partitions.pernode is raised only if a split merges tasks");
+      explain(
+          "unchanged; hive.exec.max.dynamic.partitions.pernode is raised only if a split merges tasks");
     }
   }
 }

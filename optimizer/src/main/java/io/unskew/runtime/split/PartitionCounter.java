@@ -1,18 +1,18 @@
 package io.unskew.runtime.split;
 
-import io.unskew.verdict.Words;
-import io.unskew.runtime.FirstVersion;
-import io.unskew.hive.Wiring;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.balance.Hashes;
 import io.unskew.balance.TaskCount;
+import io.unskew.hive.Wiring;
 import io.unskew.runtime.ExplainedDesc;
+import io.unskew.runtime.FirstVersion;
 import io.unskew.runtime.KeyFormat;
 import io.unskew.runtime.SinkTap;
 import io.unskew.runtime.TezTaskIo;
+import io.unskew.verdict.Words;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -123,8 +123,12 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
   protected void sendTheRest() {
     List<TaskCount.Key> keys =
         requireNonNull(frequent).top(conf.defaultPartition != null ? rows.length : KEYS_REPORTED);
-    boolean unsaved = Wiring.below(this).stream().anyMatch(tap -> tap instanceof FirstVersion && ((FirstVersion) tap).isUnsaved());
-    Event report = VertexManagerEvent.create(getReduceOutputName(), TaskCount.of(bytes, rows, keys, unsaved).payload());
+    boolean unsaved =
+        Wiring.below(this).stream()
+            .anyMatch(tap -> tap instanceof FirstVersion && ((FirstVersion) tap).isUnsaved());
+    Event report =
+        VertexManagerEvent.create(
+            getReduceOutputName(), TaskCount.of(bytes, rows, keys, unsaved).payload());
     TezTaskIo.task().sendEvents(singletonList(report));
   }
 
@@ -148,7 +152,10 @@ public final class PartitionCounter extends SinkTap<PartitionCounter.Desc> {
       this.lanes = lanes;
       this.key = key;
       this.defaultPartition = defaultPartition;
-      explain("watched" + (lanes.ofAPartition > 1 ? " in " + Words.count(lanes.count(), "lane") : "") + ", so that a heavy partition can be split");
+      explain(
+          "watched"
+              + (lanes.ofAPartition > 1 ? " in " + Words.count(lanes.count(), "lane") : "")
+              + ", so that a heavy partition can be split");
     }
   }
 }

@@ -53,7 +53,9 @@ final class Sources {
   double progress() {
     return !tasks.keySet().containsAll(context.getInputVertexEdgeProperties().keySet())
         ? -1
-        : shuffling().filter(vertex -> tasks(vertex) > 0).mapToDouble(
+        : shuffling()
+            .filter(vertex -> tasks(vertex) > 0)
+            .mapToDouble(
                 vertex ->
                     (double) ended.getOrDefault(vertex, new BitSet()).cardinality() / tasks(vertex))
             .min()
@@ -62,7 +64,9 @@ final class Sources {
 
   /** The least part of a source's tasks whose counts have come. */
   double countedPart() {
-    return shuffling().filter(vertex -> tasks(vertex) > 0).mapToDouble(
+    return shuffling()
+        .filter(vertex -> tasks(vertex) > 0)
+        .mapToDouble(
             vertex -> (double) counts.getOrDefault(vertex, emptyMap()).size() / tasks(vertex))
         .min()
         .orElse(1);

@@ -182,11 +182,18 @@ public final class SplitManager extends VertexManagerPlugin {
   private Optional<List<Share>> decide(Orders given) throws IOException {
     int[] sourceTasks = tasksOf(given.sources);
     CutNote note = given.note();
-    Optional<Cuts.Decision> earlier = getContext().getDAGAttemptNumber() > 1 ? note.decision(sourceTasks.length) : Optional.empty();
+    Optional<Cuts.Decision> earlier =
+        getContext().getDAGAttemptNumber() > 1
+            ? note.decision(sourceTasks.length)
+            : Optional.empty();
     if (earlier.isPresent()) {
       return Optional.of(stretched(earlier.get().shares, sourceTasks));
     }
-    Cuts cuts = new Cuts(new Tally(Arrays.stream(given.sources).map(sources::countsOf).collect(toList()), given.rules), given.rules);
+    Cuts cuts =
+        new Cuts(
+            new Tally(
+                Arrays.stream(given.sources).map(sources::countsOf).collect(toList()), given.rules),
+            given.rules);
     if (cuts.isSkewed() && !hasHeardAll()) {
       return Optional.empty();
     }
@@ -201,7 +208,9 @@ public final class SplitManager extends VertexManagerPlugin {
   }
 
   private int[] tasksOf(String[][] inputs) {
-    return Arrays.stream(inputs).mapToInt(input -> Arrays.stream(input).mapToInt(sources::tasks).sum()).toArray();
+    return Arrays.stream(inputs)
+        .mapToInt(input -> Arrays.stream(input).mapToInt(sources::tasks).sum())
+        .toArray();
   }
 
   /** The server would report a split that did not happen. */
@@ -216,7 +225,9 @@ public final class SplitManager extends VertexManagerPlugin {
   /** Puts each partition's lanes together again. It needs neither the orders nor the counts. */
   private void routeAsHiveWould() {
     String[][] all = {sources.shuffling().toArray(String[]::new)};
-    reroute(all, Cuts.hivesShares(ownTasks(), Orders.lanesIn(getContext().getUserPayload()), tasksOf(all)));
+    reroute(
+        all,
+        Cuts.hivesShares(ownTasks(), Orders.lanesIn(getContext().getUserPayload()), tasksOf(all)));
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.unskew.runtime.window;
 
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.hive.TaskInternals;
@@ -8,10 +7,10 @@ import io.unskew.runtime.AddedOperator;
 import io.unskew.runtime.ExplainedDesc;
 import io.unskew.runtime.RowCodec;
 import io.unskew.runtime.TezTaskIo;
-import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -47,16 +46,18 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   private transient WindowOutput output;
   private transient Map<Integer, Object[]> totalsByPartition;
   private transient Map<Integer, List<BytesWritable>> unmergedTotals;
- private transient Deque<Stretch> awaited;
+  private transient Deque<Stretch> awaited;
   private transient IntWritable[] numbers;
 
   /** Rows in a row that have one mark. */
   private static final class Stretch {
     final int mark;
     Object @Nullable [] totals;
- long rows;
+    long rows;
 
- Stretch(int mark) { this.mark = mark; }
+    Stretch(int mark) {
+      this.mark = mark;
+    }
   }
 
   CarryOver() {}
@@ -76,7 +77,7 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
       finishers.add(function.finisher());
     }
     totalsByPartition = new HashMap<>();
- unmergedTotals = new HashMap<>();
+    unmergedTotals = new HashMap<>();
     awaited = new ArrayDeque<>();
     numbers =
         Stream.generate(IntWritable::new).limit(conf.carried.length).toArray(IntWritable[]::new);
@@ -96,7 +97,9 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
 
   @Override
   public void totals(int partition, BytesWritable ofOneTask) {
-    unmergedTotals.computeIfAbsent(partition, first -> new ArrayList<>()).add(new BytesWritable(ofOneTask.copyBytes()));
+    unmergedTotals
+        .computeIfAbsent(partition, first -> new ArrayList<>())
+        .add(new BytesWritable(ofOneTask.copyBytes()));
   }
 
   /**
@@ -104,7 +107,8 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
    * total. So the tasks' totals are merged in the order of their bytes, not of their arrival.
    */
   private Object @Nullable [] totalsOf(int partition) throws HiveException {
-    List<BytesWritable> ofTasks = unmergedTotals.isEmpty() ? null : unmergedTotals.remove(partition);
+    List<BytesWritable> ofTasks =
+        unmergedTotals.isEmpty() ? null : unmergedTotals.remove(partition);
     if (ofTasks != null) {
       Collections.sort(ofTasks);
       for (BytesWritable ofOneTask : ofTasks) {
@@ -121,8 +125,7 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   @Override
   public void row(int mark) {
     if (awaited.isEmpty() || awaited.getLast().mark != mark) {
-      awaited.add(
-          new Stretch(mark));
+      awaited.add(new Stretch(mark));
     }
     awaited.getLast().rows++;
   }

@@ -31,8 +31,16 @@ class PackingTest {
 
   private static List<Sent> pack(List<Sent> rows) throws IOException {
     List<Sent> records = new ArrayList<>();
-    Packing packing = new Packing(LANES, true, 7,
-            (key, value) -> records.add(new Sent(new HiveKey(key.copyBytes(), key.hashCode()), new BytesWritable(value.copyBytes()))));
+    Packing packing =
+        new Packing(
+            LANES,
+            true,
+            7,
+            (key, value) ->
+                records.add(
+                    new Sent(
+                        new HiveKey(key.copyBytes(), key.hashCode()),
+                        new BytesWritable(value.copyBytes()))));
     for (Sent row : rows) {
       packing.collect(row.key, row.value);
     }
@@ -43,7 +51,8 @@ class PackingTest {
   private static Sent row(int number, Random random) {
     byte[] value = new byte[random.nextInt(6000)];
     Arrays.fill(value, (byte) number);
-    return new Sent(new HiveKey(new byte[] {(byte) number}, random.nextInt(LANES)), new BytesWritable(value));
+    return new Sent(
+        new HiveKey(new byte[] {(byte) number}, random.nextInt(LANES)), new BytesWritable(value));
   }
 
   @Test
@@ -64,13 +73,16 @@ class PackingTest {
       fetched.sort(Comparator.comparing(record -> record.key));
 
       List<BytesWritable> values = new ArrayList<>();
-      RowBlock.Unpacker unpacker = new RowBlock.Unpacker((key, value) -> values.add(new BytesWritable(value.copyBytes())));
+      RowBlock.Unpacker unpacker =
+          new RowBlock.Unpacker((key, value) -> values.add(new BytesWritable(value.copyBytes())));
       for (Sent record : fetched) {
         unpacker.unpack(record.value);
       }
 
       Collections.sort(values);
-      assertThat(values.equals(rows.stream().map(row -> row.value).sorted().collect(toList()))).as("seed %d", seed).isTrue();
+      assertThat(values.equals(rows.stream().map(row -> row.value).sorted().collect(toList())))
+          .as("seed %d", seed)
+          .isTrue();
     }
   }
 }

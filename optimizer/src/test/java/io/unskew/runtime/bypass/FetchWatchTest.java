@@ -28,7 +28,10 @@ class FetchWatchTest {
       counters.findCounter(TaskCounter.NUM_FAILED_SHUFFLE_INPUTS).increment(tick == 'F' ? 40 : 0);
       counters.findCounter(TaskCounter.NUM_SHUFFLED_INPUTS).increment(tick == 'S' ? 1 : 0);
       if (tick == 'D' || tick == 'N') {
-        discarded.add(tick == 'D' ? new InputAttemptIdentifier(0, attempt++) : new InputAttemptIdentifier(discarded.size() + 1, 0));
+        discarded.add(
+            tick == 'D'
+                ? new InputAttemptIdentifier(0, attempt++)
+                : new InputAttemptIdentifier(discarded.size() + 1, 0));
       }
       givesUp |= watch.tickAndGiveUp();
     }

@@ -28,14 +28,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(Prerequisites.Isolated.class)
 class EncryptionIT {
   private static final String SAVES_ROWS = "First Version|Unmatched Copies";
-  private static final String VERSIONED = "SELECT o.id, p.version FROM orders o JOIN (SELECT product, same(category) version FROM %s) p ON o.product = p.product";
+  private static final String VERSIONED =
+      "SELECT o.id, p.version FROM orders o JOIN (SELECT product, same(category) version FROM %s) p ON o.product = p.product";
 
   private static TestHive hive;
 
   @BeforeAll
   static void start() throws IOException, GeneralSecurityException {
-    java.nio.file.Path home = Files.createTempDirectory(java.nio.file.Path.of("").toAbsolutePath(), "zones");
-    Map<String, String> keys = Map.of("hadoop.security.key.provider.path", "jceks://file" + home.resolve("keys.jks"));
+    java.nio.file.Path home =
+        Files.createTempDirectory(java.nio.file.Path.of("").toAbsolutePath(), "zones");
+    Map<String, String> keys =
+        Map.of("hadoop.security.key.provider.path", "jceks://file" + home.resolve("keys.jks"));
     Configuration conf = new Configuration();
     keys.forEach(conf::set);
     MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, home.resolve("hdfs").toFile()).build();
@@ -47,21 +50,27 @@ class EncryptionIT {
     hive = Shop.open(TestHive.get(keys));
     hive.execute(
         "CREATE TEMPORARY FUNCTION same AS '" + Same.class.getName() + "'",
-        "CREATE EXTERNAL TABLE plain STORED AS ORC LOCATION '" + hdfs.getURI() + "/plain' AS SELECT * FROM products",
-        "CREATE EXTERNAL TABLE secret STORED AS ORC LOCATION '" + zone + "secret' AS SELECT * FROM products",
+        "CREATE EXTERNAL TABLE plain STORED AS ORC LOCATION '"
+            + hdfs.getURI()
+            + "/plain' AS SELECT * FROM products",
+        "CREATE EXTERNAL TABLE secret STORED AS ORC LOCATION '"
+            + zone
+            + "secret' AS SELECT * FROM products",
         "CREATE EXTERNAL TABLE partly_secret (product STRING, product_no INT, category STRING, weight INT) PARTITIONED BY (day INT) STORED AS ORC",
         "ALTER TABLE partly_secret ADD PARTITION (day = 1) LOCATION '" + zone + "secret'",
         "ANALYZE TABLE partly_secret PARTITION (day = 1) COMPUTE STATISTICS",
-        "CREATE EXTERNAL TABLE secret_target (id INT, version STRING) LOCATION '" + zone + "target'");
+        "CREATE EXTERNAL TABLE secret_target (id INT, version STRING) LOCATION '"
+            + zone
+            + "target'");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
+  @ValueSource(
+      strings = {
         VERSIONED,
         "SELECT o.id, p.version FROM orders o JOIN (SELECT product, same(category) version FROM %s) p ON same(o.product) = p.product",
         "SELECT o.id, p.category FROM %s p LEFT JOIN orders o ON o.product = p.product AND o.amount > p.weight"
       })
-  
   void savesNoRowOfATableOrAPartitionInAZone(String sql) {
     assertThat(hive.explain(sql.formatted("plain"))).containsPattern(SAVES_ROWS);
     assertThat(hive.explain(sql.formatted("secret"))).doesNotContainPattern(SAVES_ROWS);
@@ -71,7 +80,9 @@ class EncryptionIT {
   @Test
   @Gives(Refusal.ENCRYPTED)
   void savesNoRowOnItsWayIntoAZone() {
-    assertThat(hive.explain("INSERT INTO secret_target " + VERSIONED.formatted("plain"))).contains(Refusal.ENCRYPTED.reason()).doesNotContainPattern(SAVES_ROWS);
+    assertThat(hive.explain("INSERT INTO secret_target " + VERSIONED.formatted("plain")))
+        .contains(Refusal.ENCRYPTED.reason())
+        .doesNotContainPattern(SAVES_ROWS);
   }
 
   @Test

@@ -1,8 +1,8 @@
 package io.unskew.it.servers;
 
-import io.unskew.it.Gives;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.it.Gives;
 import io.unskew.it.Shop;
 import io.unskew.it.TestHive;
 import io.unskew.it.runtime.MainJob;

@@ -3,6 +3,7 @@ package io.unskew.it.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.embedded.TaskHistory;
 import io.unskew.embedded.TaskRun;
 import io.unskew.it.Comparison;
@@ -111,6 +112,7 @@ class ProductionIT {
   }
 
   @Test
+  @StagesAFault
   void countsJoinsRefusalsFaultsAndTime() throws Exception {
     List<String> names = List.of("joins_seen", "joins_refused_even", "probes", "faults");
     Map<String, Long> expected = new HashMap<>();

@@ -2,6 +2,7 @@ package io.unskew.it.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A Hive build that lacks a class: the jar gets a class loader that cannot find it. */
 @Tag("long")
+@StagesAFault
 class UnknownBuildIT {
   private final TestHive hive = Shop.open();
 

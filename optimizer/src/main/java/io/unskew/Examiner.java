@@ -6,6 +6,7 @@ import io.unskew.balance.Skew;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.RowWidths;
+import io.unskew.plan.Groups;
 import io.unskew.plan.Join;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
@@ -15,10 +16,10 @@ import io.unskew.rule.ReducerCount;
 import io.unskew.rule.Statement;
 import io.unskew.sample.NoSample;
 import io.unskew.verdict.Basis;
+import io.unskew.verdict.Purpose;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Gathers the evidence on a shuffle's keys, and works out how they load its reducers. */
@@ -70,23 +71,31 @@ public final class Examiner {
     }
     KeyCensus census = new KeyCensus(profiles, shuffle.isJoin() && Join.of(shuffle).multiplies());
     ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, statement.conf);
-    IntFunction<Skew> onAtMost =
-        most -> new Skew(census, reducers.planned(), reducers.fewest(), most, statement.limits);
     Findings findings =
-        Findings.of(shuffle, profiles, onAtMost.apply(reducers.most()), minRows(shuffle), true);
+        Findings.of(
+            shuffle,
+            profiles,
+            new Skew(
+                census, reducers.planned(), reducers.fewest(), reducers.most(), statement.limits),
+            minRows(shuffle),
+            true);
     if (findings.basis() != Basis.GUESSED || hints.mention(shuffle)) {
       return findings;
     }
-    // The shuffle may well be small and even, so a guess adds no reducers. A remedy also pins
-    // them, which is more tasks and files wherever Tez would have merged some.
-    boolean pinningMayAddTasks =
-        reducers.planned() > planned.fewest()
-            && (shuffle.isJoin() || shuffle.writes().leaveFilesForEachTask());
+    // The shuffle may well be small and even, so a guess adds no tasks.
     return Findings.of(
         shuffle,
         profiles,
-        onAtMost.apply(reducers.fewest()),
+        new Skew(census, reducers.planned(), reducers.planned(), statement.limits),
         minRows(shuffle),
-        !pinningMayAddTasks);
+        !remedyAddsTasks(shuffle, reducers.planned() > planned.fewest()));
+  }
+
+  /** By a further vertex, or by pinning reducers that Tez might have merged. */
+  private static boolean remedyAddsTasks(Shuffle shuffle, boolean tezMayMerge) {
+    if (shuffle.consumer().purpose() == Purpose.AGGREGATION) {
+      return !shuffle.sinks().stream().allMatch(Groups::sendsOneRowOfEachKey);
+    }
+    return tezMayMerge || (shuffle.isJoin() && shuffle.consumer().tailNeedsKeysTogether());
   }
 }

@@ -39,7 +39,7 @@ public final class Setting<T> {
   public static final Setting<Long> MAX_BROADCAST_BYTES =
       number("unskew.admin.max.broadcast.bytes", 32 << 20, 1 << 30);
   public static final Setting<Long> MAX_SAVED_BYTES =
-      number("unskew.admin.max.saved.bytes", 256 << 20, 1 << 30);
+      number("unskew.admin.max.saved.bytes", 1 << 30, 2_000_000_000);
   public static final Setting<Long> MAX_HASH_TABLE_BYTES =
       number("unskew.admin.max.hash.table.bytes", 256 << 20, Long.MAX_VALUE);
 

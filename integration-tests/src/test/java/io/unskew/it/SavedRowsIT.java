@@ -20,9 +20,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class SavedRowsIT {
 
-  /** No estimate knows that the rows take 2 KB each. */
+  /** No estimate knows that the rows take 8 KB each. */
   private static final String BULKY =
-      "SELECT c.id, sabotage(length(m.text)) FROM clicks c JOIN (SELECT member, concat(%s, space(2000)) text FROM members) m ON %s = m.member WHERE c.id < 4000";
+      "SELECT c.id, sabotage(length(m.text)) FROM clicks c JOIN (SELECT member, concat(%s, space(8000)) text FROM members) m ON %s = m.member WHERE c.id < 4000";
 
   private final TestHive hive = Clicks.open().withBuiltIn("sabotage", Saboteur.class);
 
@@ -55,7 +55,7 @@ class SavedRowsIT {
     Saboteur.arm(() -> saved.set(savedBytes()));
 
     Outcome hooked =
-        limitedTo(3_000_000, () -> hive.run(sql, with(Clicks.ON_FOUR, "hive.cbo.enable=false")));
+        limitedTo(12_000_000, () -> hive.run(sql, with(Clicks.ON_FOUR, "hive.cbo.enable=false")));
 
     assertThat(new Comparison(stock, hooked)).isLeftAloneBecause(Refusal.TOO_MUCH_TO_SAVE);
     assertThat(saved).hasValueBetween(1, 100);
@@ -65,7 +65,7 @@ class SavedRowsIT {
   void aSaltThatTurnsOutTooLargeToSaveSurvivesARerunWithTheSameRows() {
     assertThat(
             limitedTo(
-                1500,
+                6000,
                 () ->
                     Rerun.losing(
                         "Map 1",
@@ -81,7 +81,7 @@ class SavedRowsIT {
     assertThatThrownBy(
             () ->
                 limitedTo(
-                    1500,
+                    6000,
                     () ->
                         Rerun.losing(
                             "Map 1",

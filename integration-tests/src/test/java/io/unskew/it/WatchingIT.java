@@ -153,4 +153,23 @@ class WatchingIT {
     assertThat(join.hooked().loads("Reducer 2"))
         .hasSizeLessThanOrEqualTo(join.stock().loads("Reducer 2").size());
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT count(DISTINCT c.id), count(DISTINCT c.second) FROM clicks c JOIN @ ON c.id = d.id",
+        "SELECT c.member, count(DISTINCT c.id), count(DISTINCT c.second) FROM clicks c JOIN @ ON c.id = d.id GROUP BY c.member"
+      })
+  void addsNoVertexOnAGuess(String sql) {
+    Comparison groups =
+        hive.query(
+            sql.replace(
+                "@", "(SELECT id FROM clicks GROUP BY id HAVING sum(second) < 0 OR id < 100) d"),
+            "mapreduce.job.reduces=-1",
+            "hive.exec.reducers.bytes.per.reducer=40000",
+            "hive.cbo.enable=false");
+
+    assertThat(groups).returnsTheSameRowsAsStockHive();
+    assertThat(groups.hooked().tasks()).hasSameSizeAs(groups.stock().tasks());
+  }
 }

@@ -140,7 +140,7 @@ public final class BypassHotRows implements Rule {
         .map(
             skew ->
                 Layout.plan(skew, new Freedom(new boolean[2], !at.shuffle.hasFloatingKey(), 0, 0)))
-        .filter(layout -> rest.isRelievedBy(layout.loads()));
+        .filter(layout -> rest.isRelievedBy(layout.loads()) && !Routing.wouldLeak(at, layout));
   }
 
   private static List<HotKey> keysToBypass(Case at, int big, boolean askedFor) throws Refused {

@@ -106,6 +106,8 @@ public final class CutWindow implements Rule {
     }
     RangePlan ranges = new RangePlan(at, window, needs, layout);
     Refusal.ORDER_UNKNOWN.unless(!ranges.partitions.isEmpty());
+    // The plan holds the values at which the ranges begin.
+    Refusal.ENCRYPTED.unless(!SavedRows.isEncrypted(at));
     Loads loads = ranges.loads;
     (parts.leastRows > 0 ? parts.reason : Refusal.NO_GAIN)
         .unless(at.skew.isRelievedBy(layout.loads()));

@@ -4,6 +4,7 @@ import io.unskew.balance.KeyCensus;
 import io.unskew.balance.Loads;
 import io.unskew.evidence.RowWidths;
 import io.unskew.hive.HiveSettings;
+import io.unskew.hive.WorkloadTriggers;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -37,6 +38,7 @@ public final class ReducerCount {
     boolean mayRaise =
         !reducers.isFixedByUser()
             && !shuffle.hasFloatingKey()
+            && !(shuffle.stage().graph().isPresent() && WorkloadTriggers.mayCountTasks())
             && (reducers.most() > 1 || !shuffle.hasAKey() || shuffle.repeatsKeys());
     double withoutSmallFiles =
         Math.min(

@@ -52,6 +52,13 @@ final class Routing {
     return edits;
   }
 
+  /** The route of a key with a NULL holds its bytes, and so the values of its other columns. */
+  static boolean wouldLeak(Case at, Layout layout) {
+    return at.shuffle.keyFormat().types.length > 1
+        && layout.keys().stream().anyMatch(key -> !key.canMatch())
+        && SavedRows.isEncrypted(at);
+  }
+
   /** The last of a shuffle's taps. */
   static List<Edit> inBlocks(Case at, RowPacker.Desc packing) {
     List<Edit> edits = new ArrayList<>();

@@ -56,6 +56,7 @@ public final class SaltJoin implements Rule {
     if (!at.skew.isRelievedBy(layout.loads())) {
       throw new Refused(obstacle(at));
     }
+    Refusal.ENCRYPTED.unless(!Routing.wouldLeak(at, layout));
     Optional<Refusal> staysWhole =
         at.shuffle.inputs().stream().anyMatch(input -> layout.spreads(input.position()))
             ? Optional.empty()

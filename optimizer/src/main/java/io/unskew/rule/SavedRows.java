@@ -7,10 +7,10 @@ import io.unskew.verdict.Refused;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
-/** Decides for every remedy whether its tasks may save rows in the scratch folder. */
+/** Decides for every remedy whether rows, or values of them, may be saved in the scratch folder. */
 final class SavedRows {
   /** A task that reaches the limit cannot take back a salt, so an estimate must stay well below. */
-  private static final int MARGIN = 4;
+  private static final int MARGIN = 16;
 
   private static final int BYTES_AROUND_A_ROW = 20;
 
@@ -25,10 +25,12 @@ final class SavedRows {
         > at.limits.maxSavedBytes) {
       return Optional.of(Refusal.TOO_MUCH_TO_SAVE);
     }
-    // Hive keeps such rows inside their zone, and the scratch folder is outside.
-    return at.storage.zones.mayHoldRowsOf(at.shuffle.stage())
-        ? Optional.of(Refusal.ENCRYPTED)
-        : Optional.empty();
+    return isEncrypted(at) ? Optional.of(Refusal.ENCRYPTED) : Optional.empty();
+  }
+
+  /** Hive keeps such rows inside their zone. The scratch folder is outside, and so is the plan. */
+  static boolean isEncrypted(Case at) {
+    return at.storage.zones.mayHoldRowsOf(at.shuffle.stage());
   }
 
   static void check(Case at, ShuffleInput input, double rows) throws Refused {

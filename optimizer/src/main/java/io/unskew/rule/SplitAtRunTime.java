@@ -11,6 +11,7 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.TezSettings;
+import io.unskew.hive.WorkloadTriggers;
 import io.unskew.plan.Join;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Reducers;
@@ -223,7 +224,8 @@ public final class SplitAtRunTime implements Rule {
   }
 
   private static Proposal watch(Case at, CutRules rules, Proposal first) throws Refused {
-    rules.mostTasks = mostTasks(at, rules.partitions);
+    rules.mostTasks =
+        WorkloadTriggers.mayCountTasks() ? rules.partitions : mostTasks(at, rules.partitions);
     Lanes lanes = LaneCount.lanesFor(at, rules);
     rules.lanes = lanes.ofAPartition;
     TezGraph graph = at.graph();

@@ -34,7 +34,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   private static final long serialVersionUID = 1L;
   private static final int HEADER_BYTES = 1 + 4 * Integer.BYTES;
 
-  private enum State {
+  private enum Phase {
     SAVING,
     REPLAYED,
     UNSAVED
@@ -43,7 +43,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   private transient @Nullable OutputCollector<HiveKey, BytesWritable> next;
   private transient @Nullable InputEnd inputEnd;
   private transient @Nullable Claim draft;
-  private transient @Nullable State state;
+  private transient @Nullable Phase phase;
   private transient long room;
   private transient long checksum;
 
@@ -63,7 +63,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   protected OutputCollector<HiveKey, BytesWritable> wrap(
       OutputCollector<HiveKey, BytesWritable> shuffle) {
     next = shuffle;
-    state = State.SAVING;
+    phase = Phase.SAVING;
     checksum = 0;
     HashIndex copied = conf.copiedHashes == null ? null : new HashIndex(conf.copiedHashes);
     return (key, value) -> {
@@ -84,7 +84,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   }
 
   private void save(HiveKey key, BytesWritable value) throws IOException {
-    if (state == State.SAVING) {
+    if (phase == Phase.SAVING) {
       DataOutputStream rows = draft().out();
       room -= HEADER_BYTES + key.getLength() + value.getLength();
       if (room >= 0) {
@@ -100,7 +100,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
         settle(noRows);
       }
     }
-    if (state == State.UNSAVED) {
+    if (phase == Phase.UNSAVED) {
       requireNonNull(next).collect(key, value);
     }
   }
@@ -120,10 +120,10 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
   @Override
   protected void sendTheRest() throws HiveException, IOException {
     requireNonNull(inputEnd).check();
-    if (state == State.SAVING) {
+    if (phase == Phase.SAVING) {
       settle(draft());
     }
-    if (state == State.UNSAVED
+    if (phase == Phase.UNSAVED
         && conf.copiedHashes != null
         && Claim.agreeOn(new Path(conf.folder), task() + "-checksum", checksum, getConfiguration())
             != checksum) {
@@ -137,8 +137,8 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
     draft().out().writeBoolean(false);
     claim.make(task());
     try (DataInputStream first = claim.open(task())) {
-      state = first.readBoolean() ? State.REPLAYED : State.UNSAVED;
-      if (state == State.REPLAYED) {
+      phase = first.readBoolean() ? Phase.REPLAYED : Phase.UNSAVED;
+      if (phase == Phase.REPLAYED) {
         send(first);
         return;
       }
@@ -170,7 +170,7 @@ public final class FirstVersion extends SinkTap<FirstVersion.Desc> {
    * Whether another attempt may send other rows after all. It is known once this tap has closed.
    */
   public boolean isUnsaved() {
-    return state == State.UNSAVED && conf.copiedHashes == null;
+    return phase == Phase.UNSAVED && conf.copiedHashes == null;
   }
 
   @Override

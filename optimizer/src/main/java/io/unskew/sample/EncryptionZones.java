@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -21,6 +22,9 @@ import org.apache.hadoop.hive.ql.plan.MapWork;
 
 /** Asks the file systems whether a stage reads or writes in an encryption zone. */
 public final class EncryptionZones {
+  /** These have no zones, and Hive does not keep their rows out of its scratch folder. */
+  private static final Pattern OBJECT_STORE = Pattern.compile("s3[an]?|abfss?|wasbs?|gs|oss");
+
   private final HiveConf conf;
   private final Deadline deadline;
   private final IdentityHashMap<Object, Boolean> answers = new IdentityHashMap<>();
@@ -70,6 +74,9 @@ public final class EncryptionZones {
 
   /** A folder that is yet to be made will lie in its parent's zone. */
   private boolean isEncrypted(Path folder) throws IOException {
+    if (OBJECT_STORE.matcher(String.valueOf(folder.toUri().getScheme())).matches()) {
+      return false;
+    }
     try {
       return folder.getFileSystem(conf).getFileStatus(folder).isEncrypted();
     } catch (FileNotFoundException missing) {

@@ -122,8 +122,7 @@ public enum Refusal {
       "the rows that its tasks would have to save for each other may pass unskew.admin.max.saved.bytes",
       "write its smaller side to a table first"),
   ENCRYPTED(
-      "its tasks would have to save rows in the scratch folder, and it may read or write an encryption zone",
-      "write its smaller side to a table first"),
+      "it may read or write an encryption zone, and the remedy would save values of its rows outside"),
   SMALL_FILES(
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),

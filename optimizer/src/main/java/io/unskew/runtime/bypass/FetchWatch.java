@@ -4,6 +4,10 @@ import io.unskew.hive.TaskInternals;
 import io.unskew.runtime.TezTaskIo;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -34,9 +38,13 @@ final class FetchWatch implements AutoCloseable {
   private long failuresSeen;
   private long successesSeen;
   private final Supplier<Collection<InputAttemptIdentifier>> discarded;
-  private int discardedSeen;
+  private final Set<InputAttemptIdentifier> discardedSeen = new HashSet<>();
+
+  /** For each producer, its attempts that were discarded while this task kept failing. */
+  private final Map<Integer, Integer> attemptsBlamed = new HashMap<>();
+
   private boolean isFailing;
-  private int attemptsBlamed;
+  private boolean hasTicked;
 
   /** {@code discarded} gives the producers' attempts whose output Tez has declared lost. */
   FetchWatch(TezCounters ofTheInput, Supplier<Collection<InputAttemptIdentifier>> discarded) {
@@ -68,29 +76,24 @@ final class FetchWatch implements AutoCloseable {
   boolean tickAndGiveUp() {
     long failed = failures.getValue();
     long fetched = successes.getValue();
-    int discardedNow = mostDiscardedOfOneProducer();
     if (fetched > successesSeen) {
-      attemptsBlamed = 0;
+      attemptsBlamed.clear();
       isFailing = false;
     }
-    boolean givesUp = failed > failuresSeen && attemptsBlamed >= MOST_ATTEMPTS_BLAMED;
+    boolean givesUp =
+        failed > failuresSeen
+            && attemptsBlamed.values().stream().anyMatch(blamed -> blamed >= MOST_ATTEMPTS_BLAMED);
     isFailing |= failed > failuresSeen;
-    if (isFailing && discardedNow > discardedSeen) {
-      attemptsBlamed++;
-      isFailing = false;
+    for (InputAttemptIdentifier attempt : discarded.get()) {
+      // A task that starts late also hears of earlier losses, all in its first tick.
+      if (discardedSeen.add(attempt) && isFailing && hasTicked) {
+        attemptsBlamed.merge(attempt.getInputIdentifier(), 1, Integer::sum);
+      }
     }
+    hasTicked = true;
     failuresSeen = failed;
     successesSeen = fetched;
-    discardedSeen = discardedNow;
     return givesUp;
-  }
-
-  /** One lost node takes an attempt of many producers with it. */
-  private int mostDiscardedOfOneProducer() {
-    return discarded.get().stream()
-        .mapToInt(attempt -> attempt.getAttemptNumber() + 1)
-        .max()
-        .orElse(0);
   }
 
   @Override

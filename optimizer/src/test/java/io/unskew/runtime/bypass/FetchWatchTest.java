@@ -3,6 +3,7 @@ package io.unskew.runtime.bypass;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.common.counters.TezCounters;
@@ -19,7 +20,8 @@ class FetchWatchTest {
 
   /**
    * A letter for each tick: F for failed fetches and S for a success. With D, Tez discards the next
-   * attempt of one producer, and with N the first attempt of yet another.
+   * attempt of one producer, with N the first attempt of yet another, and with O the third of
+   * another.
    */
   private boolean givesUpAfter(String ticks) {
     boolean givesUp = false;
@@ -33,6 +35,9 @@ class FetchWatchTest {
                 ? new InputAttemptIdentifier(0, attempt++)
                 : new InputAttemptIdentifier(discarded.size() + 1, 0));
       }
+      if (tick == 'O') {
+        discarded.add(new InputAttemptIdentifier(99, 2));
+      }
       givesUp |= watch.tickAndGiveUp();
     }
     return givesUp;
@@ -45,6 +50,7 @@ class FetchWatchTest {
     "FFDS.FFDS.FFDS, false",
     "FNFNFNFNF, false",
     "DD.FFFF, false",
+    "OFDFDF, true",
     "............., false"
   })
   void givesUpOnlyWhenOneProducerAttemptAfterAnotherFails(String ticks, boolean givesUp) {
@@ -53,6 +59,6 @@ class FetchWatchTest {
 
   @Test
   void outlastsTheFiveMinutesThatTezMayTakeToRerunAProducer() {
-    assertThat(givesUpAfter("F".repeat(1600) + "D..S")).isFalse();
+    assertThat(givesUpAfter(String.join("", Collections.nCopies(1600, "F")) + "D..S")).isFalse();
   }
 }

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** No task saves a row of an encryption zone in the scratch folder, which lies outside. */
@@ -83,6 +84,19 @@ class EncryptionIT {
     assertThat(hive.explain("INSERT INTO secret_target " + VERSIONED.formatted("plain")))
         .contains(Refusal.ENCRYPTED.reason())
         .doesNotContainPattern(SAVES_ROWS);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "Window Ranges      | SELECT rank() OVER (PARTITION BY weight > 0 ORDER BY product) FROM %s",
+        "Salted Reduce Sink | SELECT * FROM %s p LEFT JOIN slots s ON sign(p.weight) = s.shift AND IF(p.weight > 1, NULL, p.product_no) = s.slot"
+      })
+  void putsNoValueOfAZoneIntoThePlan(String operator, String sql) {
+    assertThat(hive.explain(sql.formatted("plain"), "unskew.remedy=salt")).contains(operator);
+    assertThat(hive.explain(sql.formatted("secret"), "unskew.remedy=salt"))
+        .doesNotContain(operator);
   }
 
   @Test

@@ -1,6 +1,9 @@
 package io.unskew.rule;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.unskew.balance.CutRules;
+import io.unskew.balance.Hashes;
 import io.unskew.balance.HotKey;
 import io.unskew.hive.WorkloadTriggers;
 import io.unskew.plan.ShuffleInput;
@@ -31,14 +34,28 @@ final class LaneCount {
         rules.cutsOnlySingleKeys ? rules.mostTasks : Math.min(rules.mostTasks, ENOUGH_FOR_A_JOIN);
     double paidFor =
         rowsOf(at) / at.sourceTasks() / Math.max(1, ROWS_THAT_PAY_FOR_A_FETCH * at.limits.scale());
-    int[] hot =
-        at.skew.keys().stream()
-            .filter(key -> rules.cutsOnlySingleKeys && at.skew.isSkewed())
-            .filter(key -> key.rows() > at.skew.fairShare() && key.rows() >= rules.leastPartRows)
-            .mapToInt(HotKey::hash)
-            .distinct()
-            .toArray();
-    return new Lanes(rules.partitions, (int) Math.min(enough, paidFor) / rules.partitions, hot);
+    return new Lanes(
+        rules.partitions,
+        (int) Math.min(enough, paidFor) / rules.partitions,
+        rules.cutsOnlySingleKeys && at.skew.isSkewed() ? keysWithOwnLanes(at, rules) : new int[0]);
+  }
+
+  /**
+   * The largest in each partition. Such a lane costs one fetch, and only where the sample shows
+   * skew.
+   */
+  private static int[] keysWithOwnLanes(Case at, CutRules rules) {
+    int ofAPartition = Math.max(1, rules.mostTasks / rules.partitions - 1);
+    return at.skew.keys().stream()
+        .filter(key -> at.skew.isHot(key) && key.rows() >= rules.leastPartRows)
+        .map(HotKey::hash)
+        .distinct()
+        .collect(groupingBy(hash -> Hashes.reducerOf(hash, rules.partitions)))
+        .values()
+        .stream()
+        .flatMap(hashes -> hashes.stream().limit(ofAPartition))
+        .mapToInt(Integer::intValue)
+        .toArray();
   }
 
   /** Hive's estimate can be far too high after a join. */

@@ -63,33 +63,25 @@ class SavedRowsIT {
 
   @Test
   void aSaltThatTurnsOutTooLargeToSaveSurvivesARerunWithTheSameRows() {
-    assertThat(
-            limitedTo(
-                6000,
-                () ->
-                    Rerun.losing(
-                        "Map 1",
-                        SkewJoinHook.class,
-                        BULKY.formatted("same(name)", "c.member"),
-                        "unskew.hash.join=false",
-                        "hive.vectorized.execution.enabled=false")))
-        .salts();
+    assertThat(losingTheDimension("same(name)")).salts();
   }
 
   @Test
   void andNeverMixesTwoVersionsOfThem() {
-    assertThatThrownBy(
-            () ->
-                limitedTo(
-                    6000,
-                    () ->
-                        Rerun.losing(
-                            "Map 1",
-                            SkewJoinHook.class,
-                            BULKY.formatted("uuid()", "c.member"),
-                            "unskew.hash.join=false",
-                            "hive.vectorized.execution.enabled=false")))
+    assertThatThrownBy(() -> losingTheDimension("uuid()"))
         .hasMessageContaining("passed unskew.admin.max.saved.bytes");
+  }
+
+  private Comparison losingTheDimension(String text) {
+    return limitedTo(
+        6000,
+        () ->
+            Rerun.losing(
+                "Map 1",
+                SkewJoinHook.class,
+                BULKY.formatted(text, "c.member"),
+                "unskew.hash.join=false",
+                "hive.vectorized.execution.enabled=false"));
   }
 
   private long savedBytes() {

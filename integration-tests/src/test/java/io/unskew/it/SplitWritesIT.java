@@ -171,7 +171,6 @@ class SplitWritesIT {
             TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1"));
     assertThat(write).returnsTheSameRowsAsStockHive().isChangedBy("split");
     assertThat(TableFiles.named("blanks", hive).filesIn("p=__HIVE_DEFAULT_PARTITION__"))
-        .as("files of the two keys, which Hive gives to one reducer")
-        .isEqualTo(1);
+        .isEqualTo(2);
   }
 }

@@ -25,7 +25,10 @@ class WindowSafetyIT {
         "sum(trunc(id + 1000, IF(id % 300 = 0, -(id DIV 300 % 3), NULL))) OVER (PARTITION BY member ORDER BY id ROWS CURRENT ROW)"
       })
   void cutsNoWindowWhoseArgumentReadsOtherRows(String function) {
-    assertThat(hive.query("SELECT id, " + function + " FROM clicks WHERE id < 2000"))
+    assertThat(
+            hive.query(
+                "SELECT id, " + function + " FROM clicks WHERE id < 2000",
+                "hive.vectorized.execution.enabled=false"))
         .isLeftAloneBecause(Refusal.NEEDS_WHOLE_PARTITION);
   }
 

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.fs.FsShell;
+import org.apache.hadoop.hive.metastore.TableType;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -110,8 +111,10 @@ final class Warehouse {
   }
 
   private void dropAllButTheShared(Hive metastore) throws HiveException, NoSuchObjectException {
-    for (var view : metastore.getAllMaterializedViewObjectsForRewriting()) {
-      metastore.dropTable(view.getDbName(), view.getTableName(), true, true, true);
+    for (String database : metastore.getAllDatabases()) {
+      for (String view : metastore.getTablesByType(database, ".*", TableType.MATERIALIZED_VIEW)) {
+        metastore.dropTable(database, view, true, true, true);
+      }
     }
     for (String database : metastore.getAllDatabases()) {
       for (String table : metastore.getAllTables(database)) {

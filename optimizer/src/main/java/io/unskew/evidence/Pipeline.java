@@ -47,10 +47,18 @@ public final class Pipeline {
     void accept(Object[] row) throws HiveException;
   }
 
-  /** The other side of a lookup: for each hash of a key, its rows' values for the wanted fills. */
+  /** Loads the other side of a lookup. */
   public interface Tables {
-    Map<Integer, List<Object[]>> load(Step.Lookup lookup, List<Integer> wantedFills)
+    Loaded load(Step.Lookup lookup, List<Integer> wantedFills)
         throws HiveException, IOException, Unavailable;
+  }
+
+  /** The other side of a lookup. */
+  public interface Loaded {
+    /** For each hash of a key, its rows' values for the wanted fills. */
+    Map<Integer, List<Object[]>> rowsByKey();
+
+    boolean keepsExtraRows();
   }
 
   /** A lookup's table cannot be loaded. */
@@ -193,7 +201,9 @@ public final class Pipeline {
     } else {
       List<Integer> fills = step.fills().stream().filter(needed::contains).collect(toList());
       try {
-        lookUp((Step.Lookup) step, fills, tables.load((Step.Lookup) step, fills));
+        Loaded table = tables.load((Step.Lookup) step, fills);
+        lookUp((Step.Lookup) step, fills, table.rowsByKey());
+        keepsExtraRows |= table.keepsExtraRows() && step.dropsRows();
       } catch (Unavailable table) {
         return Optional.of(table.gap);
       }

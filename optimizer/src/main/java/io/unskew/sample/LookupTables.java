@@ -43,7 +43,7 @@ final class LookupTables implements Pipeline.Tables {
   private final long spareNanos;
 
   /** Each join of a chain looks up the tables of all the joins before it. */
-  private final Map<List<Object>, Map<Integer, List<Object[]>>> loaded = new HashMap<>();
+  private final Map<List<Object>, Table> loaded = new HashMap<>();
 
   private final Map<List<Object>, Pipeline.Unavailable> refused = new HashMap<>();
   private final AtomicLong heapBytes = new AtomicLong();
@@ -100,7 +100,7 @@ final class LookupTables implements Pipeline.Tables {
   }
 
   @Override
-  public Map<Integer, List<Object[]>> load(Step.Lookup lookup, List<Integer> wantedFills)
+  public Pipeline.Loaded load(Step.Lookup lookup, List<Integer> wantedFills)
       throws HiveException, IOException, Pipeline.Unavailable {
     if (lookup.sources.isEmpty()) {
       throw new Pipeline.Unavailable(Opaque.UNTRACED.gap());
@@ -123,11 +123,11 @@ final class LookupTables implements Pipeline.Tables {
     if (refusal != null) {
       throw refusal;
     }
-    Map<Integer, List<Object[]>> known = loaded.get(request);
+    Table known = loaded.get(request);
     return known == null ? load(request, sources) : known;
   }
 
-  private Map<Integer, List<Object[]>> load(List<Object> request, Map<Feed, List<Integer>> sources)
+  private Table load(List<Object> request, Map<Feed, List<Integer>> sources)
       throws HiveException, IOException, Pipeline.Unavailable {
     Table table = new Table();
     try {
@@ -139,8 +139,8 @@ final class LookupTables implements Pipeline.Tables {
       refused.put(request, refusal);
       throw refusal;
     }
-    loaded.put(request, table.rowsByKey);
-    return table.rowsByKey;
+    loaded.put(request, table);
+    return table;
   }
 
   private void loadInto(Table table, Feed feed, List<Integer> slots)
@@ -157,6 +157,7 @@ final class LookupTables implements Pipeline.Tables {
       if (!access.allows(pipeline.keepsExtraRows())) {
         throw new NoSample(Refusal.HIDDEN_ROWS);
       }
+      table.keepsExtraRows |= pipeline.keepsExtraRows();
       List<ColumnInfo> columns = new ArrayList<>();
       ToIntFunction<Object[]> key = Pipeline.hasher(feed, feed.keySlots());
       Intake intake = new Intake(feed, pipeline, columns, row -> table.keep(feed, key, slots, row));
@@ -170,10 +171,21 @@ final class LookupTables implements Pipeline.Tables {
   }
 
   /** Its readers take turns. */
-  private final class Table {
+  private final class Table implements Pipeline.Loaded {
     private final Map<Integer, List<Object[]>> rowsByKey = new HashMap<>();
     private long rowsRead;
     private long bytes;
+    private boolean keepsExtraRows;
+
+    @Override
+    public Map<Integer, List<Object[]>> rowsByKey() {
+      return rowsByKey;
+    }
+
+    @Override
+    public boolean keepsExtraRows() {
+      return keepsExtraRows;
+    }
 
     void keep(Feed feed, ToIntFunction<Object[]> key, List<Integer> slots, Object[] row) {
       if (!Pipeline.hasNull(row, feed.keySlots())) {

@@ -119,6 +119,15 @@ class KeysIT {
   }
 
   @Test
+  void followsAKeyThroughAFunctionThatCannotPrintItsCopy() {
+    assertThat(
+            hive.query(
+                "SELECT TIMESTAMP '2020-01-01 00:00:00' + INTERVAL (product_no) DAY, count(DISTINCT id), count(DISTINCT amount) FROM orders GROUP BY TIMESTAMP '2020-01-01 00:00:00' + INTERVAL (product_no) DAY"))
+        .returnsTheSameRowsAsStockHive()
+        .says("stages");
+  }
+
+  @Test
   void followsAKeyFromTheSmallerOfTwoLargeTables() {
     String sql =
         "SELECT o.id, p.weight FROM (SELECT * FROM numbers UNION ALL SELECT n + 20000 FROM numbers) n JOIN orders o ON n.n = o.product_no JOIN products p ON o.product = p.product";

@@ -2,6 +2,7 @@ package io.unskew.plan;
 
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
@@ -84,6 +85,26 @@ public final class Expressions {
     return children == null
         ? Stream.of(expression)
         : Stream.concat(Stream.of(expression), children.stream().flatMap(Expressions::nodes));
+  }
+
+  /**
+   * Tells pure expressions apart. Hive's own text cannot be had of a copy: some functions fail to
+   * print themselves until they are initialized.
+   */
+  static String identity(ExprNodeDesc expression) {
+    return nodes(expression)
+        .map(node -> nameOf(node) + " " + node.getTypeString())
+        .collect(joining(", "));
+  }
+
+  private static String nameOf(ExprNodeDesc node) {
+    if (node instanceof ExprNodeGenericFuncDesc) {
+      ExprNodeGenericFuncDesc call = (ExprNodeGenericFuncDesc) node;
+      return Dependence.classOf(call.getGenericUDF()).getName() + "/" + call.getChildren().size();
+    }
+    return node instanceof ExprNodeFieldDesc
+        ? "." + ((ExprNodeFieldDesc) node).getFieldName()
+        : node.getExprString();
   }
 
   public static Stream<ExprNodeColumnDesc> columns(ExprNodeDesc expression) {

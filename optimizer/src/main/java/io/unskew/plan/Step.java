@@ -62,7 +62,7 @@ public abstract class Step {
 
     @Override
     public String toString() {
-      return fills() + " = " + expression.getExprString() + " " + expression.getTypeString();
+      return fills() + " = " + Expressions.identity(expression);
     }
   }
 
@@ -77,7 +77,7 @@ public abstract class Step {
 
     @Override
     public String toString() {
-      return "where " + predicate.getExprString();
+      return "where " + Expressions.identity(predicate);
     }
   }
 

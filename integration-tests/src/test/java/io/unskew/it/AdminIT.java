@@ -2,6 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.StagesAFault;
 import io.unskew.verdict.Refusal;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.hive.ql.hooks.ExecuteWithHookContext;
@@ -85,6 +86,7 @@ class AdminIT {
   }
 
   @Test
+  @StagesAFault
   void mistypedStopStillStopsIt() {
     assertThat(hive.withSiteSetting("unskew.admin.enabled", "no", () -> hive.query(Shop.JOIN)))
         .says("unskew.admin.enabled must be true or false, not 'no'")

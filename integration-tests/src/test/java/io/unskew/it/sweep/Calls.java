@@ -11,10 +11,7 @@ import java.util.stream.Stream;
 
 /** Proposes calls of a function, most of which Hive will refuse. */
 final class Calls {
-  /**
-   * Calls that have a syntax or arguments of their own, or that a large number would blow up.
-   * Hive's trunc keeps its scale from row to row, so it gets no NULL there.
-   */
+  /** Calls that have a syntax or arguments of their own, or that a large number would blow up. */
   private static final Map<String, List<String>> WRITTEN_OUT =
       """
       between: f_double BETWEEN d_float AND d_double
@@ -58,7 +55,7 @@ final class Calls {
       tostruct: CAST(NULL AS struct<a:int>)
       trunc: trunc(f_double, 1)
       trunc: trunc(f_timestamp, 'MM')
-      trunc: trunc(f_wide_decimal, nvl(d_tinyint, 0Y))
+      trunc: trunc(f_wide_decimal, -1Y)
       tumbling_window: tumbling_window(nvl(f_timestamp, TIMESTAMP '2021-03-14 02:30:00'), INTERVAL '0 01:00:00' DAY TO SECOND)
       varchar: CAST(f_string AS varchar(3))
       varchar: CAST(f_float AS varchar(30))

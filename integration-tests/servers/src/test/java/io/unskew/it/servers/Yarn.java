@@ -66,6 +66,8 @@ final class Yarn {
                     .map(file -> " -D" + Kerberos.CONFIGURATION + "=" + file)
                     .orElse(""));
     return TestHive.settings(
+        // Hive puts a query's scratch folder on the local disk while this says local.
+        "mapreduce.framework.name=yarn",
         "tez.local.mode=false",
         "tez.local.mode.without.network=false",
         "tez.runtime.optimize.local.fetch=false",

@@ -3,6 +3,7 @@ package io.unskew.it;
 import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.verdict.Refusal;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -110,6 +111,19 @@ class GroupsIT {
         .isCuredBy(remedy)
         .isBalancedWithin(1.2);
     assertThat(hive.query(sql, with(settings, "unskew.mode=advise"))).isUntouched();
+  }
+
+  @Test
+  void leavesADistinctThatTheScansOfASortedTableFinish() {
+    hive.execute(
+        "CREATE TABLE sorted_ids (id STRING) CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS",
+        "INSERT INTO sorted_ids SELECT id FROM clicks");
+    assertThat(
+            hive.query(
+                "SELECT count(DISTINCT id), count(1), sum(DISTINCT id) FROM sorted_ids",
+                "hive.vectorized.execution.enabled=false",
+                "hive.map.groupby.sorted=true"))
+        .isLeftAloneBecause(Refusal.UNKNOWN_SHAPE);
   }
 
   @Test

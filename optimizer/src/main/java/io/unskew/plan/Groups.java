@@ -63,6 +63,15 @@ public final class Groups {
             && (shuffle.isJoin()
                 ? !desc.isDistinct()
                 : HiveCompat.keys(desc).size() == groupColumns));
+    // Where the scans of a sorted table finish a DISTINCT, Hive leaves the reducer's arguments with
+    // the types of the raw values.
+    Refusal.UNKNOWN_SHAPE.unless(
+        shuffle.sinks().stream()
+            .map(sink -> sink.source().getConf())
+            .noneMatch(
+                source ->
+                    source instanceof GroupByDesc
+                        && ((GroupByDesc) source).isDontResetAggrsDistinct()));
     Refusal.AGGREGATE_CANNOT_MERGE.unless(
         aggregates.stream()
             .allMatch(

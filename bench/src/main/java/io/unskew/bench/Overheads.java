@@ -3,11 +3,11 @@ package io.unskew.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.ShuffleOptimizer;
-import io.unskew.balance.CutRules;
-import io.unskew.balance.Cuts;
-import io.unskew.balance.Tally;
-import io.unskew.balance.TaskCount;
+import io.unskew.driver.ShuffleOptimizer;
+import io.unskew.balance.SplitConstraints;
+import io.unskew.balance.SplitPlanner;
+import io.unskew.balance.ShuffleStats;
+import io.unskew.balance.SourceTaskStats;
 import io.unskew.cli.data.OrcTable;
 import io.unskew.cli.terminal.Progress;
 import io.unskew.embedded.EmbeddedHive;
@@ -99,19 +99,19 @@ final class Overheads {
 
   /** What an application master does for 10,000 source tasks and 1,009 partitions. */
   private void decision() {
-    CutRules rules = new CutRules();
+    SplitConstraints rules = new SplitConstraints();
     rules.partitions = 1009;
     rules.fewestTasks = rules.partitions;
     rules.mostTasks = rules.partitions;
     long[] rows = new long[rules.partitions];
     Arrays.setAll(rows, partition -> partition == 7 ? 1_200_000 : 800);
-    List<Optional<TaskCount>> counts = new ArrayList<>();
-    Runnable decide = () -> new Cuts(new Tally(List.of(counts), rules), rules).decide();
+    List<Optional<SourceTaskStats>> counts = new ArrayList<>();
+    Runnable decide = () -> new SplitPlanner(new ShuffleStats(List.of(counts), rules), rules).decide();
     double megabytes =
         LiveHeap.rangeDuring(
             () -> {
               IntStream.range(0, 10_000)
-                  .forEach(task -> counts.add(Optional.of(TaskCount.of(1, rows, List.of()))));
+                  .forEach(task -> counts.add(Optional.of(SourceTaskStats.of(1, rows, List.of()))));
               IntStream.range(0, SAMPLES).forEach(again -> decide.run());
             },
             Duration.ofMillis(100),

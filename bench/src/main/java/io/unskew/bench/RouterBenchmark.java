@@ -1,9 +1,9 @@
 package io.unskew.bench;
 
 import io.unskew.balance.Route;
-import io.unskew.runtime.route.Router;
-import io.unskew.runtime.route.RoutingDesc;
-import io.unskew.runtime.route.Salt;
+import io.unskew.remedy.salt.task.Router;
+import io.unskew.remedy.salt.task.RoutingStage;
+import io.unskew.remedy.salt.task.Salt;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -42,7 +42,7 @@ public class RouterBenchmark {
   private long checksum;
   private final Router router =
       new Router(
-          new RoutingDesc.Salted(
+          new RoutingStage.Salted(
               Arrays.stream(hotHashes)
                   .mapToObj(
                       hash ->

@@ -2,7 +2,7 @@ package io.unskew.hook;
 
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Cure;
-import io.unskew.verdict.Diagnosis;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Subject;
@@ -85,7 +85,7 @@ final class ConsoleLine {
   }
 
   private String skew() {
-    List<Diagnosis.HotShare> shares = words.shares();
+    List<SkewDiagnosis.HotShare> shares = words.shares();
     if (heavyPartitions() > 0) {
       return Words.count(heavyPartitions(), "partition") + " turned out heavy";
     }

@@ -2,14 +2,14 @@ package io.unskew.hook;
 
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.edit.Change;
-import io.unskew.edit.Edit;
-import io.unskew.edit.MeterVertex;
+import io.unskew.rewrite.lower.Change;
+import io.unskew.rewrite.lower.Edit;
+import io.unskew.rewrite.lower.MeterVertex;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Stage;
-import io.unskew.runtime.meter.TaskLoad;
-import io.unskew.runtime.split.CutNote;
+import io.unskew.exec.meter.TaskLoad;
+import io.unskew.remedy.split.task.SplitDecisionFile;
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Refusal;
@@ -43,13 +43,13 @@ public final class LoadReportTask extends AddedTask {
   private static final long serialVersionUID = 1L;
 
   private final transient HiveConf queryConf;
-  private final transient Report report;
+  private final transient VerdictReporter report;
   private final transient String stage;
   private final transient Settings settings;
   private final transient Map<String, Path> foldersByVertex = new LinkedHashMap<>();
   private final transient Map<String, Verdict> verdictsByVertex = new HashMap<>();
 
-  private LoadReportTask(Task<?> dag, HiveConf queryConf, Report report, Settings settings) {
+  private LoadReportTask(Task<?> dag, HiveConf queryConf, VerdictReporter report, Settings settings) {
     // Hive's counter of stages belongs to the thread that compiled the query.
     super(dag.getId() + "-Loads");
     this.queryConf = queryConf;
@@ -68,7 +68,7 @@ public final class LoadReportTask extends AddedTask {
       Path scratch,
       HiveConf conf,
       Settings settings,
-      Report report)
+      VerdictReporter report)
       throws IOException {
     Stage stage = Stage.of(dag).get();
     if (!stage.graph().isPresent() || settings.stopped) {
@@ -144,7 +144,7 @@ public final class LoadReportTask extends AddedTask {
   /** A manager that met a fault has left no note. */
   private Split splitOf(String vertex, Load load) throws IOException {
     Optional<Split> found =
-        new CutNote(CutNote.in(HiveCompat.scratchFolder(this), stage, vertex), queryConf).split();
+        new SplitDecisionFile(SplitDecisionFile.in(HiveCompat.scratchFolder(this), stage, vertex), queryConf).split();
     if (!found.isPresent()) {
       report.faultInTheMaster(vertex);
     }

@@ -2,9 +2,9 @@ package io.unskew.hook;
 
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.Choice;
-import io.unskew.Examiner;
-import io.unskew.ShuffleOptimizer;
+import io.unskew.driver.Choice;
+import io.unskew.driver.Examiner;
+import io.unskew.driver.ShuffleOptimizer;
 import io.unskew.evidence.ColumnStatistics;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
@@ -14,12 +14,12 @@ import io.unskew.evidence.SkewedBy;
 import io.unskew.plan.BucketJoin;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
-import io.unskew.rule.Statement;
-import io.unskew.rule.Storage;
-import io.unskew.sample.Deadline;
-import io.unskew.sample.EncryptionZones;
-import io.unskew.sample.FolderSizes;
-import io.unskew.sample.Sampling;
+import io.unskew.rewrite.QueryContext;
+import io.unskew.rewrite.Storage;
+import io.unskew.evidence.sample.Deadline;
+import io.unskew.evidence.sample.EncryptionZones;
+import io.unskew.evidence.sample.FolderSizes;
+import io.unskew.evidence.sample.Sampling;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
@@ -46,11 +46,11 @@ final class Probe {
   private final HiveConf conf;
   private final Settings settings;
   private final Hints hints;
-  private final Report report;
+  private final VerdictReporter report;
   private final Deadline deadline = new Deadline();
   private final Set<Shuffle> faulty = new HashSet<>();
 
-  Probe(List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, Report report) {
+  Probe(List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, VerdictReporter report) {
     this.tasks = tasks;
     this.conf = conf;
     this.settings = settings;
@@ -131,8 +131,8 @@ final class Probe {
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
     boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
     RowWidths widths = new RowWidths(query.partitions);
-    Statement statement =
-        new Statement(
+    QueryContext statement =
+        new QueryContext(
             conf,
             query.properties,
             settings.limits,

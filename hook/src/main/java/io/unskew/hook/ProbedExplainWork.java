@@ -22,14 +22,14 @@ final class ProbedExplainWork extends ExplainWork {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Runnable probing;
-  private transient @Nullable Report report;
+  private transient @Nullable VerdictReporter report;
 
   static void install(
       ExplainTask explain,
       String sql,
       TaskGraph graph,
       Map<Task<?>, ProbeTask> probes,
-      Report report) {
+      VerdictReporter report) {
     ExplainWork original = explain.getWork();
     if (HiveCompat.showsOperators(original)) {
       ProbedExplainWork work = new ProbedExplainWork();

@@ -1,6 +1,6 @@
 package io.unskew.hook;
 
-import io.unskew.balance.Limits;
+import io.unskew.balance.AdminLimits;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ public final class Setting<T> {
 
   public static final Setting<String> MODE = choice("unskew.mode", "on", "advise", "off");
   public static final Setting<Long> MIN_ROWS =
-      number("unskew.min.rows", Limits.DEFAULT_MIN_ROWS, Long.MAX_VALUE);
+      number("unskew.min.rows", AdminLimits.DEFAULT_MIN_ROWS, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
       choice("unskew.remedy", "auto", "salt", "bypass", "split");
   public static final Setting<Boolean> SPLIT = flag("unskew.split", true);

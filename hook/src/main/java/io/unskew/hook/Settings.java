@@ -1,7 +1,7 @@
 package io.unskew.hook;
 
-import io.unskew.balance.Limits;
-import io.unskew.rule.Wishes;
+import io.unskew.balance.AdminLimits;
+import io.unskew.rewrite.SessionOptions;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -12,9 +12,9 @@ final class Settings {
   final boolean stopped;
   final boolean reportsAll;
   final boolean reportsLoads;
-  final Wishes wishes;
+  final SessionOptions wishes;
   final Duration probeLimit;
-  final Limits limits;
+  final AdminLimits limits;
 
   Settings(HiveConf conf) {
     Setting.all().forEach(setting -> setting.in(conf));
@@ -23,7 +23,7 @@ final class Settings {
     reportsAll = Setting.REPORT_ALL.in(conf);
     reportsLoads = Setting.REPORT_LOADS.in(conf);
     wishes =
-        new Wishes(
+        new SessionOptions(
             Optional.of(Setting.REMEDY.in(conf)).filter(remedy -> !remedy.equals("auto")),
             Setting.SPLIT.in(conf),
             Setting.SPLIT_DISTRIBUTE_BY.in(conf));
@@ -31,7 +31,7 @@ final class Settings {
         Duration.ofMillis(
             Math.min(Setting.PROBE_MILLIS.in(conf), Setting.MAX_PROBE_MILLIS.in(conf)));
     limits =
-        new Limits(
+        new AdminLimits(
             Setting.MIN_ROWS.in(conf),
             Setting.MAX_HOT_KEYS.in(conf).intValue(),
             Setting.MAX_COPIES.in(conf),

@@ -29,7 +29,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
   @Override
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List<Task<?>> rootTasks) {
     HiveConf conf = (HiveConf) context.getConf();
-    Report report = new Report(conf);
+    VerdictReporter report = new VerdictReporter(conf);
     try {
       // EXECUTE runs a copy of the prepared plan, and comes here again.
       boolean prepares = String.valueOf(context.getHiveOperation()).equals("PREPARE");
@@ -66,7 +66,7 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
       HiveSemanticAnalyzerHookContext context,
       HiveConf conf,
       List<Task<?>> rootTasks,
-      Report report) {
+      VerdictReporter report) {
     String sql = context.getCommand();
     boolean explains = rootTasks.size() == 1 && rootTasks.get(0) instanceof ExplainTask;
     if (explains) {

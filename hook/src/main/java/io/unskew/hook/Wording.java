@@ -4,7 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.joining;
 
 import io.unskew.verdict.Cure;
-import io.unskew.verdict.Diagnosis;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Evidence;
 import io.unskew.verdict.Gap;
 import io.unskew.verdict.Load;
@@ -135,12 +135,12 @@ final class Wording {
     }
   }
 
-  List<Diagnosis.HotShare> shares() {
+  List<SkewDiagnosis.HotShare> shares() {
     return verdict.diagnosis.map(found -> found.hotKeys).orElse(emptyList());
   }
 
   Optional<String> hotKeys() {
-    List<Diagnosis.HotShare> shares = shares();
+    List<SkewDiagnosis.HotShare> shares = shares();
     int warm = verdict.cure.map(cure -> cure.warmKeys).orElse(0);
     if (shares.isEmpty()) {
       return verdict

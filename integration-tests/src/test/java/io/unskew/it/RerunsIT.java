@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.Saboteur;
-import io.unskew.runtime.Claim;
+import io.unskew.exec.replay.AtomicCommit;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -252,7 +252,7 @@ class RerunsIT {
     assertThat(hive.verdicts(sql, "hive.execution.engine=mr"))
         .contains(Refusal.COPIES_MAY_DIFFER.reason());
     assertThat(
-            Claim.worksIn(
+            AtomicCommit.worksIn(
                 new org.apache.hadoop.fs.Path("s3a://bucket/scratch"), hive.session().conf()))
         .isFalse();
   }
@@ -263,8 +263,8 @@ class RerunsIT {
     HiveConf onACluster = new HiveConf(hive.session().conf());
     onACluster.set("tez.local.mode", "false");
 
-    assertThat(Claim.worksIn(local, hive.session().conf())).isTrue();
-    assertThat(Claim.worksIn(local, onACluster)).isFalse();
+    assertThat(AtomicCommit.worksIn(local, hive.session().conf())).isTrue();
+    assertThat(AtomicCommit.worksIn(local, onACluster)).isFalse();
   }
 
   @ParameterizedTest

@@ -2,18 +2,18 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.edit.AddBroadcast;
-import io.unskew.edit.Change;
-import io.unskew.edit.Edit;
-import io.unskew.edit.PinReducers;
-import io.unskew.edit.TapSink;
-import io.unskew.edit.UniteInputs;
+import io.unskew.rewrite.lower.AddBroadcast;
+import io.unskew.rewrite.lower.Change;
+import io.unskew.rewrite.lower.Edit;
+import io.unskew.rewrite.lower.PinReducers;
+import io.unskew.rewrite.lower.TapSink;
+import io.unskew.rewrite.lower.UniteInputs;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
-import io.unskew.runtime.block.RowPacker;
+import io.unskew.exec.blocksort.RowPacker;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.hive.conf.HiveConf;

@@ -121,6 +121,6 @@ final class Grid {
     double least = leastLoad * key.rows(input) / key.load();
     double even = key.rows(input) / lanes[input] / TURNS_THAT_EVEN_A_LANE;
     return (int)
-        Math.max(1, Math.max(Math.rint(least), Math.min(Layout.ROWS_OF_AN_AMPLE_TURN, even)));
+        Math.max(1, Math.max(Math.rint(least), Math.min(SaltLayout.ROWS_OF_AN_AMPLE_TURN, even)));
   }
 }

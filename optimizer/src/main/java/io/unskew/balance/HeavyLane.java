@@ -25,25 +25,25 @@ final class HeavyLane {
   private static final double ALLOWED_GROWTH = 0.1;
 
   private final int lane;
-  private final Tally tally;
-  private final CutRules rules;
+  private final ShuffleStats tally;
+  private final SplitConstraints rules;
   private final float[][] running;
   private final int[] mostParts;
 
   /** One task's part of the lane. */
   static final class Cell {
-    final Share share;
+    final TaskAssignment share;
     final double rows;
     final double weight;
 
-    Cell(Share share, double rows, double weight) {
+    Cell(TaskAssignment share, double rows, double weight) {
       this.share = share;
       this.rows = rows;
       this.weight = weight;
     }
   }
 
-  HeavyLane(int lane, Tally tally, CutRules rules, float[][] running) {
+  HeavyLane(int lane, ShuffleStats tally, SplitConstraints rules, float[][] running) {
     this.lane = lane;
     this.tally = tally;
     this.rules = rules;
@@ -155,7 +155,7 @@ final class HeavyLane {
     int[] ranges = Arrays.stream(bounds).mapToInt(ofInput -> ofInput.length - 1).toArray();
     List<Cell> cells = new ArrayList<>();
     for (int cell = count(ranges) - 1; cell >= 0; cell--) {
-      Share share = new Share(lane, 1, new int[parts.length], new int[parts.length]);
+      TaskAssignment share = new TaskAssignment(lane, 1, new int[parts.length], new int[parts.length]);
       double rows = 0;
       double output = tally.excessOutput(lane);
       for (int input = 0, rest = cell; input < parts.length; rest /= ranges[input], input++) {

@@ -1,5 +1,6 @@
 package io.unskew.balance;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -149,7 +150,7 @@ public final class KeyCensus {
   }
 
   /** The loads under Hive's own plan. */
-  public Loads asPlanned(int reducers, List<HotKey> frequent) {
+  public LoadEstimate asPlanned(int reducers, List<HotKey> frequent) {
     return without(frequent, reducers, IntUnaryOperator.identity()).plus(frequent, HotKey::load);
   }
 
@@ -157,7 +158,7 @@ public final class KeyCensus {
    * The loads from all other keys. Differences are shrunk by the part of them that is noise, or the
    * planner would fill hollows that exist only in the sample.
    */
-  public Loads without(Collection<HotKey> keys, int reducers, IntUnaryOperator rehash) {
+  public LoadEstimate without(Collection<HotKey> keys, int reducers, IntUnaryOperator rehash) {
     Set<Long> excluded = keys.stream().map(HotKey::id).collect(toSet());
     Estimates loads =
         tally(
@@ -171,7 +172,7 @@ public final class KeyCensus {
         IntStream.range(0, reducers).mapToDouble(r -> Math.pow(loads.rows(r) - mean, 2)).sum();
     double noise = IntStream.range(0, reducers).mapToDouble(loads::variance).sum();
     double trust = spread > noise ? 1 - noise / spread : 0;
-    return new Loads(
+    return new LoadEstimate(
         IntStream.range(0, reducers)
             .mapToDouble(r -> evenRows() / reducers + mean + trust * (loads.rows(r) - mean))
             .toArray());

@@ -34,14 +34,14 @@ public final class KeyProfile {
 
   private static final int KEY_GROUPS = 1024;
 
-  private final List<Run> runs;
+  private final List<SampleRun> runs;
   private final double evenRows;
   private final Map<Long, byte[]> unmatchableKeys;
   private final List<Evidence> sources;
   private final Trust trust;
 
   private KeyProfile(
-      List<Run> runs,
+      List<SampleRun> runs,
       double evenRows,
       Map<Long, byte[]> unmatchableKeys,
       List<Evidence> sources,
@@ -65,7 +65,7 @@ public final class KeyProfile {
    * @param unmatchableKeys the bytes of the keys that cannot match, by their ids
    */
   public static KeyProfile measured(
-      List<Run> runs, double evenRows, Map<Long, byte[]> unmatchableKeys) {
+      List<SampleRun> runs, double evenRows, Map<Long, byte[]> unmatchableKeys) {
     return new KeyProfile(runs, evenRows, unmatchableKeys, emptyList(), Trust.FULL);
   }
 
@@ -108,11 +108,11 @@ public final class KeyProfile {
     double rows = Math.max(1, rows());
     List<Long> distinct = new ArrayList<>(new LinkedHashSet<>(keys));
     Estimates known = tallyKeys(distinct);
-    List<Run> all = new ArrayList<>(runs);
+    List<SampleRun> all = new ArrayList<>(runs);
     double added = 0;
     for (int i = 0; i < distinct.size(); i++) {
       if (known.rows(i) < CLEARLY_HOT_SHARE * rows) {
-        all.add(Run.stated(distinct.get(i), ASSUMED_SHARE * rows));
+        all.add(SampleRun.stated(distinct.get(i), ASSUMED_SHARE * rows));
         added += ASSUMED_SHARE * rows;
       }
     }
@@ -127,7 +127,7 @@ public final class KeyProfile {
   }
 
   public double rows() {
-    return evenRows + runs.stream().mapToDouble(Run::rows).sum();
+    return evenRows + runs.stream().mapToDouble(SampleRun::rows).sum();
   }
 
   /** The rows that are in no {@link #tally}. */
@@ -160,7 +160,7 @@ public final class KeyProfile {
   /** Candidates for hot keys, most frequent first. */
   public LongStream frequentKeys() {
     LongsSketch sketch = new LongsSketch(SKETCH_SIZE);
-    for (Run run : runs) {
+    for (SampleRun run : runs) {
       long weight = Math.max(1, Math.round(run.weight));
       for (long key : run.keys) {
         sketch.update(key, weight);
@@ -177,7 +177,7 @@ public final class KeyProfile {
   public boolean isClustered() {
     int[] overall = countByGroup(runs.stream().flatMapToLong(run -> Arrays.stream(run.keys)));
     double size = size();
-    for (Run run : runs) {
+    for (SampleRun run : runs) {
       int[] inRun = countByGroup(Arrays.stream(run.keys));
       double tolerance = 3 * Math.sqrt(run.keys.length);
       for (int group = 0; group < KEY_GROUPS; group++) {
@@ -212,7 +212,7 @@ public final class KeyProfile {
     double[] rows = new double[categories];
     double[] ifIndependent = new double[categories];
     List<int[]> categorized = new ArrayList<>();
-    for (Run run : runs) {
+    for (SampleRun run : runs) {
       int[] ofRun = Arrays.stream(run.keys).mapToInt(categoryOf).filter(c -> c >= 0).toArray();
       for (int category : ofRun) {
         rows[category] += run.weight;
@@ -231,7 +231,7 @@ public final class KeyProfile {
     double[] previous = new double[rows.length];
     double[] surplus = new double[rows.length];
     for (int i = 0; i < runs.size(); i++) {
-      Run run = runs.get(i);
+      SampleRun run = runs.get(i);
       if (run.unseen > 0 && run.keys.length > 0) {
         Arrays.setAll(surplus, category -> -run.rows() * rows[category] / total);
         for (int category : categorized.get(i)) {
@@ -259,7 +259,7 @@ public final class KeyProfile {
 
   /** As if these keys had no rows. */
   KeyProfile without(Set<Long> keys) {
-    List<Run> rest = runs.stream().map(run -> run.without(keys)).collect(toList());
+    List<SampleRun> rest = runs.stream().map(run -> run.without(keys)).collect(toList());
     return new KeyProfile(rest, evenRows, unmatchableKeys, sources, trust);
   }
 
@@ -268,7 +268,7 @@ public final class KeyProfile {
         || runs.stream().allMatch(run -> run.keys.length <= 1);
   }
 
-  List<Run> runs() {
+  List<SampleRun> runs() {
     return runs;
   }
 

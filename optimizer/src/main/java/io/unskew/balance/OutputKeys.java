@@ -42,7 +42,7 @@ final class OutputKeys {
   /** A key that was seen once may stand for as many keys as rows, and a repeated one for itself. */
   private static Map<Long, Double> keysStoodFor(KeyProfile input) {
     Map<Long, Double> keys = new HashMap<>();
-    for (Run run : input.runs()) {
+    for (SampleRun run : input.runs()) {
       for (long key : run.keys) {
         keys.merge(key, run.weight, (first, again) -> 1.0);
       }

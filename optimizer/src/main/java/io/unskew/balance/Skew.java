@@ -16,7 +16,7 @@ public final class Skew {
 
   private final KeyCensus census;
   private final List<HotKey> keys;
-  private final Loads before;
+  private final LoadEstimate before;
   private final int reducers;
   private final double load;
 
@@ -26,14 +26,14 @@ public final class Skew {
    * @param planned the reducers that Hive would run
    * @param mostReducers how many a remedy may run instead
    */
-  public Skew(KeyCensus census, int planned, int mostReducers, Limits limits) {
+  public Skew(KeyCensus census, int planned, int mostReducers, AdminLimits limits) {
     this(census, planned, planned, mostReducers, limits);
   }
 
   /**
    * {@code fewest} is more than {@code planned} where Hive has one reducer only for want of a key.
    */
-  public Skew(KeyCensus census, int planned, int fewest, int mostReducers, Limits limits) {
+  public Skew(KeyCensus census, int planned, int fewest, int mostReducers, AdminLimits limits) {
     this.census = census;
     this.keys =
         census.frequentKeys(
@@ -54,7 +54,7 @@ public final class Skew {
   }
 
   /** Of the rows that are left when these keys have gone, on the reducers of a changed join. */
-  public Skew without(List<HotKey> gone, Limits limits) {
+  public Skew without(List<HotKey> gone, AdminLimits limits) {
     return new Skew(census.without(gone), reducers, reducers, limits);
   }
 
@@ -101,7 +101,7 @@ public final class Skew {
     return GRAIN * fairShare();
   }
 
-  public Loads before() {
+  public LoadEstimate before() {
     return before;
   }
 
@@ -110,7 +110,7 @@ public final class Skew {
     return reducers;
   }
 
-  public boolean isRelievedBy(Loads after) {
+  public boolean isRelievedBy(LoadEstimate after) {
     return after.fullest() <= Verdict.WORTHWHILE * before.fullest();
   }
 }

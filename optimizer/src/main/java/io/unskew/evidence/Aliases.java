@@ -37,7 +37,7 @@ final class Aliases {
       }
     }
     try {
-      Syntax.parse(sql, conf).ifPresent(statement -> visit(statement, emptyMap()));
+      QuerySyntax.parse(sql, conf).ifPresent(statement -> visit(statement, emptyMap()));
     } catch (IndexOutOfBoundsException unknownShape) {
       // Hints on tables still work, and one that then fits no join is reported.
       byName.clear();
@@ -58,7 +58,7 @@ final class Aliases {
   }
 
   /** Finds the queries anywhere below a node. */
-  private void visit(Syntax node, Map<String, Relation> ctes) {
+  private void visit(QuerySyntax node, Map<String, Relation> ctes) {
     if (node.is("QUERY")) {
       query(node, ctes);
     } else {
@@ -66,50 +66,50 @@ final class Aliases {
     }
   }
 
-  private Relation query(Syntax query, Map<String, Relation> outerCtes) {
+  private Relation query(QuerySyntax query, Map<String, Relation> outerCtes) {
     if (query.is(SET_OPERATION)) {
       Relation union = query(query.child(0), outerCtes);
       union.unite(query(query.child(1), outerCtes));
       return union;
     }
     Map<String, Relation> ctes = new HashMap<>(outerCtes);
-    for (Syntax with : query.children("CTE")) {
+    for (QuerySyntax with : query.children("CTE")) {
       with.children().forEach(cte -> ctes.put(cte.child(1).name(), subquery(cte, ctes)));
     }
     Map<String, Relation> sources = new LinkedHashMap<>();
     query.children("FROM").forEach(from -> addSources(from, ctes, sources));
     Relation result = new Relation();
     sources.values().forEach(result::addTablesOf);
-    for (Syntax body : query.children("INSERT")) {
+    for (QuerySyntax body : query.children("INSERT")) {
       visit(body, ctes);
       if (!body.children("SELECTDI|.*GROUPBY|GROUPING_SETS").isEmpty()) {
         result.markGrouped();
       }
-      for (Syntax select : body.children("SELECT(DI)?")) {
+      for (QuerySyntax select : body.children("SELECT(DI)?")) {
         select.children("SELEXPR").forEach(item -> addItem(item, sources, result));
       }
     }
     return result;
   }
 
-  private Relation subquery(Syntax subquery, Map<String, Relation> ctes) {
+  private Relation subquery(QuerySyntax subquery, Map<String, Relation> ctes) {
     Relation relation = query(subquery.child(0), ctes);
     subquery.children("TABCOLNAME").forEach(list -> relation.rename(list.names(0)));
     return define(subquery.child(1).name(), relation);
   }
 
-  private void addSources(Syntax node, Map<String, Relation> ctes, Map<String, Relation> sources) {
+  private void addSources(QuerySyntax node, Map<String, Relation> ctes, Map<String, Relation> sources) {
     if (node.is("TABREF")) {
       addTable(node, ctes, sources);
     } else if (node.is("SUBQUERY")) {
       sources.put(node.child(1).name(), subquery(node, ctes));
     } else if (node.is("LATERAL_VIEW.*")) {
       addSources(node.child(1), ctes, sources);
-      Syntax call = node.child(0).child(0);
+      QuerySyntax call = node.child(0).child(0);
       Relation view = new Relation();
       sources.values().forEach(view::addTablesOf);
       addItem(call, sources, view);
-      for (Syntax alias : call.children("TABALIAS")) {
+      for (QuerySyntax alias : call.children("TABALIAS")) {
         sources.put(alias.child(0).name(), define(alias.child(0).name(), view));
       }
     } else {
@@ -118,7 +118,7 @@ final class Aliases {
   }
 
   private void addTable(
-      Syntax reference, Map<String, Relation> ctes, Map<String, Relation> sources) {
+      QuerySyntax reference, Map<String, Relation> ctes, Map<String, Relation> sources) {
     List<String> path = reference.child(0).names(0);
     String name = path.get(Math.min(1, path.size() - 1));
     String alias = reference.names(1).stream().findFirst().orElse(name);
@@ -141,7 +141,7 @@ final class Aliases {
         // Out of the list meanwhile, so that no view is ever expanded within itself.
         unexpandedViews.remove(view);
         Optional<Relation> relation =
-            Syntax.parse(view.getViewExpandedText(), conf)
+            QuerySyntax.parse(view.getViewExpandedText(), conf)
                 .map(text -> define(name, query(text, emptyMap())));
         unexpandedViews.add(view);
         return relation;
@@ -150,8 +150,8 @@ final class Aliases {
     return Optional.empty();
   }
 
-  private static void addItem(Syntax item, Map<String, Relation> sources, Relation result) {
-    Syntax value = item.child(0);
+  private static void addItem(QuerySyntax item, Map<String, Relation> sources, Relation result) {
+    QuerySyntax value = item.child(0);
     if (value.is("ALLCOLREF|SETCOLREF")) {
       sources.forEach(
           (alias, source) -> {
@@ -163,7 +163,7 @@ final class Aliases {
     }
     List<String> names = new ArrayList<>(item.names(1));
     value.children("ALIASLIST").forEach(list -> names.addAll(list.names(0)));
-    for (Syntax list : value.children("TABCOLLIST")) {
+    for (QuerySyntax list : value.children("TABCOLLIST")) {
       list.children().forEach(column -> names.add(column.child(0).name()));
     }
     if (names.isEmpty()) {
@@ -174,11 +174,11 @@ final class Aliases {
     names.forEach(name -> result.addColumn(name, origin));
   }
 
-  private static boolean isDot(Syntax value) {
+  private static boolean isDot(QuerySyntax value) {
     return value.name().equals(".");
   }
 
-  private static Origin originOf(Syntax value, Map<String, Relation> sources) {
+  private static Origin originOf(QuerySyntax value, Map<String, Relation> sources) {
     if (value.is("TABLE_OR_COL")) {
       return sources.values().stream()
           .map(source -> source.column(value.child(0).name()))

@@ -4,10 +4,10 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyProfile;
-import io.unskew.balance.Run;
+import io.unskew.balance.SampleRun;
 import io.unskew.balance.Trust;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Scan;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -46,11 +46,11 @@ public final class ColumnStatistics implements EvidenceSource {
   public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException {
     KeyProfile found = KeyProfile.unknown(0);
-    for (Feed feed : input.feeds()) {
+    for (ScanProgram program : input.programs()) {
       found =
           found.plus(
-              profile(shuffle, input, feed)
-                  .orElse(KeyProfile.unknown(feed.scan().estimatedRows())));
+              profile(shuffle, input, program)
+                  .orElse(KeyProfile.unknown(program.scan().estimatedRows())));
     }
     // Statistics that name no key say nothing of the NULLs that the plan or SKEWED BY suspect.
     boolean useful = found.size() > 0;
@@ -62,27 +62,27 @@ public final class ColumnStatistics implements EvidenceSource {
         : known;
   }
 
-  private Optional<KeyProfile> profile(Shuffle shuffle, ShuffleInput input, Feed feed)
+  private Optional<KeyProfile> profile(Shuffle shuffle, ShuffleInput input, ScanProgram program)
       throws HiveException, IOException {
-    List<Integer> slots = new ArrayList<>(feed.scanSlotsOfKey());
-    double rows = feed.scan().estimatedRows();
-    Optional<Table> table = feed.scan().table();
+    List<Integer> slots = new ArrayList<>(program.scanSlotsOfKey());
+    double rows = program.scan().estimatedRows();
+    Optional<Table> table = program.scan().table();
     if (slots.size() != 1 || rows < Math.max(1, minRows) || !table.isPresent()) {
       return Optional.empty();
     }
-    Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, feed, conf);
+    Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, program, conf);
     if (!keys.isPresent() || !access.allows(keys.get().keepsExtraRows())) {
       return Optional.empty();
     }
-    List<Run> runs = new ArrayList<>();
+    List<SampleRun> runs = new ArrayList<>();
     double rest = rows;
-    String column = feed.scan().columns().get(slots.get(0)).getInternalName();
+    String column = program.scan().columns().get(slots.get(0)).getInternalName();
     for (Map.Entry<Optional<String>, Double> value :
-        shares(feed.scan(), table.get(), column).entrySet()) {
+        shares(program.scan(), table.get(), column).entrySet()) {
       double ofValue = rows * value.getValue();
       keys.get()
           .keyOf(singletonList(value.getKey().orElse(null)))
-          .ifPresent(key -> runs.add(Run.stated(key, ofValue)));
+          .ifPresent(key -> runs.add(SampleRun.stated(key, ofValue)));
       rest -= ofValue;
     }
     return Optional.of(KeyProfile.measured(runs, Math.max(0, rest), keys.get().unmatchableKeys()));

@@ -2,7 +2,7 @@ package io.unskew.evidence;
 
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,15 +28,15 @@ final class Exploder implements UnaryOperator<Pipeline.Receiver> {
   private Object[] row = {};
   private int made;
 
-  Exploder(Step.Explode step, Feed feed) throws HiveException {
+  Exploder(Step.Explode step, ScanProgram program) throws HiveException {
     this.step = step;
     this.function = ReflectionUtils.newInstance(step.function, null);
     StructObjectInspector output =
         function.initialize(
             ObjectInspectorFactory.getStandardStructObjectInspector(
-                step.reads().stream().map(Feed::slotName).collect(toList()),
-                Pipeline.inspectors(feed, step.reads())));
-    List<ObjectInspector> ofSlots = Pipeline.inspectors(feed, step.fills());
+                step.reads().stream().map(ScanProgram::slotName).collect(toList()),
+                Pipeline.inspectors(program, step.reads())));
+    List<ObjectInspector> ofSlots = Pipeline.inspectors(program, step.fills());
     for (int i = 0; i < ofSlots.size(); i++) {
       toSlots.add(
           ObjectInspectorConverters.getConverter(

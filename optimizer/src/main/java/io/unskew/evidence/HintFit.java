@@ -4,7 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Relation.Origin;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Lineage;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -17,11 +17,11 @@ import java.util.stream.IntStream;
 
 /** A feed that a hint speaks of, and the slots that the hint's values belong in. */
 final class HintFit {
-  final Feed feed;
+  final ScanProgram program;
   final List<Integer> slots;
 
-  private HintFit(Feed feed, List<Integer> slots) {
-    this.feed = feed;
+  private HintFit(ScanProgram program, List<Integer> slots) {
+    this.program = program;
     this.slots = slots;
   }
 
@@ -31,12 +31,12 @@ final class HintFit {
         shuffle.inputs().stream().mapToInt(each -> rank(each, hint, meanings)).max().orElse(0);
     List<HintFit> fits = new ArrayList<>();
     if (rank(input, hint, meanings) == best) {
-      for (Feed feed : input.feeds()) {
+      for (ScanProgram program : input.programs()) {
         meanings.stream()
-            .map(relation -> slots(feed, hint, relation))
+            .map(relation -> slots(program, hint, relation))
             .filter(Optional::isPresent)
             .findFirst()
-            .ifPresent(slots -> fits.add(new HintFit(feed, slots.get())));
+            .ifPresent(slots -> fits.add(new HintFit(program, slots.get())));
       }
     }
     return fits;
@@ -45,11 +45,11 @@ final class HintFit {
   /** Both sides of a join may read the same table, such as rows and their groups' totals. */
   private static int rank(ShuffleInput input, Hint hint, List<Relation> meanings) {
     int rank = 0;
-    for (Feed feed : input.feeds()) {
-      boolean grouped = feed.steps().stream().anyMatch(Step.Distinct.class::isInstance);
+    for (ScanProgram program : input.programs()) {
+      boolean grouped = program.steps().stream().anyMatch(Step.Distinct.class::isInstance);
       for (Relation relation : meanings) {
-        if (slots(feed, hint, relation).isPresent()) {
-          int byAlias = relation.readsByAlias(feed.scan()) ? 1 : 0;
+        if (slots(program, hint, relation).isPresent()) {
+          int byAlias = relation.readsByAlias(program.scan()) ? 1 : 0;
           rank = Math.max(rank, 1 + byAlias + (relation.isGrouped() == grouped ? 2 : 0));
         }
       }
@@ -57,11 +57,11 @@ final class HintFit {
     return rank;
   }
 
-  private static Optional<List<Integer>> slots(Feed feed, Hint hint, Relation relation) {
-    List<Lineage> key = feed.keySlots().stream().map(feed::lineageOf).collect(toList());
+  private static Optional<List<Integer>> slots(ScanProgram program, Hint hint, Relation relation) {
+    List<Lineage> key = program.keySlots().stream().map(program::lineageOf).collect(toList());
     if (hint.columns.isEmpty()) {
       boolean named =
-          relation.reads(feed.scan())
+          relation.reads(program.scan())
               || key.stream()
                   .flatMap(part -> part.columns.stream())
                   .anyMatch(column -> relation.reads(column.scan));
@@ -72,25 +72,25 @@ final class HintFit {
     if (origins.size() < hint.columns.size()) {
       return Optional.empty();
     }
-    List<Integer> scanned = origins.stream().map(each -> scanSlot(feed, each)).collect(toList());
+    List<Integer> scanned = origins.stream().map(each -> scanSlot(program, each)).collect(toList());
     boolean keyFollows =
         key.stream().allMatch(part -> part.opaqueOver.isEmpty())
-            && new HashSet<>(scanned).equals(feed.scanSlotsOfKey());
-    return keyFollows ? Optional.of(scanned) : keySlots(feed, key, origins, relation);
+            && new HashSet<>(scanned).equals(program.scanSlotsOfKey());
+    return keyFollows ? Optional.of(scanned) : keySlots(program, key, origins, relation);
   }
 
   /** -1 unless the column is one of the scanned table's. */
-  private static int scanSlot(Feed feed, Origin origin) {
-    return feed.scanSlotsOfKey().stream()
+  private static int scanSlot(ScanProgram program, Origin origin) {
+    return program.scanSlotsOfKey().stream()
         .filter(slot -> !origin.isComputed)
-        .filter(slot -> feed.lineageOf(slot).columns.stream().allMatch(origin::includes))
+        .filter(slot -> program.lineageOf(slot).columns.stream().allMatch(origin::includes))
         .findFirst()
         .orElse(-1);
   }
 
   /** Gives each column the part of the key that is most like it, and of equals the first. */
   private static Optional<List<Integer>> keySlots(
-      Feed feed, List<Lineage> key, List<Origin> origins, Relation relation) {
+      ScanProgram program, List<Lineage> key, List<Origin> origins, Relation relation) {
     List<Integer> open = IntStream.range(0, key.size()).boxed().collect(toList());
     List<Integer> slots = new ArrayList<>();
     for (Origin origin : origins) {
@@ -106,7 +106,7 @@ final class HintFit {
       if (best < 0) {
         return Optional.empty();
       }
-      slots.add(feed.keySlots().get(open.remove(best)));
+      slots.add(program.keySlots().get(open.remove(best)));
     }
     return open.isEmpty() ? Optional.of(slots) : Optional.empty();
   }

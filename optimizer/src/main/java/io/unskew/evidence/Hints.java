@@ -70,7 +70,7 @@ public final class Hints implements EvidenceSource {
     KeyProfile refined = known;
     for (Hint hint : parsed.hints()) {
       for (HintFit fit : fits(hint, shuffle, input)) {
-        Optional<NamedKeys> keys = NamedKeys.from(fit.slots, shuffle, input, fit.feed, conf);
+        Optional<NamedKeys> keys = NamedKeys.from(fit.slots, shuffle, input, fit.program, conf);
         refined =
             hint.values.isEmpty() || !keys.isPresent()
                 ? refined.citing(Evidence.from(Evidence.Source.HINT))

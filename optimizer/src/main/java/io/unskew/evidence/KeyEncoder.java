@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.balance.KeyIds;
 import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -46,12 +46,12 @@ public final class KeyEncoder {
   private int keptBytes;
   private HiveKey emitted = new HiveKey();
 
-  public KeyEncoder(Shuffle shuffle, ShuffleInput input, Feed feed, Configuration conf)
+  public KeyEncoder(Shuffle shuffle, ShuffleInput input, ScanProgram program, Configuration conf)
       throws HiveException {
     this.shuffle = shuffle;
-    this.keySlots = feed.keySlots().stream().mapToInt(Integer::intValue).toArray();
+    this.keySlots = program.keySlots().stream().mapToInt(Integer::intValue).toArray();
     PlanNode original = input.sinks().get(0);
-    List<ExprNodeDesc> keys = feed.keySlots().stream().map(feed::column).collect(toList());
+    List<ExprNodeDesc> keys = program.keySlots().stream().map(program::column).collect(toList());
     // Only a join's feed has the columns of the key that merely order the rows.
     List<ExprNodeDesc> partitioning =
         !shuffle.isJoin()
@@ -64,9 +64,9 @@ public final class KeyEncoder {
                                 c, HiveCompat.keyColumns(original.sinkDesc()))))
                 .collect(toList());
     sink = HiveCompat.keyOnlySink(original.operator(), keys, partitioning);
-    wholeKeys = feed.orderedKeySlots().isEmpty() ? null : new WholeKeys(original, feed, conf);
+    wholeKeys = program.orderedKeySlots().isEmpty() ? null : new WholeKeys(original, program, conf);
     hashesNullsApart = HiveCompat.hashesNullsApart(original.operator());
-    sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
+    sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(program)});
     OutputCollector<HiveKey, BytesWritable> collector = (key, value) -> emitted = key;
     sink.setOutputCollector(collector);
   }

@@ -1,7 +1,7 @@
 package io.unskew.evidence;
 
 import io.unskew.balance.KeyProfile;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.verdict.Evidence;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the join keys that given values of some slots turn into on their way to the sink. */
 final class NamedKeys {
-  private final Feed feed;
+  private final ScanProgram program;
   private final List<Integer> slots;
   private final Pipeline pipeline;
   private final KeyEncoder encoder;
 
-  private NamedKeys(Feed feed, List<Integer> slots, Pipeline pipeline, KeyEncoder encoder) {
-    this.feed = feed;
+  private NamedKeys(ScanProgram program, List<Integer> slots, Pipeline pipeline, KeyEncoder encoder) {
+    this.program = program;
     this.slots = slots;
     this.pipeline = pipeline;
     this.encoder = encoder;
@@ -31,23 +31,23 @@ final class NamedKeys {
 
   /** Empty unless the key follows from these slots alone. */
   static Optional<NamedKeys> from(
-      List<Integer> slots, Shuffle shuffle, ShuffleInput input, Feed feed, HiveConf conf)
+      List<Integer> slots, Shuffle shuffle, ShuffleInput input, ScanProgram program, HiveConf conf)
       throws HiveException, IOException {
     Pipeline pipeline =
-        new Pipeline(feed, new HashSet<>(slots), feed.keySlots(), Pipeline.NO_TABLES);
-    return slots.contains(-1) || pipeline.obstacleTo(feed.keySlots()).isPresent()
+        new Pipeline(program, new HashSet<>(slots), program.keySlots(), Pipeline.NO_TABLES);
+    return slots.contains(-1) || pipeline.obstacleTo(program.keySlots()).isPresent()
         ? Optional.empty()
         : Optional.of(
-            new NamedKeys(feed, slots, pipeline, new KeyEncoder(shuffle, input, feed, conf)));
+            new NamedKeys(program, slots, pipeline, new KeyEncoder(shuffle, input, program, conf)));
   }
 
   /** The key for one value a slot, as text or null; empty if no such row reaches the join. */
   Optional<Long> keyOf(List<@Nullable String> values) throws HiveException {
-    Object[] row = new Object[feed.slotTypes().size()];
+    Object[] row = new Object[program.slotTypes().size()];
     for (int i = 0; i < slots.size(); i++) {
       String text = values.get(i);
       row[slots.get(i)] =
-          text == null ? null : Pipeline.fromText(text, feed.slotTypes().get(slots.get(i)));
+          text == null ? null : Pipeline.fromText(text, program.slotTypes().get(slots.get(i)));
       if (text != null && row[slots.get(i)] == null) {
         return Optional.empty();
       }

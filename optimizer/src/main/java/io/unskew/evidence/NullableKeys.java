@@ -6,7 +6,7 @@ import io.unskew.balance.KeyProfile;
 import io.unskew.hive.JoinKind;
 import io.unskew.plan.Dependence;
 import io.unskew.plan.Expressions;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Step;
@@ -31,10 +31,10 @@ public final class NullableKeys implements EvidenceSource {
       throws HiveException {
     // On any other side Hive drops the NULLs before the shuffle.
     if (shuffle.consumer().keepsUnmatchedRows(input.position())) {
-      for (Feed feed : input.feeds()) {
-        if (feed.keySlots().stream().allMatch(slot -> becomesNull(feed, slot))) {
-          KeyEncoder encoder = new KeyEncoder(shuffle, input, feed, conf);
-          long key = encoder.idOf(new Object[feed.slotTypes().size()]);
+      for (ScanProgram program : input.programs()) {
+        if (program.keySlots().stream().allMatch(slot -> becomesNull(program, slot))) {
+          KeyEncoder encoder = new KeyEncoder(shuffle, input, program, conf);
+          long key = encoder.idOf(new Object[program.slotTypes().size()]);
           return known
               .assumingHot(singletonList(key), encoder.unmatchableKeys())
               .citing(Evidence.from(Evidence.Source.PLAN));
@@ -44,9 +44,9 @@ public final class NullableKeys implements EvidenceSource {
     return known;
   }
 
-  private static boolean becomesNull(Feed feed, int slot) {
-    Set<Integer> behind = feed.slotsNeededFor(singletonList(slot), step -> false);
-    return feed.steps().stream()
+  private static boolean becomesNull(ScanProgram program, int slot) {
+    Set<Integer> behind = program.slotsNeededFor(singletonList(slot), step -> false);
+    return program.steps().stream()
         .filter(step -> !Collections.disjoint(step.fills(), behind))
         .anyMatch(step -> isOuterJoin(step) || parsesText(step));
   }

@@ -3,7 +3,7 @@ package io.unskew.evidence;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Opaque;
 import io.unskew.plan.Step;
 import io.unskew.verdict.Gap;
@@ -38,7 +38,7 @@ import org.apache.hadoop.io.BooleanWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.jspecify.annotations.Nullable;
 
-/** The steps of a {@link Feed} that lead to some slots, compiled to Hive's own evaluators. */
+/** The steps of a {@link ScanProgram} that lead to some slots, compiled to Hive's own evaluators. */
 public final class Pipeline {
   private static final int MOST_MATCHES = 8;
 
@@ -78,7 +78,7 @@ public final class Pipeline {
         throw new Unavailable(Opaque.UNTRACED.gap());
       };
 
-  private final Feed feed;
+  private final ScanProgram program;
   private final StructObjectInspector inspector;
   private final List<UnaryOperator<Receiver>> stages = new ArrayList<>();
   private final Set<Integer> known;
@@ -92,14 +92,14 @@ public final class Pipeline {
    * @param given the slots that the caller can fill
    * @param wanted the slots that it wants to know
    */
-  public Pipeline(Feed feed, Set<Integer> given, Collection<Integer> wanted, Tables tables)
+  public Pipeline(ScanProgram program, Set<Integer> given, Collection<Integer> wanted, Tables tables)
       throws HiveException, IOException {
-    this.feed = feed;
-    this.inspector = inspector(feed);
+    this.program = program;
+    this.inspector = inspector(program);
     this.known = new HashSet<>(given);
-    this.needed = feed.slotsNeededFor(wanted, Step::dropsRows);
-    this.keepsExtraRows = feed.keepsExtraRows();
-    for (Step step : feed.steps()) {
+    this.needed = program.slotsNeededFor(wanted, Step::dropsRows);
+    this.keepsExtraRows = program.keepsExtraRows();
+    for (Step step : program.steps()) {
       if (step.mattersTo(needed)) {
         Optional<Gap> obstacle = obstacleTo(step.reads());
         if (!obstacle.isPresent()) {
@@ -122,12 +122,12 @@ public final class Pipeline {
     return slots.stream()
         .filter(slot -> !known.contains(slot))
         .findFirst()
-        .map(slot -> obstacles.getOrDefault(slot, feed.makerOf(slot).gap()));
+        .map(slot -> obstacles.getOrDefault(slot, program.makerOf(slot).gap()));
   }
 
   /** The most heap that one receiver fills, apart from looked-up tables. */
-  public static long heapBytes(Feed feed) {
-    return SeenHashes.BYTES * feed.steps().stream().filter(Step.Distinct.class::isInstance).count();
+  public static long heapBytes(ScanProgram program) {
+    return SeenHashes.BYTES * program.steps().stream().filter(Step.Distinct.class::isInstance).count();
   }
 
   public boolean knows(int slot) {
@@ -151,10 +151,10 @@ public final class Pipeline {
     return start;
   }
 
-  public static StructObjectInspector inspector(Feed feed) {
-    List<Integer> slots = IntStream.range(0, feed.slotTypes().size()).boxed().collect(toList());
+  public static StructObjectInspector inspector(ScanProgram program) {
+    List<Integer> slots = IntStream.range(0, program.slotTypes().size()).boxed().collect(toList());
     return ObjectInspectorFactory.getStandardStructObjectInspector(
-        slots.stream().map(Feed::slotName).collect(toList()), inspectors(feed, slots));
+        slots.stream().map(ScanProgram::slotName).collect(toList()), inspectors(program, slots));
   }
 
   /** Slots hold their values in this form. */
@@ -172,13 +172,13 @@ public final class Pipeline {
         .convert(text);
   }
 
-  static List<ObjectInspector> inspectors(Feed feed, List<Integer> slots) {
-    return slots.stream().map(slot -> inspector(feed.slotTypes().get(slot))).collect(toList());
+  static List<ObjectInspector> inspectors(ScanProgram program, List<Integer> slots) {
+    return slots.stream().map(slot -> inspector(program.slotTypes().get(slot))).collect(toList());
   }
 
   /** Hashes some slots of a row. The rare collision only blurs the evidence. */
-  public static ToIntFunction<Object[]> hasher(Feed feed, List<Integer> slots) {
-    ObjectInspector[] inspectors = inspectors(feed, slots).toArray(new ObjectInspector[0]);
+  public static ToIntFunction<Object[]> hasher(ScanProgram program, List<Integer> slots) {
+    ObjectInspector[] inspectors = inspectors(program, slots).toArray(new ObjectInspector[0]);
     Object[] values = new Object[slots.size()];
     return row -> {
       Arrays.setAll(values, i -> row[slots.get(i)]);
@@ -193,7 +193,7 @@ public final class Pipeline {
     } else if (step instanceof Step.Filter) {
       filter((Step.Filter) step);
     } else if (step instanceof Step.Explode) {
-      stages.add(new Exploder((Step.Explode) step, feed));
+      stages.add(new Exploder((Step.Explode) step, program));
     } else if (step instanceof Step.GroupingSets) {
       groupingSets((Step.GroupingSets) step);
     } else if (step instanceof Step.Distinct) {
@@ -213,7 +213,7 @@ public final class Pipeline {
 
   private void compute(Step.Compute step) throws HiveException {
     int slot = step.fills().get(0);
-    Evaluator value = new Evaluator(step.expression, feed.slotTypes().get(slot));
+    Evaluator value = new Evaluator(step.expression, program.slotTypes().get(slot));
     stages.add(
         next ->
             row -> {
@@ -251,7 +251,7 @@ public final class Pipeline {
   }
 
   private void distinct(Step step) {
-    ToIntFunction<Object[]> group = hasher(feed, step.reads());
+    ToIntFunction<Object[]> group = hasher(program, step.reads());
     stages.add(
         next -> {
           SeenHashes seen = new SeenHashes();
@@ -264,7 +264,7 @@ public final class Pipeline {
   }
 
   private void lookUp(Step.Lookup step, List<Integer> fills, Map<Integer, List<Object[]>> table) {
-    ToIntFunction<Object[]> key = hasher(feed, step.reads());
+    ToIntFunction<Object[]> key = hasher(program, step.reads());
     stages.add(
         next ->
             row -> {

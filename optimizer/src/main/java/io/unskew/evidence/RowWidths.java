@@ -43,7 +43,7 @@ public final class RowWidths {
       }
     }
     double text =
-        input.feeds().stream().mapToDouble(feed -> textBytes(feed.scan())).max().orElse(0);
+        input.programs().stream().mapToDouble(program -> textBytes(program.scan())).max().orElse(0);
     return known + (unknownColumns == 0 ? 0 : Math.max(unknownColumns * SHORT_TEXT_BYTES, text));
   }
 

@@ -3,7 +3,7 @@ package io.unskew.evidence;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.KeyProfile;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.verdict.Evidence;
@@ -28,19 +28,19 @@ public final class SkewedBy implements EvidenceSource {
   public KeyProfile refine(KeyProfile known, Shuffle shuffle, ShuffleInput input)
       throws HiveException, IOException {
     KeyProfile refined = known;
-    for (Feed feed : input.feeds()) {
-      Table table = feed.scan().table().orElse(null);
+    for (ScanProgram program : input.programs()) {
+      Table table = program.scan().table().orElse(null);
       if (table != null && !table.getSkewedColNames().isEmpty()) {
         // Only the declared columns that the query reads have a slot.
         List<String> declared = table.getSkewedColNames();
-        List<String> read = declared.stream().filter(c -> feed.scanSlot(c) >= 0).collect(toList());
+        List<String> read = declared.stream().filter(c -> program.scanSlot(c) >= 0).collect(toList());
         List<List<@Nullable String>> values = new ArrayList<>();
         for (List<String> row : table.getSkewedColValues()) {
           values.add(
               read.stream().map(column -> row.get(declared.indexOf(column))).collect(toList()));
         }
-        List<Integer> slots = read.stream().map(feed::scanSlot).collect(toList());
-        Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, feed, conf);
+        List<Integer> slots = read.stream().map(program::scanSlot).collect(toList());
+        Optional<NamedKeys> keys = NamedKeys.from(slots, shuffle, input, program, conf);
         if (keys.isPresent()) {
           refined = keys.get().assumeHot(refined, values, Evidence.Source.SKEWED_BY);
         }

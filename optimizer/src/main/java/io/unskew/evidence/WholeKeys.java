@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.Feed;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,12 +34,12 @@ public final class WholeKeys {
   private int hash;
   private boolean mayBeginARange;
 
-  WholeKeys(PlanNode original, Feed feed, Configuration conf) throws HiveException {
-    slots = feed.orderedKeySlots();
+  WholeKeys(PlanNode original, ScanProgram program, Configuration conf) throws HiveException {
+    slots = program.orderedKeySlots();
     sink =
         HiveCompat.keyOnlySink(
-            original.operator(), slots.stream().map(feed::column).collect(toList()), emptyList());
-    sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(feed)});
+            original.operator(), slots.stream().map(program::column).collect(toList()), emptyList());
+    sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(program)});
     OutputCollector<HiveKey, BytesWritable> collector =
         (key, value) -> keep(new WholeKey(hash, key.copyBytes(), mayBeginARange));
     sink.setOutputCollector(collector);

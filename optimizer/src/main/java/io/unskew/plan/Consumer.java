@@ -56,13 +56,13 @@ public class Consumer {
   }
 
   /** The first thing that its tail needs of the rows. */
-  final Optional<Need> needOfTheTail() {
-    return Need.below(root);
+  public final Optional<RequiredProperty> needOfTheTail() {
+    return RequiredProperty.below(root);
   }
 
   /** Whether a GROUP BY, a window or a script in its tail relies on its shuffle. */
   public final boolean tailNeedsKeysTogether() {
-    return needOfTheTail().equals(Optional.of(Need.KEYS_TOGETHER));
+    return needOfTheTail().equals(Optional.of(RequiredProperty.KEYS_TOGETHER));
   }
 
   int inputs() {

@@ -3,7 +3,6 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.plan.FeedBuilder.Hop;
 import io.unskew.verdict.Purpose;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +17,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
  */
 public final class EncodedColumns {
   /** It goes on past the shuffle to the file, and its key is the shuffle's. */
-  public final Feed feed;
+  public final ScanProgram program;
 
   public final List<Integer> slots;
 
@@ -28,8 +27,8 @@ public final class EncodedColumns {
   /** Whether an unknown part of a key's rows is dropped between the shuffle and the file. */
   public final boolean areThinned;
 
-  private EncodedColumns(FeedBuilder traced, int place, Purpose purpose) {
-    List<Hop> hops = traced.hops;
+  private EncodedColumns(ScanProgramBuilder traced, int place, Purpose purpose) {
+    List<ScanProgramBuilder.Hop> hops = traced.hops;
     // A window's ranges mix the rows that arrive together.
     arrivalSlots =
         place == 0 || purpose == Purpose.WINDOW ? emptyList() : hops.get(place - 1).partitionSlots;
@@ -37,11 +36,11 @@ public final class EncodedColumns {
     areThinned = traced.isThinnedAfter(hops.get(place));
     // The sample keeps all rows, so a join's other side is read only for its columns.
     traced.keepAllRowsOf(hops.get(place));
-    feed = traced.build();
-    Set<Integer> ofTheKey = new HashSet<>(feed.keySlots());
+    program = traced.build();
+    Set<Integer> ofTheKey = new HashSet<>(program.keySlots());
     // What a later shuffle sorts by is in order again, however the rows were dealt out.
     hops.subList(place + 1, hops.size()).forEach(later -> ofTheKey.addAll(later.sortSlots));
-    for (Step step : feed.steps()) {
+    for (Step step : program.steps()) {
       if (ofTheKey.containsAll(step.reads())) {
         ofTheKey.addAll(step.fills());
       }
@@ -50,7 +49,7 @@ public final class EncodedColumns {
   }
 
   /** Empty if the rows pass none of the shuffle's sinks, or bring no such column. */
-  static Optional<EncodedColumns> of(FeedBuilder traced, List<PlanNode> sinks, Purpose purpose) {
+  static Optional<EncodedColumns> of(ScanProgramBuilder traced, List<PlanNode> sinks, Purpose purpose) {
     return IntStream.range(0, traced.hops.size())
         .filter(
             place ->
@@ -63,7 +62,7 @@ public final class EncodedColumns {
   }
 
   public TypeInfo typeOf(int slot) {
-    return feed.slotTypes().get(slot);
+    return program.slotTypes().get(slot);
   }
 
   public boolean isText(int slot) {

@@ -24,8 +24,8 @@ public final class EncodedTable {
       Map<Operator<?>, Integer> inputs = new HashMap<>(way.inputsOfLaterJoins());
       inputs.put(shuffle.node().operator(), input.position());
       List<EncodedColumns> columns = new ArrayList<>();
-      for (FeedBuilder traced :
-          new FeedTracer(shuffle.stage())
+      for (ScanProgramBuilder traced :
+          new ScanProgramTracer(shuffle.stage())
               .traceThrough(inputs, sink.at(Wiring.parentOf(sink.operator())))) {
         EncodedColumns.of(traced, input.sinks(), shuffle.consumer().purpose())
             .ifPresent(columns::add);

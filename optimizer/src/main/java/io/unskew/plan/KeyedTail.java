@@ -26,13 +26,13 @@ public final class KeyedTail {
   }
 
   public static KeyedTail of(Shuffle join) throws Refused {
-    KeyedTail tail = new KeyedTail(Groups.nextStep(join.node().operator()));
+    KeyedTail tail = new KeyedTail(GroupBy.nextStep(join.node().operator()));
     if (tail.isAWindow()) {
       Refusal.UNKNOWN_SHAPE.unless(
           !join.node().work().getVectorMode() && tail.needsOnlyItsPartitions());
-      Groups.checkANewShuffle(join, tail.partitioning());
+      GroupBy.checkANewShuffle(join, tail.partitioning());
     } else {
-      new Groups(join);
+      new GroupBy(join);
     }
     Refusal.GROUPING_FOLLOWS.unless(!HiveFaults.emitsKeysInPieces(Join.of(join).desc()));
     // The NULLs arise in every reducer, so Hive's own result has them in pieces that a shuffle
@@ -40,17 +40,17 @@ public final class KeyedTail {
     Set<String> filled = Join.of(join).columnsThatMayBeFilled();
     Refusal.GROUPING_FOLLOWS.unless(
         tail.partitioning().stream()
-            .map(key -> Window.overTheInputOf(join.node().operator(), tail.operator, key))
+            .map(key -> WindowSpec.overTheInputOf(join.node().operator(), tail.operator, key))
             .flatMap(Expressions::columns)
             .noneMatch(column -> filled.contains(column.getColumn())));
     return tail;
   }
 
   /** Whether nothing else keeps a join's rows from moving. */
-  static boolean follows(Shuffle join, boolean jarIsOnLlap) {
+  public static boolean follows(Shuffle join, boolean jarIsOnLlap) {
     try {
       return join.consumer().tailNeedsKeysTogether()
-          && !Need.below(of(join).operator).isPresent()
+          && !RequiredProperty.below(of(join).operator).isPresent()
           && (jarIsOnLlap || !join.node().work().getLlapMode())
           && join.stage()
               .graph()
@@ -65,22 +65,22 @@ public final class KeyedTail {
   }
 
   public boolean isAWindow() {
-    return Window.definitionOf(operator).isPresent();
+    return WindowSpec.definitionOf(operator).isPresent();
   }
 
   public List<ExprNodeDesc> partitioning() {
-    return Window.definitionOf(operator)
-        .map(window -> Window.nodesOf(window.getPartition().getExpressions()))
+    return WindowSpec.definitionOf(operator)
+        .map(window -> WindowSpec.nodesOf(window.getPartition().getExpressions()))
         .orElseGet(() -> HiveCompat.keys((GroupByDesc) operator.getConf()));
   }
 
   /** A join's shuffle sorts by nothing but its key, so Hive merges no window that needs more. */
   private boolean needsOnlyItsPartitions() {
-    WindowTableFunctionDef window = Window.definitionOf(operator).get();
+    WindowTableFunctionDef window = WindowSpec.definitionOf(operator).get();
     List<ExprNodeDesc> partitioning = partitioning();
     return window.getInput() instanceof PTFQueryInputDef
         && partitioning.stream().allMatch(ExprNodeColumnDesc.class::isInstance)
-        && Window.nodesOf(window.getOrder().getExpressions()).stream()
+        && WindowSpec.nodesOf(window.getOrder().getExpressions()).stream()
             .allMatch(order -> ExprNodeDescUtils.indexOf(order, partitioning) >= 0);
   }
 }

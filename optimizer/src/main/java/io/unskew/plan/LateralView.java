@@ -56,27 +56,27 @@ final class LateralView {
   }
 
   /** For a feed that has come as far as the fork. {@code follow} takes it through one operator. */
-  void addTo(FeedBuilder feed, java.util.function.Consumer<PlanNode> follow) {
+  void addTo(ScanProgramBuilder program, java.util.function.Consumer<PlanNode> follow) {
     SelectDesc select = (SelectDesc) own.desc();
     List<Integer> slots =
         new ArrayList<>(
             select.isSelStarNoCompute()
-                ? feed.slotsOf(HiveCompat.columns(own.operator()))
-                : feed.compute(select.getColList()));
+                ? program.slotsOf(HiveCompat.columns(own.operator()))
+                : program.compute(select.getColList()));
     branch.forEach(follow);
-    slots.addAll(feed.slotsOf(HiveCompat.columns(function().get().operator())));
-    feed.project(HiveCompat.outputNames((LateralViewJoinDesc) end.desc()), slots);
+    slots.addAll(program.slotsOf(HiveCompat.columns(function().get().operator())));
+    program.project(HiveCompat.outputNames((LateralViewJoinDesc) end.desc()), slots);
   }
 
   /** Returns the slots that the function fills. */
-  static List<Integer> explode(PlanNode function, FeedBuilder feed) {
+  static List<Integer> explode(PlanNode function, ScanProgramBuilder program) {
     List<Integer> arguments =
-        feed.slotsOf(HiveCompat.columns(Wiring.parentOf(function.operator())));
+        program.slotsOf(HiveCompat.columns(Wiring.parentOf(function.operator())));
     List<Integer> fills =
         HiveCompat.columns(function.operator()).stream()
-            .map(column -> feed.newSlot(column.getType()))
+            .map(column -> program.newSlot(column.getType()))
             .collect(toList());
-    feed.add(new Step.Explode((UDTFDesc) function.desc(), arguments, fills));
+    program.add(new Step.Explode((UDTFDesc) function.desc(), arguments, fills));
     return fills;
   }
 }

@@ -1,7 +1,7 @@
 package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
-import io.unskew.runtime.Relay;
+import io.unskew.exec.PassThroughOperator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.plan.AppMasterEventDesc;
@@ -47,7 +47,7 @@ public enum OperatorKind {
     BY_CLASS.put(SelectDesc.class, ROW_BY_ROW);
     BY_CLASS.put(FilterDesc.class, ROW_BY_ROW);
     BY_CLASS.put(ForwardDesc.class, ROW_BY_ROW);
-    BY_CLASS.put(Relay.Desc.class, ROW_BY_ROW);
+    BY_CLASS.put(PassThroughOperator.Desc.class, ROW_BY_ROW);
     BY_CLASS.put(PTFDesc.class, WINDOW);
     BY_CLASS.put(ScriptDesc.class, SCRIPT);
     BY_CLASS.put(LimitDesc.class, LIMIT);

@@ -2,8 +2,8 @@ package io.unskew.plan;
 
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.Wiring;
-import io.unskew.runtime.Relay;
-import io.unskew.runtime.tail.ToRows;
+import io.unskew.exec.PassThroughOperator;
+import io.unskew.exec.vectortail.ToRows;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
@@ -65,7 +65,7 @@ public final class PlanNode {
   /** The operator of Hive's whose rows a sink gets. */
   public Operator<?> source() {
     Operator<?> source = Wiring.parentOf(operator);
-    return source.getIsReduceSink() || source instanceof Relay || source instanceof ToRows
+    return source.getIsReduceSink() || source instanceof PassThroughOperator || source instanceof ToRows
         ? new PlanNode(work, source).source()
         : source;
   }
@@ -79,7 +79,7 @@ public final class PlanNode {
   }
 
   /** The parent that streams rows to this operator within its vertex; none for a root. */
-  Optional<PlanNode> parent() {
+  public Optional<PlanNode> parent() {
     List<Operator<? extends OperatorDesc>> parents = operator.getParentOperators();
     if (parents == null || mainWork().getAllRootOperators().contains(operator)) {
       return Optional.empty();

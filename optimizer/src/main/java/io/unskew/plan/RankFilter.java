@@ -71,10 +71,10 @@ public final class RankFilter {
    * A sample cannot rank its rows, but it can keep one of each partition, and so sees that a
    * frequent key is gone.
    */
-  void addTo(FeedBuilder feed) {
-    feed.add(new Step.Distinct(feed.partitionSlots()));
+  void addTo(ScanProgramBuilder program) {
+    program.add(new Step.Distinct(program.partitionSlots()));
     if (!function.equals("row_number")) {
-      feed.markExtraRows(); // Any number of rows may tie.
+      program.markExtraRows(); // Any number of rows may tie.
     }
   }
 

@@ -33,9 +33,9 @@ final class RepeatableKeys {
     OperatorDesc desc = node.desc();
     Optional<List<ExprNodeDesc>> deciding = decidingFor(desc, columns);
     if (!deciding.isPresent()) {
-      return Repeatability.repeatsRows(stage, node, window -> false);
+      return Determinism.repeatsRows(stage, node, window -> false);
     }
-    Set<String> read = Repeatability.columnsOf(deciding.get());
+    Set<String> read = Determinism.columnsOf(deciding.get());
     if (desc instanceof FilterDesc
         || (desc instanceof SelectDesc && ((SelectDesc) desc).isSelStarNoCompute())) {
       read.addAll(columns);

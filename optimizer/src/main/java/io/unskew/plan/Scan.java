@@ -92,7 +92,7 @@ public final class Scan {
     return !table().map(Table::isNonNative).orElse(false);
   }
 
-  boolean hasOptedOut() {
+  public boolean hasOptedOut() {
     return table()
         .map(table -> "off".equalsIgnoreCase(table.getProperty("unskew.mode")))
         .orElse(false);

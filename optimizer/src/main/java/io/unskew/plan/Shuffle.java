@@ -4,7 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
-import io.unskew.runtime.KeyFormat;
+import io.unskew.exec.rows.KeyFormat;
 import io.unskew.verdict.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -91,8 +91,8 @@ public final class Shuffle {
   /** Whether Tez decides as the job runs which partitions of one of its tables are read. */
   public boolean isPrunedAtRunTime() {
     return inputs.stream()
-        .flatMap(input -> input.feeds().stream())
-        .anyMatch(feed -> feed.scan().isPrunedAtRunTime());
+        .flatMap(input -> input.programs().stream())
+        .anyMatch(program -> program.scan().isPrunedAtRunTime());
   }
 
   /**

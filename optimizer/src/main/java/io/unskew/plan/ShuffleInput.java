@@ -16,8 +16,8 @@ public final class ShuffleInput {
   private final PlanNode node;
 
   private final int position;
-  private final List<Feed> feeds = new ArrayList<>();
-  private final Map<Operator<?>, Repeatability> repeatability = new HashMap<>();
+  private final List<ScanProgram> programs = new ArrayList<>();
+  private final Map<Operator<?>, Determinism> repeatability = new HashMap<>();
   private final List<Operator<?>> windowsBefore = new ArrayList<>();
   private boolean repeatsRows = true;
   private boolean repeatsKeys = true;
@@ -28,9 +28,9 @@ public final class ShuffleInput {
 
     this.position = position;
     for (PlanNode sink : stage.sinksFeeding(node, position)) {
-      feeds.addAll(new FeedTracer(stage).traceKey(sink, consumer));
-      repeatability.put(sink.operator(), Repeatability.of(stage, sink));
-      repeatsRows &= Repeatability.repeatsRows(stage, sink, windowsBefore::add);
+      programs.addAll(new ScanProgramTracer(stage).traceKey(sink, consumer));
+      repeatability.put(sink.operator(), Determinism.of(stage, sink));
+      repeatsRows &= Determinism.repeatsRows(stage, sink, windowsBefore::add);
       repeatsKeys &= RepeatableKeys.reach(stage, sink);
     }
   }
@@ -48,18 +48,18 @@ public final class ShuffleInput {
   }
 
   /** The table scans whose rows arrive here, each with what happens to them on the way. */
-  public List<Feed> feeds() {
-    return feeds;
+  public List<ScanProgram> programs() {
+    return programs;
   }
 
   /** A copy sends a fixed part of its original's rows, so it repeats as well as that. */
-  public Repeatability repeatability(PlanNode sink) {
+  public Determinism repeatability(PlanNode sink) {
     return repeatability.getOrDefault(sink.operator(), Collections.max(repeatability.values()));
   }
 
   /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
   public boolean repeatsRows() {
-    return repeatsRows && windowsBefore.stream().allMatch(Window::repeatsRows);
+    return repeatsRows && windowsBefore.stream().allMatch(WindowSpec::repeatsRows);
   }
 
   /** Whether every attempt gives the sinks the same whole keys, whatever the other columns hold. */
@@ -71,32 +71,32 @@ public final class ShuffleInput {
     double planned = sinks().stream().mapToDouble(PlanNode::estimatedRows).max().orElse(0);
     return planned > 0
         ? planned
-        : feeds.stream().mapToDouble(feed -> feed.scan().estimatedRows()).sum();
+        : programs.stream().mapToDouble(program -> program.scan().estimatedRows()).sum();
   }
 
   /** The rows of all tables that it reads, which no filter, aggregate or lookup can make more. */
   public double scannedRows() {
-    return feeds.stream()
-        .flatMap(feed -> feed.withLookups().stream())
-        .mapToDouble(feed -> feed.scan().estimatedRows())
+    return programs.stream()
+        .flatMap(program -> program.withLookups().stream())
+        .mapToDouble(program -> program.scan().estimatedRows())
         .sum();
   }
 
   public boolean isFiltered() {
-    return feeds.stream().anyMatch(Feed::isFiltered);
+    return programs.stream().anyMatch(ScanProgram::isFiltered);
   }
 
   /** The tables that drive this input, for the report. */
   public String tableNames() {
     String names =
-        feeds.stream().map(feed -> feed.scan().name()).distinct().collect(joining(" + "));
+        programs.stream().map(program -> program.scan().name()).distinct().collect(joining(" + "));
     return names.isEmpty() ? "a subquery" : names;
   }
 
   List<String> keyColumnNames() {
-    return feeds.stream()
+    return programs.stream()
         .limit(1)
-        .flatMap(feed -> feed.keySlots().stream().map(feed::lineageOf))
+        .flatMap(program -> program.keySlots().stream().map(program::lineageOf))
         .flatMap(part -> part.columns.stream())
         .map(column -> column.name)
         .distinct()

@@ -17,7 +17,7 @@ import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFExplode;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFJSONTuple;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTFPosExplode;
 
-/** One instruction of a {@link Feed}. Its text identifies it, for the sample cache. */
+/** One instruction of a {@link ScanProgram}. Its text identifies it, for the sample cache. */
 public abstract class Step {
   private final List<Integer> reads;
 
@@ -51,7 +51,7 @@ public abstract class Step {
     public final ExprNodeDesc expression;
 
     Compute(int slot, ExprNodeDesc expression) {
-      super(Feed.slotsOf(expression), singletonList(slot));
+      super(ScanProgram.slotsOf(expression), singletonList(slot));
       this.expression = expression;
     }
 
@@ -71,7 +71,7 @@ public abstract class Step {
     public final ExprNodeDesc predicate;
 
     Filter(ExprNodeDesc predicate) {
-      super(Feed.slotsOf(predicate), emptyList());
+      super(ScanProgram.slotsOf(predicate), emptyList());
       this.predicate = predicate;
     }
 
@@ -98,13 +98,13 @@ public abstract class Step {
     public final JoinKind kind;
 
     /** The other input's feeds, each with its own slots that go to {@link #fills}. */
-    public final Map<Feed, List<Integer>> sources;
+    public final Map<ScanProgram, List<Integer>> sources;
 
     Lookup(
         JoinKind kind,
         List<Integer> keySlots,
         List<Integer> fills,
-        Map<Feed, List<Integer>> sources) {
+        Map<ScanProgram, List<Integer>> sources) {
       super(keySlots, fills);
       this.kind = kind;
       this.sources = sources;

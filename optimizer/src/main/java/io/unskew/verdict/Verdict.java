@@ -20,7 +20,7 @@ public final class Verdict {
   public final boolean large;
 
   /** Empty if no evidence was gathered. */
-  public final Optional<Diagnosis> diagnosis;
+  public final Optional<SkewDiagnosis> diagnosis;
 
   /** A verdict has either this or a cure. */
   public final Optional<Refusal> refusal;
@@ -40,7 +40,7 @@ public final class Verdict {
   private static final class Parts {
     final Subject subject;
     boolean large = true;
-    Optional<Diagnosis> diagnosis = Optional.empty();
+    Optional<SkewDiagnosis> diagnosis = Optional.empty();
     Optional<Refusal> refusal = Optional.empty();
     Optional<Cure> cure = Optional.empty();
     Optional<Advice> advice = Optional.empty();
@@ -79,7 +79,7 @@ public final class Verdict {
   }
 
   public static Verdict refused(
-      Subject subject, boolean large, Optional<Diagnosis> diagnosis, Refusal refusal) {
+      Subject subject, boolean large, Optional<SkewDiagnosis> diagnosis, Refusal refusal) {
     Parts parts = new Parts(subject);
     parts.large = large;
     parts.diagnosis = diagnosis;
@@ -88,7 +88,7 @@ public final class Verdict {
   }
 
   public static Verdict treated(
-      Subject subject, Diagnosis diagnosis, Cure cure, Optional<Advice> advice) {
+      Subject subject, SkewDiagnosis diagnosis, Cure cure, Optional<Advice> advice) {
     Parts parts = new Parts(subject);
     parts.diagnosis = Optional.of(diagnosis);
     parts.cure = Optional.of(cure);
@@ -131,7 +131,7 @@ public final class Verdict {
                   new Caveats(false, Optional.empty(), partitionLimit, false)));
       parts.diagnosis =
           Optional.of(
-              new Diagnosis(
+              new SkewDiagnosis(
                   diagnosis.map(known -> known.evidence).orElse(emptyList()),
                   Optional.of(found.before),
                   emptyList()));

@@ -1,6 +1,6 @@
 package io.unskew.balance;
 
-import io.unskew.sample.FeedSampler;
+import io.unskew.evidence.sample.ScanProgramSampler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -60,23 +60,23 @@ final class Population {
 
   /** From a table in random order. */
   KeyProfile sample(int reducers) {
-    return sample(reducers, FeedSampler.firstRuns(reducers), (run, row) -> random.nextDouble());
+    return sample(reducers, ScanProgramSampler.firstRuns(reducers), (run, row) -> random.nextDouble());
   }
 
   /** From a table that is sorted by the key. */
   KeyProfile sampleSorted(int reducers) {
-    return sample(reducers, FeedSampler.RUNS, (run, row) -> run / FeedSampler.RUNS + row / ROWS);
+    return sample(reducers, ScanProgramSampler.RUNS, (run, row) -> run / ScanProgramSampler.RUNS + row / ROWS);
   }
 
   private KeyProfile sample(int reducers, int count, DoubleBinaryOperator position) {
-    int length = FeedSampler.rows(reducers) / count;
-    List<Run> runs = new ArrayList<>();
+    int length = ScanProgramSampler.rows(reducers) / count;
+    List<SampleRun> runs = new ArrayList<>();
     for (int run = 0; run < count; run++) {
       long[] keys = new long[length];
       for (int row = 0; row < length; row++) {
         keys[row] = KeyIds.of(hashAt(position.applyAsDouble(run, row)));
       }
-      runs.add(Run.sampled(keys, ROWS / count / length));
+      runs.add(SampleRun.sampled(keys, ROWS / count / length));
     }
     return KeyProfile.measured(runs, 0, Collections.emptyMap());
   }

@@ -21,7 +21,7 @@ class VerdictTest {
   private static Verdict treated(Load before, Load after) {
     return Verdict.treated(
         new Subject("Reducer 2", Purpose.JOIN, Arrays.asList("a", "b"), Arrays.asList("k")),
-        new Diagnosis(emptyList(), Optional.of(before), emptyList()),
+        new SkewDiagnosis(emptyList(), Optional.of(before), emptyList()),
         new Cure(
             new Remedy("salt", ""), true, after, 0, emptyMap(), Optional.empty(), Caveats.NONE),
         Optional.empty());

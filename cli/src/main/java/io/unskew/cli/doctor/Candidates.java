@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Chooses the layouts that are worth a trial, the cheapest for the table's readers first. */
-record Candidates(TableInfo table, KeyProfile key, FileProfile files, Request request) {
+record Candidates(TableInfo table, KeySummary key, FileProfile files, Request request) {
   private static final int MOST_COMPOSITES = 4;
   private static final int SALTS_PER_BUCKET = 256;
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The first scan: it counts a table's rows by key, by bucket and by file at once. Hive returns a
  * few rows for each bucket and one for each file, however many keys there are.
  */
-record Census(@Nullable KeyProfile key, List<DataFile> files) {
+record Census(@Nullable KeySummary key, List<DataFile> files) {
   private static final int TOP_KEYS = 10;
 
   /**
@@ -110,7 +110,7 @@ record Census(@Nullable KeyProfile key, List<DataFile> files) {
         key);
   }
 
-  private static KeyProfile profile(Bucketing bucketing, boolean declared, List<Group> groups) {
+  private static KeySummary profile(Bucketing bucketing, boolean declared, List<Group> groups) {
     Map<Integer, Long> rows = new HashMap<>();
     Map<Integer, Long> distinct = new HashMap<>();
     for (Group group : groups) {
@@ -128,7 +128,7 @@ record Census(@Nullable KeyProfile key, List<DataFile> files) {
                     .reversed()
                     .thenComparing(key -> key.label()))
             .toList();
-    return new KeyProfile(
+    return new KeySummary(
         bucketing,
         declared,
         Loads.of(bucketing.count(), distinct).total(),

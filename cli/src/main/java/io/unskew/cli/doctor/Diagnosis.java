@@ -17,7 +17,7 @@ public record Diagnosis(
     long rows,
     double sample,
     double imbalance,
-    @Nullable KeyProfile key,
+    @Nullable KeySummary key,
     FileProfile files,
     List<Finding> findings,
     List<Prediction> layouts,

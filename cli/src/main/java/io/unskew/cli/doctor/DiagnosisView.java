@@ -45,7 +45,7 @@ final class DiagnosisView {
         Text.count(table.rows())
             + (sampled ? ", from a sample of " + Text.percent(table.sample()) : ""));
     facts.put("Files", describe(table.files()));
-    KeyProfile key = table.key();
+    KeySummary key = table.key();
     if (key != null) {
       facts.put(key.declared() ? "Layout" : "If it had", key.bucketing().describe());
       facts.put(
@@ -92,7 +92,7 @@ final class DiagnosisView {
         + ", measured on a temporary table";
   }
 
-  private void charts(KeyProfile key) {
+  private void charts(KeySummary key) {
     if (key.topKeys().get(0).rows() > 1) {
       blocks.add(topKeys(key));
     }
@@ -104,7 +104,7 @@ final class DiagnosisView {
     }
   }
 
-  private static Block topKeys(KeyProfile key) {
+  private static Block topKeys(KeySummary key) {
     List<KeyCount> special = key.specialKeys();
     return new Block.BarChart(
         "Top keys",
@@ -119,7 +119,7 @@ final class DiagnosisView {
             .toList());
   }
 
-  private void layouts(KeyProfile key) {
+  private void layouts(KeySummary key) {
     if (table.layouts().isEmpty()) {
       return;
     }
@@ -144,7 +144,7 @@ final class DiagnosisView {
     }
   }
 
-  private void advise(Prediction advice, KeyProfile key) {
+  private void advise(Prediction advice, KeySummary key) {
     blocks.add(new Block.Subheading("Advice: " + advice.description()));
     Map<String, String> facts = new LinkedHashMap<>();
     facts.put("Layout", advice.bucketing().describe());

@@ -42,7 +42,7 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
         new ArrayList<>(new FileFindings(table, files, profile, request.goodFileBytes()).all());
     String name = table.name().toString();
 
-    KeyProfile key = census.key();
+    KeySummary key = census.key();
     if (key == null || rows == 0) {
       return new Diagnosis(
           name,

@@ -12,7 +12,7 @@ import java.util.Optional;
 final class KeyFindings {
   private KeyFindings() {}
 
-  static List<Finding> of(KeyProfile key) {
+  static List<Finding> of(KeySummary key) {
     if (key.rowsPerBucket().imbalance() <= Loads.UNEVEN) {
       return List.of();
     }
@@ -49,7 +49,7 @@ final class KeyFindings {
   }
 
   /** Version 1 hashes an integer to itself, so ids in steps reach only some of the buckets. */
-  private static Optional<Finding> stride(KeyProfile key) {
+  private static Optional<Finding> stride(KeySummary key) {
     Bucketing bucketing = key.bucketing();
     List<KeyCount> special = key.specialKeys();
     List<BigInteger> ids =

@@ -28,7 +28,7 @@ public record Prediction(
   }
 
   /** The first that is about as even as any; they are listed cheapest first. */
-  static Optional<Prediction> best(List<Prediction> tried, KeyProfile present) {
+  static Optional<Prediction> best(List<Prediction> tried, KeySummary present) {
     double lowest = tried.stream().mapToDouble(Prediction::imbalance).min().orElse(1);
     return tried.stream()
         .filter(layout -> layout.imbalance() <= Math.max(EVEN, 1.05 * lowest))

@@ -27,7 +27,7 @@ class CandidatesTest {
     Candidates candidates =
         new Candidates(
             new TableInfo(new TableName("d", "t"), List.of(), List.of(), Map.of(), Map.of()),
-            new KeyProfile(
+            new KeySummary(
                 new Bucketing(List.of("id"), present, 2), true, 0, List.of(), List.of(), none),
             new FileProfile(0, partitions, megabytes * MB, 0, 0, false, none),
             new Request(List.of(), PartitionSpec.parse(""), null, 1, 256 * MB));

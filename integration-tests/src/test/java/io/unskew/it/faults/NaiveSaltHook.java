@@ -10,12 +10,12 @@ import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Stage;
-import io.unskew.runtime.route.RoutingDesc;
-import io.unskew.runtime.route.RoutingOperator;
-import io.unskew.runtime.route.Salt;
-import io.unskew.sample.Deadline;
-import io.unskew.sample.FolderSizes;
-import io.unskew.sample.Sampling;
+import io.unskew.remedy.salt.task.RoutingStage;
+import io.unskew.remedy.salt.task.RoutingOperator;
+import io.unskew.remedy.salt.task.Salt;
+import io.unskew.evidence.sample.Deadline;
+import io.unskew.evidence.sample.FolderSizes;
+import io.unskew.evidence.sample.Sampling;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -82,8 +82,8 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
                   dag.getParents(join.node().work()).get(input.position()).getAllLeafOperators())
               : input.sinks().stream().map(PlanNode::operator).toList();
       for (Operator<?> sink : sinks) {
-        RoutingDesc routing =
-            new RoutingDesc.Salted(
+        RoutingStage routing =
+            new RoutingStage.Salted(
                 List.of(new Route(lastHash, null, all, copies)), Salt.TURNS, false);
         Wiring.insertAbove(sink, new RoutingOperator(sink, routing));
       }

@@ -1,8 +1,8 @@
 package io.unskew.it.faults;
 
 import io.unskew.hive.Wiring;
-import io.unskew.runtime.block.RowPacker;
-import io.unskew.runtime.route.RoutingOperator;
+import io.unskew.exec.blocksort.RowPacker;
+import io.unskew.remedy.salt.task.RoutingOperator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.unskew.it.sweep;
 
 import static org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory.javaStringObjectInspector;
 
-import io.unskew.rule.Vectorizable;
+import io.unskew.rewrite.vector.Vectorizable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.unskew.it.sweep;
 
 import io.unskew.plan.Expressions;
-import io.unskew.rule.Vectorizable;
+import io.unskew.rewrite.vector.Vectorizable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

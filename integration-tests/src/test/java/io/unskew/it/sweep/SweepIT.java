@@ -10,7 +10,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import io.unskew.it.TestHive;
 import io.unskew.it.runtime.Prerequisites;
 import io.unskew.plan.Expressions;
-import io.unskew.rule.Vectorizable;
+import io.unskew.rewrite.vector.Vectorizable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

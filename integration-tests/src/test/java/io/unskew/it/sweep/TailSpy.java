@@ -1,6 +1,6 @@
 package io.unskew.it.sweep;
 
-import io.unskew.runtime.join.BatchJoinDesc;
+import io.unskew.exec.hashjoin.BatchJoinDesc;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.QueryPlan;

@@ -1,0 +1,125 @@
+package io.unskew.remedy;
+
+import io.unskew.balance.KeyCensus;
+import io.unskew.balance.LoadEstimate;
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.Join;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.plan.Writes;
+import io.unskew.verdict.Purpose;
+import io.unskew.verdict.Refusal;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
+import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+
+/** How small the parts of a hot key may be, if they are not to leave a worse table. */
+public final class PartSize {
+  /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
+  private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
+
+  /** With fewer keys for each reducer, some reducers would have written no file. */
+  private static final int FEW_KEYS = 4;
+
+  private static final int ROWS_THAT_OUTLAST_A_FILTER = 10_000;
+
+  /** 0 where a part may be of any size. */
+  public final double leastRows;
+
+  /** Why there is a least size. */
+  public final Refusal reason;
+
+  private PartSize(RuleContext context, double otherRowsOfItsFile) {
+    double toFillFiles = rowsThatFillItsFiles(context);
+    double toPayForACopy =
+        context.growthOfOwnTables()
+            .mapToDouble(table -> table.rowsThatPayForACopy(otherRowsOfItsFile))
+            .max()
+            .orElse(0);
+    leastRows = Math.max(toFillFiles, toPayForACopy);
+    reason = toPayForACopy > toFillFiles ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
+  }
+
+  /** For parts that go to the reducers of the other keys, unless the remedy adds some. */
+  public static PartSize amongOtherKeys(RuleContext context) {
+    LoadEstimate before = context.skew.before();
+    return new PartSize(context, context.skew.reducers() > before.reducers() ? 0 : before.emptiest());
+  }
+
+  public static PartSize inATaskOfItsOwn(RuleContext context) {
+    return new PartSize(context, 0);
+  }
+
+  public static double rowsOfAFile(RuleContext context) {
+    return Math.max(
+        1, context.limits.minRows * (HiveSettings.smallFileBytes(context.conf) / BYTES_OF_THE_DEFAULT_FILE));
+  }
+
+  /** 0 where each reducer writes the same files, whether it gets a part or not. */
+  private static double rowsThatFillItsFiles(RuleContext context) {
+    if (context.shuffle.consumer().purpose() == Purpose.WRITE) {
+      // Each key has files of its own.
+      return rowsOfAFile(context);
+    }
+    if (mayAddFilesOfAnySize(context)) {
+      return Double.MAX_VALUE;
+    }
+    if (!context.shuffle.isJoin()) {
+      return context.shuffle.writes().leaveFilesForEachTask() ? filesOfARange(context) * rowsOfAFile(context) : 0;
+    }
+    int files =
+        context.shuffle.consumer().tail().stream()
+            .filter(operator -> operator.getConf() instanceof FileSinkDesc)
+            .filter(sink -> Writes.lasts((FileSinkDesc) sink.getConf()))
+            .mapToInt(sink -> filesOfAPart(context, sink))
+            .max()
+            .orElse(0);
+    return files * rowsOfAFile(context);
+  }
+
+  /** Past a filter, the other reducers may write nothing, and then each part is a further file. */
+  private static boolean mayAddFilesOfAnySize(RuleContext context) {
+    Writes writes = context.shuffle.writes();
+    LoadEstimate before = context.skew.before();
+    boolean allWrite =
+        context.skew.reducers() == before.reducers()
+            && before.emptiest() > ROWS_THAT_OUTLAST_A_FILTER * context.limits.scale();
+    return writes.leaveFilesForEachTask() && writes.mayGetFewRows() && !allWrite;
+  }
+
+  private static double filesOfARange(RuleContext context) {
+    return context.shuffle.writes().dynamicPartitions().stream()
+        .mapToInt(DynamicPartitionCtx::getMaxPartitionsPerNode)
+        .max()
+        .orElse(1);
+  }
+
+  private static int filesOfAPart(RuleContext context, Operator<?> sink) {
+    int big = context.skew.census().largestInput();
+    DynamicPartitionCtx partitions = ((FileSinkDesc) sink.getConf()).getDynPartCtx();
+    if (partitions == null) {
+      return fewKeysComeOut(context, big) ? 1 : 0;
+    }
+    // A key may have a partition of its own, or as many as Hive lets one reducer write.
+    List<String> columns = Wiring.parentOf(sink).getSchema().getColumnNames();
+    Stream<String> partitioning =
+        columns.stream().skip(Math.max(0, columns.size() - partitions.getNumDPCols()));
+    return new Origins(context.shuffle, big).mixKeyAndRow(sink, partitioning)
+        ? partitions.getMaxPartitionsPerNode()
+        : 1;
+  }
+
+  private static boolean fewKeysComeOut(RuleContext context, int big) {
+    Join join = Join.of(context.shuffle);
+    KeyCensus census = context.skew.census();
+    double keys = census.keysThatComeOut(!join.keepsUnmatchedRows(big));
+    for (ShuffleInput other : context.shuffle.inputs()) {
+      if (other.position() != big && join.keepsUnmatchedRows(other.position())) {
+        keys += census.rows(other.position());
+      }
+    }
+    return keys < FEW_KEYS * context.skew.reducers();
+  }
+}

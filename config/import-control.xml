@@ -76,40 +76,43 @@
     <subpackage name="user"/>
   </subpackage>
   <!-- The optimizer, from the top down: a package may import only those that are listed after it. -->
-  <subpackage name="rule">
-    <allow pkg="io\.unskew\.(rule|edit|sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+  <subpackage name="driver">
+    <allow pkg="io\.unskew\.(driver|pass|remedy|rewrite|evidence|plan|exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
   </subpackage>
-  <subpackage name="edit">
-    <allow pkg="io\.unskew\.(edit|sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+  <subpackage name="pass">
+    <allow pkg="io\.unskew\.(pass|remedy|rewrite|evidence|plan|exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
   </subpackage>
-  <subpackage name="sample">
-    <allow pkg="io\.unskew\.(sample|evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+  <subpackage name="remedy">
+    <allow pkg="io\.unskew\.(remedy|rewrite|evidence|plan|exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
+    <subpackage name="[a-z]+" regex="true">
+      <subpackage name="task">
+        <allow pkg="io\.unskew\.(remedy\.[a-z]+\.task|exec|hive|balance|verdict)" regex="true"/>
+        <disallow pkg="io.unskew"/>
+      </subpackage>
+    </subpackage>
+  </subpackage>
+  <subpackage name="rewrite">
+    <allow pkg="io\.unskew\.(rewrite|evidence|plan|exec|hive|balance|verdict)" regex="true"/>
+    <disallow pkg="io.unskew"/>
+    <subpackage name="verify">
+      <disallow class="io.unskew.verdict.Rewrite"/>
+      <disallow pkg="io.unskew.rewrite.lower"/>
+    </subpackage>
   </subpackage>
   <subpackage name="evidence">
-    <allow pkg="io\.unskew\.(evidence|plan|runtime|hive|balance|verdict)" regex="true"/>
+    <allow pkg="io\.unskew\.(evidence|plan|exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
   </subpackage>
   <subpackage name="plan">
-    <allow pkg="io\.unskew\.(plan|runtime|hive|balance|verdict)" regex="true"/>
+    <allow pkg="io\.unskew\.(plan|exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
   </subpackage>
-  <subpackage name="runtime">
-    <disallow pkg="io\.unskew\.runtime\.[a-z]+" regex="true"/>
-    <allow pkg="io\.unskew\.(runtime|hive|balance|verdict)" regex="true"/>
+  <subpackage name="exec">
+    <allow pkg="io\.unskew\.(exec|hive|balance|verdict)" regex="true"/>
     <disallow pkg="io.unskew"/>
-    <subpackage name="bypass">
-      <allow pkg="io.unskew.runtime.join"/>
-    </subpackage>
-    <subpackage name="join">
-      <allow pkg="io.unskew.runtime.block"/>
-      <allow pkg="io.unskew.runtime.tail"/>
-    </subpackage>
-    <subpackage name="window">
-      <allow class="io.unskew.runtime.route.Salt"/>
-    </subpackage>
   </subpackage>
   <subpackage name="hive">
     <allow pkg="io\.unskew\.(hive|balance|verdict)" regex="true"/>

@@ -13,6 +13,8 @@
   <properties>
     <test.java.home>${java.home}</test.java.home>
     <test.java.release>17</test.java.release>
+    <!-- A job of an embedded Hive keeps about one core busy. -->
+    <test.forks>2</test.forks>
   </properties>
   <dependencyManagement>
     <dependencies>
@@ -151,6 +153,7 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <configuration>
+            <forkCount>${test.forks}</forkCount>
             <jvm>${root.dir}/integration-tests/runtime-parent/bin/java</jvm>
             <environmentVariables>
               <JAVA_HOME>${test.java.home}</JAVA_HOME>

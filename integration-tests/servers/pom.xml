@@ -92,6 +92,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- A cluster is several processes already. -->
+          <forkCount>1</forkCount>
           <reuseForks>false</reuseForks>
           <includes>
             <include>**/servers/*IT.java</include>

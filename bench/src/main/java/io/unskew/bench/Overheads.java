@@ -3,13 +3,13 @@ package io.unskew.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.driver.ShuffleOptimizer;
-import io.unskew.balance.SplitConstraints;
-import io.unskew.balance.SplitPlanner;
 import io.unskew.balance.ShuffleStats;
 import io.unskew.balance.SourceTaskStats;
+import io.unskew.balance.SplitConstraints;
+import io.unskew.balance.SplitPlanner;
 import io.unskew.cli.data.OrcTable;
 import io.unskew.cli.terminal.Progress;
+import io.unskew.driver.ShuffleOptimizer;
 import io.unskew.embedded.EmbeddedHive;
 import io.unskew.embedded.HiveSession;
 import java.io.IOException;
@@ -106,7 +106,8 @@ final class Overheads {
     long[] rows = new long[rules.partitions];
     Arrays.setAll(rows, partition -> partition == 7 ? 1_200_000 : 800);
     List<Optional<SourceTaskStats>> counts = new ArrayList<>();
-    Runnable decide = () -> new SplitPlanner(new ShuffleStats(List.of(counts), rules), rules).decide();
+    Runnable decide =
+        () -> new SplitPlanner(new ShuffleStats(List.of(counts), rules), rules).decide();
     double megabytes =
         LiveHeap.rangeDuring(
             () -> {

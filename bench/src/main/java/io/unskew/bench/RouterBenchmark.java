@@ -51,6 +51,7 @@ public class RouterBenchmark {
               Salt.TURNS,
               false),
           0,
+          (counter, count) -> {},
           (sent, unused) -> checksum += sent.hashCode());
 
   @Benchmark

@@ -26,7 +26,7 @@ public final class NoFaults implements InvocationInterceptor {
    */
   private static final Pattern FAULT =
       Pattern.compile(
-          "io\\.unskew\\.audit: .*\"event\":\"fault\"|WARN +\\[.*?] io\\.unskew\\.(hook\\.|sample\\.|\\S+\\.(SplitManager|LoadMeter):)");
+          "io\\.unskew\\.audit: .*\"event\":\"fault\"|WARN +\\[.*?] io\\.unskew\\.(hook\\.|evidence\\.|\\S+\\.(SplitManager|LoadMeter):)");
 
   @Override
   public void interceptTestMethod(

@@ -24,10 +24,10 @@ import org.apache.tez.dag.history.recovery.RecoveryService;
  * mode fixes the history service to one that buffers its file until the session ends.
  */
 public final class TaskRecorder extends RecoveryService {
-  static final String FILE_SETTING = "unskew.embedded.task.log";
+  static final String FILE_SETTING = "io.unskew.embedded.task.log";
 
   /** Whether Tez's recovery log is written too. */
-  public static final String RECOVERS_SETTING = "unskew.embedded.recovers";
+  public static final String RECOVERS_SETTING = "io.unskew.embedded.recovers";
 
   private static final Pattern ATTEMPT = Pattern.compile("attempt_.+_\\d+_(\\d+)_\\d+");
   private static final Pattern VERTEX = Pattern.compile("vertexName=([^,]+),");

@@ -3,6 +3,7 @@ package io.unskew.hook;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.verdict.Load;
+import io.unskew.verdict.Rewrite;
 import io.unskew.verdict.Verdict;
 import java.util.LinkedHashMap;
 import java.util.LongSummaryStatistics;
@@ -67,17 +68,18 @@ final class AuditLog {
     entry.put("outcome", Wording.lowerCase(verdict.outcome()));
     entry.put("applied", verdict.isApplied());
 
-    verdict
-        .precaution
-        .filter(taken -> taken.applied)
-        .ifPresent(taken -> entry.put("precaution", taken.remedy.name));
-    verdict
-        .precaution
-        .filter(taken -> !taken.applied && !taken.refusal.isPresent())
-        .ifPresent(taken -> entry.put("advised_precaution", taken.remedy.name));
+    verdict.changes.ifPresent(
+        made -> {
+          entry.put(
+              "changes",
+              new JSONArray(made.rewrites.stream().map(Rewrite::toString).collect(toList())));
+          made.precaution.ifPresent(
+              taken ->
+                  entry.put(made.applied ? "precaution" : "advised_precaution", taken.toString()));
+        });
     verdict.split.ifPresent(found -> entry.put("heavy_partitions", found.heavyPartitions));
-    verdict.cure.ifPresent(cure -> entry.put("remedy", cure.remedy.name));
-    verdict.refusal.ifPresent(refusal -> entry.put("refusal", refusal.name()));
+    verdict.cure.ifPresent(cure -> entry.put("remedy", cure.remedy.toString()));
+    verdict.refusal.ifPresent(reason -> entry.put("refusal", reason.refusal.name()));
     verdict
         .diagnosis
         .map(

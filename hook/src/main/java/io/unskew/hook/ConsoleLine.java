@@ -2,9 +2,9 @@ package io.unskew.hook;
 
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Cure;
-import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Purpose;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import io.unskew.verdict.Words;
@@ -23,7 +23,11 @@ final class ConsoleLine {
 
   static String of(Verdict verdict) {
     ConsoleLine line = new ConsoleLine(verdict);
-    return line.name() + ": " + verdict.cure.map(line::cured).orElseGet(line::refused) + ".";
+    return line.name()
+        + ": "
+        + verdict.cure.map(line::cured).orElseGet(line::refused)
+        + "."
+        + line.words.changes().map(all -> " Changes: " + all + ".").orElse("");
   }
 
   /** Such as "Reducer 2, sales JOIN customers on customer". */
@@ -39,7 +43,7 @@ final class ConsoleLine {
 
   private String refused() {
     return (words.shares().isEmpty() && heavyPartitions() == 0 ? "" : skew() + "; ")
-        + words.outcome()
+        + words.headline()
         + ", because "
         + words.reason()
         + words
@@ -52,19 +56,23 @@ final class ConsoleLine {
   private String cured(Cure cure) {
     Load after = verdict.after().get();
     Load before = verdict.before().get();
-    // On the reducers that it has now, which may be more than Hive planned.
-    double fairShares = before.imbalance() * after.reducers / before.reducers;
+
     return skew()
         + ". "
-        + (cure.applied ? "" : "With unskew.mode=on: ")
+        + (verdict.isApplied() ? "" : "With unskew.mode=on: ")
         + effect(cure)
         + String.format(
-            Locale.ROOT, "; fullest reducer %.1fx -> %.1fx", fairShares, after.imbalance())
+            Locale.ROOT,
+            "; fullest reducer %,d -> %,d rows, %.1fx -> %.1fx",
+            before.fullest,
+            after.fullest,
+            before.imbalance(),
+            after.imbalance())
         + (after.basis == Basis.MEASURED && before.basis != Basis.MEASURED
             ? " (" + Wording.lowerCase(before.basis) + ", then measured)"
             : Wording.basis(after))
-        + (cure.caveats.partitionLimit.isPresent()
-            ? ", with up to " + cure.caveats.partitionLimit.getAsInt() + " partitions for each task"
+        + (verdict.partitionLimit().isPresent()
+            ? ", with up to " + verdict.partitionLimit().getAsInt() + " partitions for each task"
             : "");
   }
 
@@ -75,9 +83,9 @@ final class ConsoleLine {
           + Words.count(cure.load.reducers, "reducer")
           + " ran";
     }
-    return cure.caveats.hotKeyStaysWhole.isPresent()
+    return cure.hotKeyStaysWhole.isPresent()
         ? "Hot rows stay together, but other keys leave their reducer"
-        : cure.remedy.effect;
+        : cure.remedy.effect();
   }
 
   private int heavyPartitions() {

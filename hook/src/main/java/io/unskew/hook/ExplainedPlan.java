@@ -1,10 +1,10 @@
 package io.unskew.hook;
 
+import io.unskew.exec.hashjoin.BatchJoin;
+import io.unskew.exec.vectortail.ToRows;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.RowCounts;
 import io.unskew.hive.Wiring;
-import io.unskew.exec.hashjoin.BatchJoin;
-import io.unskew.exec.vectortail.ToRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -68,51 +68,58 @@ public final class ExplainedVerdict {
   }
 
   @Explain(
-      displayName = "evidence",
+      displayName = "changes",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
   public @Nullable String line08() {
+    return words.changes().orElse(null);
+  }
+
+  @Explain(
+      displayName = "evidence",
+      explainLevels = {Level.DEFAULT, Level.EXTENDED})
+  public @Nullable String line09() {
     return words.evidence().orElse(null);
   }
 
   @Explain(
       displayName = "hot keys",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line09() {
+  public @Nullable String line10() {
     return words.hotKeys().orElse(null);
   }
 
   @Explain(
       displayName = "expected load",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line10() {
+  public @Nullable String line11() {
     return words.expectedLoad().orElse(null);
   }
 
   @Explain(
       displayName = "reducers run",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line11() {
+  public @Nullable String line12() {
     return words.join().orElse(null);
   }
 
   @Explain(
       displayName = "note",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line12() {
+  public @Nullable String line13() {
     return words.note().orElse(null);
   }
 
   @Explain(
       displayName = "advice",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line13() {
+  public @Nullable String line14() {
     return words.advice().orElse(null);
   }
 
   @Explain(
       displayName = "while the job runs",
       explainLevels = {Level.DEFAULT, Level.EXTENDED})
-  public @Nullable String line14() {
+  public @Nullable String line15() {
     return words.precaution().orElse(null);
   }
 }

@@ -2,21 +2,18 @@ package io.unskew.hook;
 
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.rewrite.lower.Change;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.MeterVertex;
+import io.unskew.exec.meter.TaskLoad;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Stage;
-import io.unskew.exec.meter.TaskLoad;
 import io.unskew.remedy.split.task.SplitDecisionFile;
+import io.unskew.rewrite.lower.Meters;
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Split;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,6 +29,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
@@ -49,7 +47,8 @@ public final class LoadReportTask extends AddedTask {
   private final transient Map<String, Path> foldersByVertex = new LinkedHashMap<>();
   private final transient Map<String, Verdict> verdictsByVertex = new HashMap<>();
 
-  private LoadReportTask(Task<?> dag, HiveConf queryConf, VerdictReporter report, Settings settings) {
+  private LoadReportTask(
+      Task<?> dag, HiveConf queryConf, VerdictReporter report, Settings settings) {
     // Hive's counter of stages belongs to the thread that compiled the query.
     super(dag.getId() + "-Loads");
     this.queryConf = queryConf;
@@ -69,18 +68,16 @@ public final class LoadReportTask extends AddedTask {
       HiveConf conf,
       Settings settings,
       VerdictReporter report)
-      throws IOException {
+      throws HiveException, IOException {
     Stage stage = Stage.of(dag).get();
     if (!stage.graph().isPresent() || settings.stopped) {
       return;
     }
     LoadReportTask loads = new LoadReportTask(dag, conf, report, settings);
     verdicts.stream()
-        .filter(
-            verdict ->
-                verdict.large && !verdict.refusal.equals(Optional.of(Refusal.TABLE_OPTED_OUT)))
+        .filter(verdict -> verdict.large && !verdict.isRefusedFor(Refusal.TABLE_OPTED_OUT))
         .forEach(verdict -> loads.verdictsByVertex.put(verdict.subject.vertex, verdict));
-    List<Edit> meters = new ArrayList<>();
+    Map<PlanNode, Path> meters = new LinkedHashMap<>();
     for (PlanNode consumer : stage.consumers()) {
       String vertex = stage.nameOf(consumer);
       boolean wanted =
@@ -89,13 +86,13 @@ public final class LoadReportTask extends AddedTask {
                   && (AuditLog.isOn() || loads.isWatched(vertex)));
       if (wanted && (settings.limits.jarIsOnLlap || !consumer.work().getLlapMode())) {
         Path folder = new Path(scratch, "unskew-loads-" + UUID.randomUUID());
-        meters.add(new MeterVertex(stage.graph().get(), consumer, folder));
+        meters.put(consumer, folder);
         loads.foldersByVertex.put(vertex, folder);
       }
     }
     if (!meters.isEmpty()) {
       OwnJar.shipWith(conf);
-      new Change(stage, meters).apply();
+      Meters.add(stage, meters);
       dag.addDependentTask(loads);
     }
   }
@@ -144,7 +141,9 @@ public final class LoadReportTask extends AddedTask {
   /** A manager that met a fault has left no note. */
   private Split splitOf(String vertex, Load load) throws IOException {
     Optional<Split> found =
-        new SplitDecisionFile(SplitDecisionFile.in(HiveCompat.scratchFolder(this), stage, vertex), queryConf).split();
+        new SplitDecisionFile(
+                SplitDecisionFile.in(HiveCompat.scratchFolder(this), stage, vertex), queryConf)
+            .split();
     if (!found.isPresent()) {
       report.faultInTheMaster(vertex);
     }

@@ -2,7 +2,6 @@ package io.unskew.hook;
 
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.driver.Choice;
 import io.unskew.driver.Examiner;
 import io.unskew.driver.ShuffleOptimizer;
 import io.unskew.evidence.ColumnStatistics;
@@ -11,15 +10,16 @@ import io.unskew.evidence.Hints;
 import io.unskew.evidence.NullableKeys;
 import io.unskew.evidence.RowWidths;
 import io.unskew.evidence.SkewedBy;
+import io.unskew.evidence.sample.Deadline;
+import io.unskew.evidence.sample.EncryptionZones;
+import io.unskew.evidence.sample.FolderSizes;
+import io.unskew.evidence.sample.Sampling;
 import io.unskew.plan.BucketJoin;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
 import io.unskew.rewrite.QueryContext;
 import io.unskew.rewrite.Storage;
-import io.unskew.evidence.sample.Deadline;
-import io.unskew.evidence.sample.EncryptionZones;
-import io.unskew.evidence.sample.FolderSizes;
-import io.unskew.evidence.sample.Sampling;
+import io.unskew.verdict.Reason;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
@@ -50,7 +50,8 @@ final class Probe {
   private final Deadline deadline = new Deadline();
   private final Set<Shuffle> faulty = new HashSet<>();
 
-  Probe(List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, VerdictReporter report) {
+  Probe(
+      List<Task<?>> tasks, HiveConf conf, Settings settings, Hints hints, VerdictReporter report) {
     this.tasks = tasks;
     this.conf = conf;
     this.settings = settings;
@@ -92,7 +93,7 @@ final class Probe {
           shuffles.values().stream()
               .flatMap(List::stream)
               .filter(shuffle -> wantsASample(shuffle, optimizer))
-              .collect(Collectors.partitioningBy(ShuffleOptimizer::hasARemedy));
+              .collect(Collectors.partitioningBy(optimizer::hasARemedy));
       // A shuffle that has no remedy gets only the time that the others leave.
       sampling.gather(requireNonNull(byWhetherCurable.get(true)));
       sampling.gather(requireNonNull(byWhetherCurable.get(false)));
@@ -103,10 +104,11 @@ final class Probe {
                 .forEach(
                     join ->
                         ofStage.add(
-                            Verdict.refused(join, true, Optional.empty(), Refusal.BUCKET_JOIN)));
+                            Verdict.refused(
+                                join, true, Optional.empty(), Reason.of(Refusal.BUCKET_JOIN))));
             Deque<Shuffle> waiting = new ArrayDeque<>(ofTask);
             while (!waiting.isEmpty()) {
-              ofStage.add(optimize(waiting.remove(), optimizer, gateFor(query, waiting)));
+              ofStage.add(optimize(waiting.remove(), optimizer, listenerFor(query, waiting)));
             }
             ofStage.forEach(verdict -> report.verdict(verdict, settings.reportsAll));
             verdicts.addAll(ofStage);
@@ -129,15 +131,15 @@ final class Probe {
   }
 
   private ShuffleOptimizer optimizerFor(Query query, FolderSizes inputSize, Sampling sampling) {
-    boolean asksForVerdicts = !query.runs || settings.advisesOnly || settings.reportsAll;
+    boolean asksForVerdicts = !query.runs || settings.options.advisesOnly || settings.reportsAll;
     RowWidths widths = new RowWidths(query.partitions);
-    QueryContext statement =
+    QueryContext context =
         new QueryContext(
             conf,
             query.properties,
             settings.limits,
             query.scratch,
-            settings.wishes,
+            settings.options,
             new Storage(sampling, widths, inputSize, new EncryptionZones(conf, deadline)));
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
@@ -146,19 +148,18 @@ final class Probe {
             new ColumnStatistics(conf, query.partitions, query.access, settings.limits.minRows),
             sampling);
     return new ShuffleOptimizer(
-        statement,
-        new Examiner(statement, inputSize, widths, cheapestFirst, hints),
-        asksForVerdicts);
+        context, new Examiner(context, inputSize, widths, cheapestFirst, hints), asksForVerdicts);
   }
 
-  private Verdict optimize(Shuffle shuffle, ShuffleOptimizer optimizer, Choice.Gate gate) {
+  private Verdict optimize(
+      Shuffle shuffle, ShuffleOptimizer optimizer, ShuffleOptimizer.Listener listener) {
     if (faulty.contains(shuffle)) {
       return refuse(shuffle, Refusal.FAULT);
     }
     try {
       return settings.stopped
           ? refuse(shuffle, Refusal.STOPPED)
-          : optimizer.optimize(shuffle, gate);
+          : optimizer.optimize(shuffle, listener);
     } catch (Throwable fault) {
       reportUnlessCancelled("examining a shuffle", fault);
       return refuse(shuffle, Refusal.FAULT);
@@ -177,18 +178,13 @@ final class Probe {
   }
 
   private static Verdict refuse(Shuffle shuffle, Refusal refusal) {
-    return Verdict.refused(shuffle.subject(), true, Optional.empty(), refusal);
+    return Verdict.refused(shuffle.subject(), true, Optional.empty(), Reason.of(refusal));
   }
 
-  private Choice.Gate gateFor(Query query, Deque<Shuffle> waiting) {
-    return new Choice.Gate() {
+  private ShuffleOptimizer.Listener listenerFor(Query query, Deque<Shuffle> waiting) {
+    return new ShuffleOptimizer.Listener() {
       @Override
-      public boolean isOpen() {
-        return !settings.advisesOnly;
-      }
-
-      @Override
-      public void pass() throws IOException {
+      public void changed() throws IOException {
         if (query.runs) {
           OwnJar.shipWith(conf);
         }
@@ -207,13 +203,13 @@ final class Probe {
   }
 
   private void measure(Task<?> task, List<Verdict> verdicts, Query query) {
-    if (verdicts.stream().anyMatch(verdict -> verdict.refusal.equals(Optional.of(Refusal.FAULT)))
+    if (verdicts.stream().anyMatch(verdict -> verdict.isRefusedFor(Refusal.FAULT))
         && verdicts.stream().noneMatch(Verdict::isWatched)) {
       return; // After a fault, nothing needless is tried on the stage.
     }
     try {
       LoadReportTask.addAfter(task, verdicts, query.scratch, conf, settings, report);
-    } catch (IOException | RuntimeException | LinkageError fault) {
+    } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
       report.fault("preparing to measure the loads", fault, "they are not measured");
     }
   }

@@ -1,13 +1,21 @@
 package io.unskew.hook;
 
+import static java.util.Collections.emptySet;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import io.unskew.balance.AdminLimits;
+import io.unskew.verdict.Rewrite;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** One of Unskew's settings: its name, its default, and the values that it takes. */
@@ -19,6 +27,7 @@ public final class Setting<T> {
       number("unskew.min.rows", AdminLimits.DEFAULT_MIN_ROWS, Long.MAX_VALUE);
   public static final Setting<String> REMEDY =
       choice("unskew.remedy", "auto", "salt", "bypass", "split");
+  public static final Setting<Set<Rewrite>> DISABLED = rewrites("unskew.disabled");
   public static final Setting<Boolean> SPLIT = flag("unskew.split", true);
   public static final Setting<Boolean> SPLIT_DISTRIBUTE_BY =
       flag("unskew.split.distribute.by", false);
@@ -29,6 +38,7 @@ public final class Setting<T> {
   public static final Setting<Boolean> REPORT_LOADS = flag("unskew.report.loads", false);
 
   public static final Setting<Boolean> ENABLED = flag("unskew.admin.enabled", true);
+  public static final Setting<Set<Rewrite>> DISABLED_FOR_ALL = rewrites("unskew.admin.disabled");
   public static final Setting<Boolean> LLAP_INSTALLED = flag("unskew.admin.llap.installed", false);
   public static final Setting<Long> MAX_PROBE_MILLIS =
       number("unskew.admin.max.probe.timeout.ms", 30_000, 3_600_000);
@@ -93,6 +103,28 @@ public final class Setting<T> {
                         t.matches("\\d{1,19}")
                             && new BigInteger(t).compareTo(BigInteger.valueOf(most)) <= 0)
                 .map(Long::valueOf));
+  }
+
+  private static Setting<Set<Rewrite>> rewrites(String name) {
+    return new Setting<>(
+        name,
+        emptySet(),
+        "a list with commas, of "
+            + Arrays.stream(Rewrite.values()).map(Rewrite::toString).collect(joining(", ")),
+        Setting::parseRewrites);
+  }
+
+  private static Optional<Set<Rewrite>> parseRewrites(String text) {
+    Set<String> names =
+        Pattern.compile("[,\\s]+")
+            .splitAsStream(text.toLowerCase(Locale.ROOT))
+            .filter(each -> !each.isEmpty())
+            .collect(toSet());
+    Set<Rewrite> named =
+        Arrays.stream(Rewrite.values())
+            .filter(each -> names.contains(each.toString()))
+            .collect(toSet());
+    return Optional.of(named).filter(all -> all.size() == names.size());
   }
 
   public static List<Setting<?>> all() {

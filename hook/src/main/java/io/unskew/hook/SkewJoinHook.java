@@ -77,11 +77,16 @@ public final class SkewJoinHook extends AbstractSemanticAnalyzerHook {
             explains
                 ? HiveCompat.rootTasks(((ExplainTask) rootTasks.get(0)).getWork())
                 : rootTasks);
+    if (!graph.stages(stage -> !stage.consumers().isEmpty()).isEmpty()) {
+      // A mistyped size gate may be the reason why nothing else is said.
+      Typos.in(conf).forEach(report::warn);
+    }
     Map<Task<?>, List<Task<?>>> stages = graph.stages(stage -> isWorthAProbe(stage, conf));
     if (stages.isEmpty() && !Hints.mayBeIn(sql)) {
       return;
     }
     Settings settings = new Settings(conf);
+    Typos.in(ServerSite.current()).forEach(report::warn);
     Hints hints = new Hints(sql, context.getInputs(), conf);
     hints
         .problems(

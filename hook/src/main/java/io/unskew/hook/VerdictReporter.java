@@ -40,9 +40,10 @@ final class VerdictReporter {
     }
     record(() -> AuditLog.write(verdict, new LongSummaryStatistics(), conf, runs));
     if (runs && verdict.large) {
-      // In advise mode nothing is cured.
-      boolean advised = verdict.cure.isPresent() && !verdict.isApplied();
-      count("shuffles_" + (advised ? "advised" : Wording.lowerCase(verdict.outcome())), 1);
+      // In advise mode nothing is changed.
+      count(
+          "shuffles_" + (verdict.isAdvised() ? "advised" : Wording.lowerCase(verdict.outcome())),
+          1);
     }
     if (runs && verdict.isWatched()) {
       count("shuffles_watched", 1);
@@ -52,7 +53,7 @@ final class VerdictReporter {
       count(
           verdict
               .refusal
-              .map(refusal -> "joins_refused_" + Wording.lowerCase(refusal))
+              .map(reason -> "joins_refused_" + Wording.lowerCase(reason.refusal))
               .orElse(verdict.isApplied() ? "joins_rewritten" : "joins_advised"),
           1);
     }

@@ -3,21 +3,19 @@ package io.unskew.hook;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.joining;
 
-import io.unskew.verdict.Cure;
-import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Evidence;
 import io.unskew.verdict.Gap;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Outcome;
-import io.unskew.verdict.Purpose;
-import io.unskew.verdict.Refusal;
-import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Rewrite;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import io.unskew.verdict.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -55,32 +53,50 @@ final class Wording {
 
   /** Such as "cured by salt", "would be helped by bypass" or "left alone". */
   String headline() {
+    String mood = verdict.isAdvised() ? "would be " : "";
     if (!verdict.cure.isPresent()) {
-      return outcome();
+      return verdict.outcome() == Outcome.CHANGED
+          ? mood + "changed as a precaution, and not evened out"
+          : outcome();
     }
     boolean unknown = verdict.outcome() == Outcome.UNKNOWN;
-    return (verdict.isApplied() ? "" : "would be ")
+    return mood
         + (unknown ? "changed, to an unknown effect," : outcome())
         + " by "
-        + verdict.cure.get().remedy.name;
+        + verdict.cure.get().remedy;
+  }
+
+  /**
+   * The remedies and passes, by the names that switch them off, and what else the plan does
+   * otherwise than Hive's.
+   */
+  Optional<String> changes() {
+    return verdict.changes.map(
+        made ->
+            Stream.concat(made.rewrites.stream().map(Rewrite::toString), made.effects.stream())
+                .collect(joining(", ")));
   }
 
   /** Why there is no remedy, or else why it is not another. */
   String reason() {
-    if (verdict.refusal.isPresent()) {
-      Refusal refusal = verdict.refusal.get();
-      return gaps()
-          .filter(gap -> gap.cause == refusal)
-          .findFirst()
-          .map(Wording::describe)
-          .orElse(refusal.reason());
-    }
-    Cure cure = verdict.cure.get();
     StringJoiner reasons = new StringJoiner("; ");
-    cure.caveats.hotKeyStaysWhole.ifPresent(
-        why -> reasons.add("no key is divided, because " + why.reason()));
-    cure.passedOver.forEach(
-        (other, why) -> reasons.add("no " + other + ", because " + why.reason()));
+    verdict.refusal.ifPresent(
+        why ->
+            reasons.add(
+                gaps()
+                    .filter(gap -> gap.cause.refusal == why.refusal)
+                    .findFirst()
+                    .map(Wording::describe)
+                    .orElse(why.text())));
+    verdict
+        .cure
+        .flatMap(cure -> cure.hotKeyStaysWhole)
+        .ifPresent(why -> reasons.add("no key is divided, because " + why.reason()));
+    // The hash join and the watch have lines of their own.
+    verdict.passedOver.entrySet().stream()
+        .filter(other -> other.getKey() != Rewrite.HASH_JOIN && other.getKey() != Rewrite.SPLIT)
+        .forEach(
+            other -> reasons.add("no " + other.getKey() + ", because " + other.getValue().text()));
     return reasons.toString();
   }
 
@@ -99,7 +115,7 @@ final class Wording {
     return gap.joinedTable
             .map(table -> "its key comes from " + table + ", which is joined earlier, and ")
             .orElse("")
-        + gap.cause.reason();
+        + gap.cause.text();
   }
 
   Optional<String> evidence() {
@@ -192,44 +208,38 @@ final class Wording {
   }
 
   Optional<String> join() {
-    return verdict
-        .cure
-        .filter(cure -> subject.purpose == Purpose.JOIN && !verdict.wasSplit())
-        .map(
-            cure ->
-                cure.noHashJoin
-                    .map(why -> "Hive's join, because " + why.reason())
-                    .orElse("a hash join"));
+    return verdict.changes.filter(made -> made.rewrites.contains(Rewrite.HASH_JOIN)).isPresent()
+        ? Optional.of("a hash join")
+        : whyNo(Rewrite.HASH_JOIN).map(why -> "Hive's join" + why);
+  }
+
+  private Optional<String> whyNo(Rewrite rewrite) {
+    return Optional.ofNullable(verdict.passedOver.get(rewrite))
+        .map(why -> ", because " + why.text());
   }
 
   /** What is done about skew that shows only while the job runs. */
   Optional<String> precaution() {
-    return verdict.precaution.map(
-        taken -> {
-          boolean watches = taken.remedy.equals(Remedy.SPLIT);
-          return taken
-              .refusal
-              .map(
-                  why ->
-                      (watches ? "it is not watched" : "no " + taken.remedy.name)
-                          + ", because "
-                          + why.reason())
-              .orElse(
-                  (taken.applied ? "" : "with unskew.mode=on ")
-                      + (watches ? "it is watched: " : "")
-                      + taken.remedy.effect.toLowerCase(Locale.ROOT));
-        });
+    Optional<Rewrite> taken = verdict.changes.flatMap(made -> made.precaution);
+    if (taken.isPresent()) {
+      return Optional.of(
+          (verdict.isApplied() ? "" : "with unskew.mode=on ")
+              + (taken.get() == Rewrite.SPLIT ? "it is watched: " : "")
+              + taken.get().effect().toLowerCase(Locale.ROOT));
+    }
+    return whyNo(Rewrite.SPLIT).map(why -> "it is not watched" + why);
   }
 
   Optional<String> note() {
-    return verdict
-        .cure
-        .filter(cure -> cure.caveats.partitionLimit.isPresent())
-        .map(
-            cure ->
-                "hive.exec.max.dynamic.partitions.pernode is raised to "
-                    + cure.caveats.partitionLimit.getAsInt()
-                    + " for this join, since a reducer also writes the partitions of the keys that it takes over");
+    OptionalInt limit = verdict.partitionLimit();
+    return !limit.isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "hive.exec.max.dynamic.partitions.pernode is raised to "
+                + limit.getAsInt()
+                + " for this "
+                + step()
+                + ", since a reducer also writes the partitions of the keys that it takes over");
   }
 
   Optional<String> advice() {
@@ -252,10 +262,15 @@ final class Wording {
             + key().map(key -> " on " + key).orElse("")
             + " in "
             + subject.vertex
-            + (verdict.cure.isPresent() && !verdict.isApplied() ? " " : " is ")
+            + (headline().startsWith("would") ? " " : " is ")
             + headline()
             + (!verdict.cure.isPresent() ? ", because " : reason().isEmpty() ? "" : "; ")
             + reason());
+    changes()
+        .ifPresent(
+            text ->
+                line.add(
+                    (verdict.isApplied() ? "Changes: " : "Changes with unskew.mode=on: ") + text));
     hotKeys().ifPresent(text -> line.add("Hot keys: " + text));
     expectedLoad().ifPresent(text -> line.add("Expected load: " + text));
     verdict.measured.ifPresent(load -> line.add("Measured load: " + describe(load)));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
+import io.unskew.verdict.Rewrite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What EXPLAIN shows. */
@@ -32,14 +34,28 @@ class ExplainIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "salt-inner-join | salt | " + Shop.JOIN,
         "salt-null-keys | salt | SELECT o.id, c.name FROM orders o LEFT JOIN customers c ON o.customer = c.customer",
         "bypass-aggregate | bypass | " + AGGREGATE,
         "even-join | auto | SELECT o.id, s.shift FROM orders o JOIN slots s ON o.slot = s.slot"
       })
   void changesThePlanAsRecorded(String name, String remedy, String sql) throws IOException {
-    List<String> stock = stable(hive.explain(sql, "unskew.mode=off"));
-    List<String> hooked = stable(hive.explain(sql, "unskew.remedy=" + remedy));
+    assertChangesAsRecorded(name, sql, "unskew.remedy=" + remedy);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"HASH_JOIN", "BLOCK_SORT"})
+  void eachRemedyChangesThePlanAsRecorded(Rewrite remedy) throws IOException {
+    Clicks.open();
+    assertChangesAsRecorded(
+        remedy.toString(), Example.of(remedy).sql(), Example.of(remedy).settings());
+  }
+
+  private void assertChangesAsRecorded(String name, String sql, String... settings)
+      throws IOException {
+    List<String> stock = stable(hive.explain(sql, TestHive.with(settings, "unskew.mode=off")));
+    List<String> hooked = stable(hive.explain(sql, settings));
     List<String> diff =
         UnifiedDiffUtils.generateUnifiedDiff(
             "stock Hive", "with Unskew", stock, DiffUtils.diff(stock, hooked), 3);

@@ -114,6 +114,7 @@ class GroupsIT {
   }
 
   @Test
+  @Gives(Refusal.SORTED_DISTINCT)
   void leavesADistinctThatTheScansOfASortedTableFinish() {
     hive.execute(
         "CREATE TABLE sorted_ids (id STRING) CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS",
@@ -123,7 +124,7 @@ class GroupsIT {
                 "SELECT count(DISTINCT id), count(1), sum(DISTINCT id) FROM sorted_ids",
                 "hive.vectorized.execution.enabled=false",
                 "hive.map.groupby.sorted=true"))
-        .isLeftAloneBecause(Refusal.UNKNOWN_SHAPE);
+        .isLeftAloneBecause(Refusal.SORTED_DISTINCT);
   }
 
   @Test

@@ -2,6 +2,11 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.embedded.TaskHistory;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
@@ -79,5 +84,32 @@ class LoadReportIT {
 
   private static List<String> sorted(Outcome outcome) {
     return outcome.rows().stream().sorted().toList();
+  }
+
+  /**
+   * Rows in blocks are added to Tez's counters by Unskew itself, so these loads are taken from the
+   * files that the reducers write.
+   */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, sum(paid) OVER (PARTITION BY member ORDER BY id) s FROM clicks",
+        "SELECT c.id, m.name" + Clicks.JOINED
+      })
+  void theWrittenFilesShowTheSameEvenLoads(String query) throws IOException {
+    String[] settings = {REPORT, "hive.merge.smallfiles.avgsize=0", "unskew.remedy=salt"};
+    Clicks.open().execute("DROP TABLE IF EXISTS by_reducer");
+    Outcome write = hive.run("CREATE TABLE by_reducer STORED AS TEXTFILE AS " + query, settings);
+
+    List<Long> written = new ArrayList<>();
+    for (File file : TableFiles.named("by_reducer", hive).files().stream().sorted().toList()) {
+      written.add((long) Files.readAllLines(file.toPath()).size());
+    }
+    assertThat(write.decisions().toString()).containsPattern("hash_join|block_sort");
+    assertThat(TaskHistory.imbalance(written)).isLessThan(1.15);
+    assertThat(written).hasSize(8);
+    // A reducer also reads its part of the 2,000 members, or the totals of other ranges.
+    assertThat(write.loads("Reducer 2"))
+        .zipSatisfy(written, (counted, rows) -> assertThat(counted).isBetween(rows, rows + 400));
   }
 }

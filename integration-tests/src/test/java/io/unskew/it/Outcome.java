@@ -45,11 +45,21 @@ public record Outcome(
   /** The remedies that ran, also as a precaution. A watch counts only if it split. */
   public Set<String> remedies() {
     return audit.stream()
-        .map(
-            entry ->
-                entry.path(entry.path("applied").asBoolean() ? "remedy" : "precaution").asText())
+        .filter(entry -> entry.path("applied").asBoolean())
+        .map(entry -> entry.path(entry.has("remedy") ? "remedy" : "precaution").asText())
         .filter(name -> !name.isEmpty() && !(name.equals("split") && splitVertices().isEmpty()))
         .collect(Collectors.toSet());
+  }
+
+  /** By vertex, what the hook decided before the job: its remedies and passes, or its refusal. */
+  public Map<String, String> decisions() {
+    return audit.stream()
+        .filter(entry -> entry.path("event").asText().equals("decided"))
+        .collect(
+            Collectors.toMap(
+                entry -> entry.get("vertex").asText(),
+                entry -> entry.has("changes") ? entry.get("changes").toString() : "none",
+                (one, other) -> one + other));
   }
 
   public boolean metAFault() {

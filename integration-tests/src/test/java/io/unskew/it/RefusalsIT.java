@@ -3,6 +3,7 @@ package io.unskew.it;
 import static io.unskew.it.Shop.JOIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.verdict.Reason;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
@@ -99,8 +101,27 @@ class RefusalsIT {
 
   private static Optional<Example> ofTheSalt(Refusal refusal) {
     return switch (refusal) {
-      case NO_KEYS -> of("SELECT id FROM orders ORDER BY amount");
-      case UNKNOWN_SHAPE ->
+      case NO_KEYS ->
+          of(
+              "SELECT o.id FROM orders o, slots s",
+              "hive.tez.cartesian-product.enabled=false",
+              "hive.strict.checks.cartesian.product=false");
+      case TOTAL_ORDER ->
+          of(
+              "INSERT INTO few_ids SELECT id FROM orders ORDER BY amount",
+              "hive.remove.orderby.in.subquery=false");
+      case USERS_ORDER ->
+          of(
+              "SELECT id, sum(amount) OVER (PARTITION BY product ORDER BY id) FROM orders DISTRIBUTE BY id");
+      case MERGED_SHUFFLE ->
+          of(
+              "SELECT id, sum(amount) OVER (PARTITION BY product) FROM (SELECT * FROM orders DISTRIBUTE BY product SORT BY product, id) t",
+              AS_WRITTEN,
+              "hive.optimize.reducededuplication.min.reducer=1",
+              "hive.default.nulls.last=false",
+              "hive.remove.orderby.in.subquery=false");
+      case UNKNOWN_SHAPE -> of("SELECT id FROM noop(ON orders PARTITION BY product ORDER BY id)");
+      case SHARED_SHUFFLE ->
           of(
               "SELECT a.product, a.n, p.weight FROM (SELECT product, count(*) n FROM orders GROUP BY product) a JOIN products p ON a.product = p.product",
               "hive.execution.engine=mr",
@@ -201,7 +222,7 @@ class RefusalsIT {
               AS_WRITTEN);
       case SCAN_FEEDS_NEXT_JOIN ->
           of("SELECT o.id, n.amount" + FROM + " JOIN orders n ON o.id + p.weight = n.id");
-      case HASH_JOIN_OFF -> of(JOIN, "unskew.hash.join=false");
+      case SWITCHED_OFF -> of(JOIN, "unskew.hash.join=false");
       case SMALL_SIDE_KEPT ->
           of(
               "SELECT * FROM orders o FULL JOIN slots s ON IF(o.customer IS NULL, NULL, o.id) = s.slot");
@@ -224,7 +245,17 @@ class RefusalsIT {
           of(
               "INSERT INTO by_day SELECT id, IF(id % 9 > 0, 'hot', day) FROM orders",
               "hive.optimize.sort.dynamic.partition.threshold=1");
-      case SPLIT_OFF -> keyedBy(hidden, "unskew.split=false");
+      case ARGUMENT_READS_OTHER_ROWS ->
+          of("SELECT sum(id - lag(id, 1)) OVER (PARTITION BY product ORDER BY id) FROM orders");
+      case FRAME_TOO_WIDE ->
+          of(
+              "SELECT sum(id) OVER (PARTITION BY product ORDER BY id RANGE 5 PRECEDING) FROM orders");
+      case INEXACT_IN_PARTS ->
+          of(
+              "SELECT sum(id / 3D) OVER (PARTITION BY product ORDER BY id ROWS 5 PRECEDING) FROM orders");
+      case LOOKS_AT_LATER_ROWS ->
+          of(
+              "SELECT * FROM (SELECT row_number() OVER w n, lead(id) OVER w l, ntile(2) OVER w h FROM orders WINDOW w AS (PARTITION BY product ORDER BY id)) t WHERE n = 1");
       case NO_JAR_IN_THE_MASTER ->
           keyedBy(hidden, "tez.local.mode=false", "hive.server2.tez.use.external.sessions=true");
       case ONE_REDUCER -> keyedBy(hidden, "mapreduce.job.reduces=1");
@@ -277,6 +308,39 @@ class RefusalsIT {
           .as("another test gives %s", refusal)
           .isTrue();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "(ntile)                             | SELECT ntile(4) OVER (PARTITION BY product ORDER BY id) FROM orders",
+        "(sum over a RANGE with a distance)  | SELECT sum(id) OVER (PARTITION BY product ORDER BY id RANGE 5 PRECEDING) FROM orders",
+        "(lag)                               | SELECT sum(id - lag(id, 1)) OVER (PARTITION BY product ORDER BY id) FROM orders",
+        "(collect_set)                       | SELECT product, count(DISTINCT id), size(collect_set(DISTINCT day)) FROM orders GROUP BY product",
+        "(uuid)                              | SELECT product, count(DISTINCT u), count(DISTINCT id) FROM (SELECT *, uuid() u FROM orders) o GROUP BY product",
+        "(own_function)                      | SELECT p.weight FROM orders o JOIN products p ON own_function(o.product) = p.product",
+        "(double)                            | SELECT sum(id) OVER (PARTITION BY CAST(product_no AS DOUBLE) ORDER BY id) FROM orders",
+        "the sort of orders in Reducer 2     | INSERT INTO few_ids SELECT id FROM orders ORDER BY amount"
+      })
+  void namesWhatIsToBlameAndWhatToDo(String culprit, String sql) {
+    assertThat(hive.verdicts(sql, "hive.remove.orderby.in.subquery=false"))
+        .contains(culprit, "Advice: ")
+        .doesNotContain("this join");
+  }
+
+  @Test
+  void advisesNoSettingThatIsAlreadySet() {
+    String sql = "SELECT slot, rank() OVER (PARTITION BY product ORDER BY id) FROM orders";
+    assertThat(Reason.of(Refusal.GROUPING_FOLLOWS).under(name -> "true").advice())
+        .contains("set hive.optimize.reducededuplication=false");
+    assertThat(Reason.of(Refusal.GROUPING_FOLLOWS).under(name -> "FALSE").advice().orElseThrow())
+        .doesNotContain("set ");
+    assertThat(
+            hive.verdicts(sql + " DISTRIBUTE BY slot", "hive.optimize.reducededuplication=false"))
+        .contains(Refusal.USERS_ORDER.reason())
+        .doesNotContain("reducededuplication");
   }
 
   @Test

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.exec.replay.AtomicCommit;
 import io.unskew.hook.SkewJoinHook;
 import io.unskew.it.faults.NaiveSaltHook;
 import io.unskew.it.faults.Saboteur;
-import io.unskew.exec.replay.AtomicCommit;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,23 +2,22 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.rewrite.lower.AddBroadcast;
-import io.unskew.rewrite.lower.Change;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.PinReducers;
-import io.unskew.rewrite.lower.TapSink;
-import io.unskew.rewrite.lower.UniteInputs;
+import io.unskew.exec.SinkTap;
+import io.unskew.exec.blocksort.RowPacker;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Stage;
-import io.unskew.exec.blocksort.RowPacker;
+import io.unskew.rewrite.lower.PlanTransaction;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.ExplainTask;
 import org.apache.hadoop.hive.ql.exec.Task;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.junit.jupiter.api.Test;
@@ -46,17 +45,17 @@ class RollbackIT {
       TezGraph graph = stage.graph().orElseThrow();
       Shuffle join = Shuffle.worthALook(stage, Long.MAX_VALUE).get(0);
       PlanNode sink = join.sinks().get(0);
-      List<Edit> edits =
-          List.of(
-              new PinReducers(join, 3, (HiveConf) context.getConf()),
-              new TapSink(
-                  sink.operator(), new RowPacker(sink.operator(), new RowPacker.Desc(3, false))),
-              new UniteInputs(
-                  graph, join.node().work(), sink.work(), stage.consumers().get(1).work()),
-              new AddBroadcast(graph, join.node().work(), sink.work()));
       try {
-        new Change(stage, edits).apply();
-      } catch (IllegalStateException fault) {
+        PlanTransaction.run(
+            stage,
+            () -> {
+              stage.pin(join.node(), 3, (HiveConf) context.getConf());
+              Wiring.insertAbove(
+                  sink.operator(), new SinkTap(sink.operator(), new RowPacker(3, false), null));
+              graph.uniteInputs(join.node().work(), sink.work(), stage.consumers().get(1).work());
+              graph.broadcast(join.node().work(), sink.work());
+            });
+      } catch (HiveException | IOException | IllegalStateException fault) {
         FAULTS.add(fault.getMessage());
       }
     }

@@ -40,9 +40,9 @@ class SavedRowsIT {
   void usesNoRemedyThatIsExpectedToSaveMore(String join) {
     String sql = "SELECT c.id, m.name FROM " + join;
 
-    assertThat(hive.explain(sql)).containsAnyOf("First Version", "Unmatched Copies");
+    assertThat(hive.explain(sql)).containsAnyOf("Replay Log", "Unmatched Copies");
     assertThat(limitedTo(100, () -> hive.explain(sql)))
-        .doesNotContain("First Version", "Unmatched Copies");
+        .doesNotContain("Replay Log", "Unmatched Copies");
   }
 
   @Test

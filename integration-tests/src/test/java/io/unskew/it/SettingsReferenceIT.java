@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.hook.Setting;
+import io.unskew.verdict.Rewrite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -14,11 +16,12 @@ import org.junit.jupiter.api.Test;
 /** Holds the settings' reference page and the templates against the code. */
 class SettingsReferenceIT {
   private static final Pattern ROW =
-      Pattern.compile("(?m)^\\| `(unskew\\.[a-z.]+)` \\| `([^`]+)` \\|");
+      Pattern.compile("(?m)^\\| `(unskew\\.[a-z.]+)` \\| `?([^`|]*?)`? ?\\|");
 
   private final Map<String, String> defaults =
       Setting.all().stream()
-          .collect(toMap(Setting::name, setting -> setting.fallback().toString()));
+          .collect(
+              toMap(Setting::name, setting -> setting.fallback().toString().replace("[]", "")));
 
   @Test
   void referenceListsEverySettingWithItsDefault() throws IOException {
@@ -33,5 +36,12 @@ class SettingsReferenceIT {
     own.keySet().removeIf(name -> !name.startsWith("unskew."));
     assertThat(own).isNotEmpty();
     assertThat(defaults).containsAllEntriesOf(own);
+  }
+
+  @Test
+  void referenceListsEverySwitch() {
+    assertThat(Path.of(System.getProperty("root.dir"), "docs/settings.md"))
+        .content()
+        .contains(Arrays.stream(Rewrite.values()).map(each -> "\n| `" + each + "` |").toList());
   }
 }

@@ -2,7 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.hive.HiveFaults;
+import io.unskew.hive.HiveCompat;
 import io.unskew.it.faults.Careless;
 import io.unskew.it.runtime.Prerequisites;
 import java.util.List;
@@ -131,7 +131,7 @@ class TailsIT {
   void feedsAMapJoin(String mode, String sql) {
     assertThat(hive.explain(sql, TestHive.with(MAP_JOINS, "unskew.mode=off")))
         .containsSubsequence("Merge Join Operator", "Map Join Operator");
-    assertBothJoinsServe(sql, HiveFaults.vectorizedMapJoinsMayDiffer() ? "row" : mode, MAP_JOINS);
+    assertBothJoinsServe(sql, HiveCompat.isHive3() ? "row" : mode, MAP_JOINS);
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package io.unskew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.unskew.embedded.TaskHistory;
@@ -9,6 +10,8 @@ import io.unskew.verdict.Advice;
 import io.unskew.verdict.Refusal;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +28,7 @@ class VerdictsIT {
         .singleElement()
         .asString()
         .matches(
-            "Unskew: Reducer 2, orders JOIN products on product: one key has 36% of the rows\\. Hot rows are spread over the reducers; fullest reducer 3\\.\\dx -> 1\\.0x \\(estimated\\)\\.");
+            "Unskew: Reducer 2, orders JOIN products on product: one key has 36% of the rows\\. Hot rows are spread over the reducers; fullest reducer 9,\\d+ -> 2,\\d+ rows, 3\\.\\dx -> 1\\.0x \\(estimated\\)\\. Changes: salt, hash_join\\.");
   }
 
   @ParameterizedTest
@@ -159,5 +162,42 @@ class VerdictsIT {
         .says(
             "is helped by salt; no key is divided, because "
                 + Refusal.HOT_SIDE_STAYS_TOGETHER.reason());
+  }
+
+  @Test
+  void namesTheHashJoinOfAJoinThatWasOnlyWatched() {
+    Outcome join =
+        Clicks.open()
+            .run(
+                "SELECT c.id, m.name FROM clicks c JOIN members m ON same(string(c.id % 2000)) = m.code");
+    JsonNode measured = join.audit().get(1);
+
+    assertThat(measured.get("applied").booleanValue()).isTrue();
+    assertThat(measured.get("outcome").asText()).isEqualTo("changed");
+    assertThat(measured.get("detail").asText())
+        .contains("Changes: split, hash_join", Refusal.EVEN.reason())
+        .doesNotContain("left alone");
+  }
+
+  @Test
+  void givesTheLoadThatStockHiveHasOnItsOwnReducers() {
+    Comparison join =
+        hive.query(
+            Shop.JOIN,
+            "mapreduce.job.reduces=-1",
+            "hive.exec.reducers.bytes.per.reducer=2000000",
+            "unskew.remedy=salt");
+    List<Long> stock = join.stock().loads("Reducer 2");
+    Matcher said =
+        Pattern.compile(
+                "fullest reducer ([\\d,]+) -> .* rows, ([\\d.]+)x -> .* reducers instead of (\\d+)")
+            .matcher(join.hooked().messages().get(0));
+
+    assertThat(said.find()).as("%s", join.hooked().messages()).isTrue();
+    assertThat(Double.parseDouble(said.group(1).replace(",", "")))
+        .isCloseTo(Collections.max(stock), withinPercentage(5));
+    assertThat(Double.parseDouble(said.group(2)))
+        .isCloseTo(TaskHistory.imbalance(stock), within(0.15));
+    assertThat(Integer.parseInt(said.group(3))).isEqualTo(stock.size());
   }
 }

@@ -29,7 +29,7 @@ class WindowSafetyIT {
             hive.query(
                 "SELECT id, " + function + " FROM clicks WHERE id < 2000",
                 "hive.vectorized.execution.enabled=false"))
-        .isLeftAloneBecause(Refusal.NEEDS_WHOLE_PARTITION);
+        .isLeftAloneBecause(Refusal.ARGUMENT_READS_OTHER_ROWS);
   }
 
   @Test
@@ -42,7 +42,7 @@ class WindowSafetyIT {
                     + ") n, sum(lead(id, 5))"
                     + window
                     + " ROWS UNBOUNDED PRECEDING) s FROM clicks) t WHERE n <= 2"))
-        .isLeftAloneBecause(Refusal.LOOKS_AT_LATER_ROWS);
+        .isLeftAloneBecause(Refusal.ARGUMENT_READS_OTHER_ROWS);
   }
 
   @ParameterizedTest

@@ -10,7 +10,6 @@ public final class AdminLimits {
   public final long maxBroadcastBytes;
   public final long maxSavedBytes;
 
-  /** 0 keeps Hive's merge join. */
   public final long maxHashTableBytes;
 
   /** LLAP daemons load no jar that a query ships. */

@@ -26,7 +26,7 @@ final class HeavyLane {
 
   private final int lane;
   private final ShuffleStats tally;
-  private final SplitConstraints rules;
+  private final SplitConstraints constraints;
   private final float[][] running;
   private final int[] mostParts;
 
@@ -43,13 +43,13 @@ final class HeavyLane {
     }
   }
 
-  HeavyLane(int lane, ShuffleStats tally, SplitConstraints rules, float[][] running) {
+  HeavyLane(int lane, ShuffleStats tally, SplitConstraints constraints, float[][] running) {
     this.lane = lane;
     this.tally = tally;
-    this.rules = rules;
+    this.constraints = constraints;
     this.running = running;
     this.mostParts = new int[running.length];
-    boolean mayCut = !rules.cutsOnlySingleKeys || tally.hasOneKey(lane);
+    boolean mayCut = !constraints.cutsOnlySingleKeys || tally.hasOneKey(lane);
     Arrays.setAll(
         mostParts,
         input ->
@@ -66,7 +66,7 @@ final class HeavyLane {
       double repeated = Math.min(tally.rows(copied, lane), tally.rowsOfOtherKeys(lane));
       if (copied != cut
           && tally.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all
-          && repeated / all * tally.bytes(copied) > rules.mostRepeatedBytes) {
+          && repeated / all * tally.bytes(copied) > constraints.mostRepeatedBytes) {
         most = Math.min(most, 1 + ALLOWED_GROWTH * all / repeated);
       }
     }
@@ -111,7 +111,8 @@ final class HeavyLane {
       steps.push(input.getAsInt());
     }
     List<Cell> cells = cells(parts);
-    while (!steps.isEmpty() && cells.stream().anyMatch(cell -> cell.rows < rules.leastPartRows)) {
+    while (!steps.isEmpty()
+        && cells.stream().anyMatch(cell -> cell.rows < constraints.leastPartRows)) {
       parts[steps.pop()]--;
       cells = cells(parts);
     }
@@ -127,8 +128,8 @@ final class HeavyLane {
       double gain = (1 - weightOfACell(parts) / now) * parts[input];
       if (gain >= bestGain
           && parts[input] <= mostParts[input]
-          && count(parts) <= rules.mostTasks
-          && tally.rows(lane) / count(parts) >= rules.leastPartRows) {
+          && count(parts) <= constraints.mostTasks
+          && tally.rows(lane) / count(parts) >= constraints.leastPartRows) {
         best = OptionalInt.of(input);
         bestGain = gain;
       }
@@ -155,7 +156,8 @@ final class HeavyLane {
     int[] ranges = Arrays.stream(bounds).mapToInt(ofInput -> ofInput.length - 1).toArray();
     List<Cell> cells = new ArrayList<>();
     for (int cell = count(ranges) - 1; cell >= 0; cell--) {
-      TaskAssignment share = new TaskAssignment(lane, 1, new int[parts.length], new int[parts.length]);
+      TaskAssignment share =
+          new TaskAssignment(lane, 1, new int[parts.length], new int[parts.length]);
       double rows = 0;
       double output = tally.excessOutput(lane);
       for (int input = 0, rest = cell; input < parts.length; rest /= ranges[input], input++) {

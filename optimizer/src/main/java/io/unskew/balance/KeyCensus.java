@@ -1,6 +1,5 @@
 package io.unskew.balance;
 
-import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 

@@ -53,4 +53,11 @@ public final class Route implements Serializable {
   public int rowsOfALongTurn() {
     return rowsOfALongTurn;
   }
+
+  /**
+   * A NULL is serialized as one byte, so a longer key that cannot match holds other columns too.
+   */
+  public boolean holdsValues() {
+    return onlyKey != null && onlyKey.length > 1;
+  }
 }

@@ -11,7 +11,8 @@ public final class SaltConstraints {
   /** Above 0 where each part of a key becomes files of its own, which should be few and large. */
   final double leastPartRows;
 
-  public SaltConstraints(boolean[] spreadable, boolean mayRehash, long maxCopies, double leastPartRows) {
+  public SaltConstraints(
+      boolean[] spreadable, boolean mayRehash, long maxCopies, double leastPartRows) {
     this.spreadable = spreadable;
     this.mayRehash = mayRehash;
     this.maxCopies = maxCopies;

@@ -1,6 +1,5 @@
 package io.unskew.balance;
 
-import static java.util.Comparator.comparingDouble;
 import static java.util.Collections.singleton;
 import static java.util.stream.Collectors.toList;
 
@@ -93,7 +92,11 @@ public final class SaltLayout {
 
   /** Tries spreading the hot keys, then also moving the warm ones, then also rehashing the rest. */
   private static void addLayouts(
-      Skew skew, SaltConstraints freedom, double grain, double leastToCut, List<SaltLayout> layouts) {
+      Skew skew,
+      SaltConstraints freedom,
+      double grain,
+      double leastToCut,
+      List<SaltLayout> layouts) {
     KeyCensus census = skew.census();
     int reducers = skew.reducers();
     double copies = 0;

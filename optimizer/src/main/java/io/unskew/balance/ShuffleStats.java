@@ -27,18 +27,18 @@ public final class ShuffleStats {
   private double hottest;
 
   /** Takes, for each input, what each of its source tasks has sent. */
-  public ShuffleStats(List<List<Optional<SourceTaskStats>>> counts, SplitConstraints rules) {
-    int lanes = rules.partitions * rules.lanes;
+  public ShuffleStats(List<List<Optional<SourceTaskStats>>> counts, SplitConstraints constraints) {
+    int lanes = constraints.partitions * constraints.lanes;
     this.counts = counts;
     this.rows = new double[counts.size()][lanes];
     this.bytes = new double[counts.size()];
-    this.wholeInputs = new HashMap<>(rules.wholeInputs);
+    this.wholeInputs = new HashMap<>(constraints.wholeInputs);
     this.excessOutput = new double[lanes];
     this.rowsOfTheTopKey = new double[lanes];
     for (int input = 0; input < counts.size(); input++) {
       add(input);
     }
-    for (int saved : rules.savedInputs) {
+    for (int saved : constraints.savedInputs) {
       if (counts.get(saved).stream()
           .anyMatch(count -> count.map(SourceTaskStats::isUnsaved).orElse(true))) {
         IntStream.range(0, inputs())
@@ -49,7 +49,7 @@ public final class ShuffleStats {
     rowsByKey.forEach(
         (id, ofKey) -> {
           int lane = (int) (id >>> Integer.SIZE);
-          double excess = rules.multiplies ? HotKey.excessOutput(ofKey) : 0;
+          double excess = constraints.multiplies ? HotKey.excessOutput(ofKey) : 0;
           double sum = Arrays.stream(ofKey).sum();
           excessOutput[lane] += excess;
           rowsOfTheTopKey[lane] = Math.max(rowsOfTheTopKey[lane], sum);

@@ -113,4 +113,12 @@ public final class Skew {
   public boolean isRelievedBy(LoadEstimate after) {
     return after.fullest() <= Verdict.WORTHWHILE * before.fullest();
   }
+
+  /** The rows of one input that follow the hot keys of the others. */
+  public double hotRowsThatMatch(int input) {
+    return keys.stream()
+        .filter(key -> key.canMatch() && isHot(key))
+        .mapToDouble(key -> key.rows(input))
+        .sum();
+  }
 }

@@ -50,7 +50,8 @@ public final class SourceTaskStats {
    * {@code unsaved} says that the task had to save its rows for a rerun, and they were too many.
    */
   @SuppressWarnings("ByteBufferBackingArray") // It is a whole array.
-  public static SourceTaskStats of(long bytes, long[] rowsByPartition, List<Key> keys, boolean unsaved) {
+  public static SourceTaskStats of(
+      long bytes, long[] rowsByPartition, List<Key> keys, boolean unsaved) {
     ByteBuffer out =
         ByteBuffer.allocate(
             HEADER_BYTES

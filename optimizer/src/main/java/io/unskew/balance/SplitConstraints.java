@@ -66,4 +66,9 @@ public final class SplitConstraints implements Serializable {
 
   /** How many keys a task may get from several of Hive's tasks; 0 forbids any such merging. */
   public int mostMergedKeys = ANY_NUMBER;
+
+  /** Whether no task ever reads two partitions. */
+  public boolean neverMerges() {
+    return fewestTasks >= partitions && mostMergedKeys == 0;
+  }
 }

@@ -36,7 +36,7 @@ public final class SplitPlanner {
   private static final double GOOD_ENOUGH = 1.05;
 
   private final ShuffleStats tally;
-  private final SplitConstraints rules;
+  private final SplitConstraints constraints;
   private final int lanes;
   private final int[] sourceTasks;
   private final int lanesOfATask;
@@ -54,15 +54,17 @@ public final class SplitPlanner {
     }
   }
 
-  public SplitPlanner(ShuffleStats tally, SplitConstraints rules) {
+  public SplitPlanner(ShuffleStats tally, SplitConstraints constraints) {
     this.tally = tally;
-    this.rules = rules;
-    this.lanes = rules.partitions * rules.lanes;
+    this.constraints = constraints;
+    this.lanes = constraints.partitions * constraints.lanes;
     this.sourceTasks = IntStream.range(0, tally.inputs()).map(tally::sourceTasks).toArray();
     this.lanesOfATask =
-        rules.lanes
+        constraints.lanes
             * LoadEstimate.mergedByTez(
-                rules.partitions, rules.fewestTasks, tally.bytes() / rules.bytesOfATask);
+                constraints.partitions,
+                constraints.fewestTasks,
+                tally.bytes() / constraints.bytesOfATask);
     this.before = underHive(tally::weight);
     int planned = before.reducers();
     this.fairShare =
@@ -71,8 +73,8 @@ public final class SplitPlanner {
                 tally.hottestKey(),
                 before.total(),
                 planned,
-                rules.mayAddReducers ? mostTasks() : planned,
-                rules.minRows);
+                constraints.mayAddReducers ? mostTasks() : planned,
+                constraints.minRows);
   }
 
   private LoadEstimate underHive(IntToDoubleFunction ofLane) {
@@ -86,11 +88,12 @@ public final class SplitPlanner {
     return (int)
         Math.max(
             before.reducers(),
-            Math.min(rules.mostTasks, underHive(tally::rows).total() / rules.rowsOfAFile));
+            Math.min(
+                constraints.mostTasks, underHive(tally::rows).total() / constraints.rowsOfAFile));
   }
 
   private boolean isHeavy(double weight) {
-    return weight >= Math.max(1, rules.minRows) && weight > Verdict.EVEN * fairShare;
+    return weight >= Math.max(1, constraints.minRows) && weight > Verdict.EVEN * fairShare;
   }
 
   public boolean isSkewed() {
@@ -127,7 +130,7 @@ public final class SplitPlanner {
             underHive(tally::rows).figures(Basis.MEASURED),
             heavy,
             why,
-            rules.partitionLimit.raisedFor(origins)));
+            constraints.partitionLimit.raisedFor(origins)));
   }
 
   public Decision decide() {
@@ -141,8 +144,8 @@ public final class SplitPlanner {
         target > FINEST_PART_OF_A_FAIR_SHARE * fairShare;
         target *= STEP) {
       Plan plan = new Plan(heavy, target);
-      if (plan.shares.size() > mostTasks() || plan.copies > rules.maxCopies) {
-        copiesTooMany = plan.copies > rules.maxCopies;
+      if (plan.shares.size() > mostTasks() || plan.copies > constraints.maxCopies) {
+        copiesTooMany = plan.copies > constraints.maxCopies;
         break;
       }
       if (plan.fullest <= Verdict.WORTHWHILE * before.fullest()) {
@@ -153,8 +156,8 @@ public final class SplitPlanner {
     Refusal limit =
         copiesTooMany
             ? Refusal.TOO_MANY_COPIES
-            : rules.leastPartRows + rules.rowsOfAFile > 0
-                ? rules.whyNoSmallerParts
+            : constraints.leastPartRows + constraints.rowsOfAFile > 0
+                ? constraints.whyNoSmallerParts
                 : Refusal.NO_GAIN;
     return plans.stream()
         .filter(plan -> plan.unevenness() <= GOOD_ENOUGH * best)
@@ -188,7 +191,7 @@ public final class SplitPlanner {
                     new HeavyLane(
                         lane,
                         tally,
-                        rules,
+                        constraints,
                         running.stream()
                             .map(ofInput -> ofInput.get(lane))
                             .toArray(float[][]::new))));
@@ -230,10 +233,10 @@ public final class SplitPlanner {
       boolean together = lane / lanesOfATask == first / lanesOfATask;
       boolean mayJoin =
           together
-              || rules.mostMergedKeys == SplitConstraints.ANY_NUMBER
-              || (rules.mostMergedKeys > 0 && keys + ofLane <= rules.mostMergedKeys);
+              || constraints.mostMergedKeys == SplitConstraints.ANY_NUMBER
+              || (constraints.mostMergedKeys > 0 && keys + ofLane <= constraints.mostMergedKeys);
       boolean overflows = gathered > 0 && weight > 0 && gathered + weight > target;
-      if (!mayJoin || (overflows && (!together || rules.mostMergedKeys > 0))) {
+      if (!mayJoin || (overflows && (!together || constraints.mostMergedKeys > 0))) {
         endTaskBefore(lane);
       }
       gathered += weight;

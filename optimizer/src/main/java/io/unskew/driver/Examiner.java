@@ -6,16 +6,15 @@ import io.unskew.balance.Skew;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Hints;
 import io.unskew.evidence.RowWidths;
-import io.unskew.plan.GroupBy;
-import io.unskew.plan.Join;
+import io.unskew.evidence.sample.NoSample;
+import io.unskew.plan.Aggregation;
+import io.unskew.plan.Consumer;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Stage;
 import io.unskew.rewrite.QueryContext;
-import io.unskew.evidence.sample.NoSample;
 import io.unskew.verdict.Basis;
-import io.unskew.verdict.Purpose;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +22,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 
 /** Gathers the evidence on a shuffle's keys, and works out how they load its reducers. */
 public final class Examiner {
-  private final QueryContext statement;
+  private final QueryContext query;
   private final Stage.InputSize inputSize;
   private final RowWidths widths;
   private final Hints hints;
@@ -31,12 +30,12 @@ public final class Examiner {
 
   /** Takes the sources cheapest first; the hints have the last word. */
   public Examiner(
-      QueryContext statement,
+      QueryContext query,
       Stage.InputSize inputSize,
       RowWidths widths,
       List<EvidenceSource> sources,
       Hints hints) {
-    this.statement = statement;
+    this.query = query;
     this.inputSize = inputSize;
     this.widths = widths;
     this.hints = hints;
@@ -45,7 +44,7 @@ public final class Examiner {
   }
 
   private long minRows(Shuffle shuffle) {
-    return hints.mention(shuffle) ? 0 : statement.limits.minRows;
+    return hints.mention(shuffle) ? 0 : query.limits.minRows;
   }
 
   /** By Hive's estimate. */
@@ -56,7 +55,7 @@ public final class Examiner {
   Findings examine(Shuffle shuffle) throws HiveException, IOException {
     Reducers planned;
     try {
-      planned = shuffle.stage().reducers(shuffle.node(), statement.conf, inputSize);
+      planned = shuffle.stage().reducers(shuffle.node(), query.conf, inputSize);
     } catch (NoSample late) {
       return Findings.none(looksLarge(shuffle), late.gap().cause);
     }
@@ -68,14 +67,13 @@ public final class Examiner {
       }
       profiles.add(known);
     }
-    KeyCensus census = new KeyCensus(profiles, shuffle.isJoin() && Join.of(shuffle).multiplies());
-    ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, statement.conf);
+    KeyCensus census = new KeyCensus(profiles, shuffle.consumer().multiplies());
+    ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, query.conf);
     Findings findings =
         Findings.of(
             shuffle,
             profiles,
-            new Skew(
-                census, reducers.planned(), reducers.fewest(), reducers.most(), statement.limits),
+            new Skew(census, reducers.planned(), reducers.fewest(), reducers.most(), query.limits),
             minRows(shuffle),
             true);
     if (findings.basis() != Basis.GUESSED || hints.mention(shuffle)) {
@@ -85,16 +83,14 @@ public final class Examiner {
     return Findings.of(
         shuffle,
         profiles,
-        new Skew(census, reducers.planned(), reducers.planned(), statement.limits),
+        new Skew(census, reducers.planned(), reducers.planned(), query.limits),
         minRows(shuffle),
         !remedyAddsTasks(shuffle, reducers.planned() > planned.fewest()));
   }
 
   /** By a further vertex, or by pinning reducers that Tez might have merged. */
   private static boolean remedyAddsTasks(Shuffle shuffle, boolean tezMayMerge) {
-    if (shuffle.consumer().purpose() == Purpose.AGGREGATION) {
-      return !shuffle.sinks().stream().allMatch(GroupBy::sendsOneRowOfEachKey);
-    }
-    return tezMayMerge || (shuffle.isJoin() && shuffle.consumer().tailNeedsKeysTogether());
+    Consumer consumer = shuffle.consumer();
+    return consumer.needsAFurtherVertex() || (tezMayMerge && !(consumer instanceof Aggregation));
   }
 }

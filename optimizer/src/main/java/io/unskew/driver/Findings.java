@@ -8,10 +8,11 @@ import io.unskew.balance.Skew;
 import io.unskew.balance.Trust;
 import io.unskew.plan.Shuffle;
 import io.unskew.verdict.Basis;
-import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Evidence;
 import io.unskew.verdict.Load;
+import io.unskew.verdict.Reason;
 import io.unskew.verdict.Refusal;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Verdict;
 import java.util.Comparator;
 import java.util.List;
@@ -26,17 +27,17 @@ final class Findings {
   private final SkewDiagnosis diagnosis;
   private final boolean large;
   private final @Nullable Skew skew;
-  private final Optional<Refusal> refusal;
+  private final Optional<Reason> refusal;
 
   private Findings(
-      SkewDiagnosis diagnosis, boolean large, @Nullable Skew skew, @Nullable Refusal refusal) {
+      SkewDiagnosis diagnosis, boolean large, @Nullable Skew skew, @Nullable Reason refusal) {
     this.diagnosis = diagnosis;
     this.large = large;
     this.skew = skew;
     this.refusal = Optional.ofNullable(refusal);
   }
 
-  static Findings none(boolean large, Refusal cause) {
+  static Findings none(boolean large, Reason cause) {
     return new Findings(
         new SkewDiagnosis(emptyList(), Optional.empty(), emptyList()), large, null, cause);
   }
@@ -52,7 +53,7 @@ final class Findings {
       return new Findings(
           new SkewDiagnosis(evidence, Optional.of(load), hotShares(skew)), true, skew, null);
     }
-    Optional<Refusal> doubt = doubt(shuffle, weighty, skew.reducers());
+    Optional<Reason> doubt = doubt(shuffle, weighty, skew.reducers());
     if (doubt.isPresent() && (large || shuffle.estimatedRows() >= minRows)) {
       return new Findings(
           new SkewDiagnosis(evidence, Optional.empty(), emptyList()), true, skew, doubt.get());
@@ -68,7 +69,7 @@ final class Findings {
             evidence, Optional.of(load).filter(unused -> !doubt.isPresent()), emptyList()),
         large,
         skew,
-        refusal);
+        Reason.of(refusal));
   }
 
   /**
@@ -97,7 +98,7 @@ final class Findings {
   }
 
   /** Why the evidence cannot show that there is no hot key. */
-  private static Optional<Refusal> doubt(Shuffle shuffle, List<KeyProfile> weighty, int reducers) {
+  private static Optional<Reason> doubt(Shuffle shuffle, List<KeyProfile> weighty, int reducers) {
     return weighty.stream()
         .filter(
             profile ->
@@ -108,15 +109,16 @@ final class Findings {
         .map(profile -> cause(profile, shuffle.isPrunedAtRunTime()));
   }
 
-  private static Refusal cause(KeyProfile profile, boolean pruned) {
+  private static Reason cause(KeyProfile profile, boolean pruned) {
     return profile.sources().stream()
         .filter(source -> source.gap.isPresent())
         .map(source -> source.gap.get().cause)
         .findFirst()
         .orElse(
-            profile.trust() != Trust.GUESS
-                ? Refusal.THIN_SAMPLE
-                : pruned ? Refusal.PRUNED_LATER : Refusal.PART_OF_THE_QUERY);
+            Reason.of(
+                profile.trust() != Trust.GUESS
+                    ? Refusal.THIN_SAMPLE
+                    : pruned ? Refusal.PRUNED_LATER : Refusal.PART_OF_THE_QUERY));
   }
 
   private static List<SkewDiagnosis.HotShare> hotShares(Skew skew) {
@@ -132,13 +134,16 @@ final class Findings {
   }
 
   /** Empty if the shuffle is skewed and large. */
-  Optional<Refusal> refusal() {
+  Optional<Reason> refusal() {
     return refusal;
   }
 
   /** Whether the job may well load its reducers otherwise than the evidence says. */
   boolean leaveDoubt() {
-    return large && refusal.map(Refusal::leavesTheLoadUnknown).orElse(basis() == Basis.GUESSED);
+    return large
+        && refusal
+            .map(reason -> reason.refusal.leavesTheLoadUnknown())
+            .orElse(basis() == Basis.GUESSED);
   }
 
   SkewDiagnosis diagnosis() {

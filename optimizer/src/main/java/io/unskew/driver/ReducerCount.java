@@ -5,11 +5,11 @@ import io.unskew.balance.LoadEstimate;
 import io.unskew.evidence.RowWidths;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.WorkloadTriggers;
+import io.unskew.plan.Aggregation;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Writes;
-import io.unskew.verdict.Purpose;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** Predicts how many reducers Hive would run for a shuffle, and how many it may get instead. */
@@ -28,7 +28,7 @@ public final class ReducerCount {
     planned = afterMerging(reducers, wanted);
     // An aggregation's added reducers write no files, and one without a key has one reducer
     // whatever its user says.
-    boolean aggregates = shuffle.consumer().purpose() == Purpose.AGGREGATION;
+    boolean aggregates = shuffle.consumer() instanceof Aggregation;
     int asIfKeyed =
         (int)
             (reducers.isFixedByUser()

@@ -1,180 +1,220 @@
 package io.unskew.driver;
 
-import static java.util.Collections.singletonList;
-import static java.util.stream.Collectors.toList;
+import static java.util.Collections.emptyList;
+import static java.util.Collections.emptyMap;
+import static java.util.Collections.singletonMap;
 
 import io.unskew.balance.KeyCensus;
+import io.unskew.exec.Trait;
 import io.unskew.hive.HiveSettings;
-import io.unskew.rewrite.verify.Preconditions;
 import io.unskew.plan.Shuffle;
-import io.unskew.remedy.RuleContext;
-import io.unskew.pass.JoinByHash;
-import io.unskew.remedy.Proposal;
+import io.unskew.plan.UpstreamChanges;
+import io.unskew.remedy.Pass;
 import io.unskew.remedy.Rule;
-import io.unskew.pass.SortInReducers;
+import io.unskew.remedy.RuleContext;
+import io.unskew.rewrite.AddedShuffle;
+import io.unskew.rewrite.Finisher;
 import io.unskew.rewrite.QueryContext;
+import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.lower.Lowering;
+import io.unskew.rewrite.verify.Verifier;
 import io.unskew.verdict.Advice;
-import io.unskew.verdict.Precaution;
+import io.unskew.verdict.Reason;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
-import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Rewrite;
+import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Takes one shuffle from its plan to a verdict: guards, evidence, rules, the best proposal. */
+/** Takes one shuffle from its plan to a verdict. */
 public final class ShuffleOptimizer {
   /** Few enough rows for a map join at Hive's default size limit, unless they are very wide. */
   private static final int MAP_JOIN_ROWS = 60_000;
 
-  private final QueryContext statement;
-  private final Preconditions guards;
+  /** Hears what happens beside the verdict. */
+  public interface Listener {
+    /** Hive's plan has been edited. If this throws, the edit is taken back. */
+    void changed() throws IOException;
+
+    /** A better plan met this fault, and the next best took its place. */
+    void fellBack(Throwable fault);
+
+    /** The plan has a further shuffle, whose turn comes next. */
+    void added(Shuffle shuffle);
+  }
+
+  private final QueryContext query;
+  private final Verifier verifier;
   private final Examiner examiner;
   private final boolean samplesWithoutARemedy;
+  private final List<Pass> passes = Rules.passes(this::obstacleToCuring);
+  private final Map<Shuffle, Optional<Reason>> obstaclesAhead = new HashMap<>();
 
   /**
    * A sample takes time, so a shuffle that no rule serves gets one only if a user asks for
    * verdicts.
    */
-  public ShuffleOptimizer(QueryContext statement, Examiner examiner, boolean samplesWithoutARemedy) {
-    this.samplesWithoutARemedy = samplesWithoutARemedy;
-    this.statement = statement;
-    this.guards = new Preconditions(statement.conf, statement.query, statement.limits.jarIsOnLlap);
+  public ShuffleOptimizer(QueryContext query, Examiner examiner, boolean samplesWithoutARemedy) {
+    this.query = query;
+    this.verifier = new Verifier(query);
     this.examiner = examiner;
+    this.samplesWithoutARemedy = samplesWithoutARemedy;
   }
 
   /** What keeps a shuffle from being looked at any further. It reads no data. */
-  public Optional<Refusal> objection(Shuffle shuffle) {
+  public Optional<Reason> objection(Shuffle shuffle) {
     try {
-      guards.check(shuffle);
-      Refusal.NO_REMEDY.unless(samplesWithoutARemedy || hasARemedy(shuffle));
-      return Optional.empty();
+      verifier.screen(shuffle);
     } catch (Refused refused) {
-      return Optional.of(refused.refusal);
+      return Optional.of(refused.reason);
     }
+    return samplesWithoutARemedy || hasARemedy(shuffle)
+        ? Optional.empty()
+        : Optional.of(
+            Rules.allFor(shuffle)
+                .findFirst()
+                .flatMap(rule -> query.options.objectionTo(rule.name()))
+                .orElse(Reason.of(Refusal.NO_REMEDY)));
   }
 
-  public static boolean hasARemedy(Shuffle shuffle) {
-    return !serving(shuffle, Rule.all()).isEmpty()
-        || !serving(shuffle, Rule.precautions()).isEmpty();
-  }
-
-  private static List<Rule> serving(Shuffle shuffle, List<Rule> rules) {
-    return rules.stream().filter(rule -> rule.serves(shuffle)).collect(toList());
+  public boolean hasARemedy(Shuffle shuffle) {
+    return Rules.allFor(shuffle)
+        .anyMatch(rule -> !query.options.objectionTo(rule.name()).isPresent());
   }
 
   /** If it throws, the plan is as it was. */
-  public Verdict optimize(Shuffle shuffle, Choice.Gate gate) throws HiveException, IOException {
+  public Verdict optimize(Shuffle shuffle, Listener listener) throws HiveException, IOException {
     Subject subject = shuffle.subject();
-    Optional<Refusal> objection = objection(shuffle);
+    Optional<Reason> objection = objection(shuffle);
     if (objection.isPresent()) {
       return Verdict.refused(
-          subject, examiner.looksLarge(shuffle), Optional.empty(), objection.get());
+          subject,
+          examiner.looksLarge(shuffle),
+          Optional.empty(),
+          objection.get().under(query.conf::get));
     }
     Findings findings = examiner.examine(shuffle);
-    Function<Refusal, Verdict> refused =
-        why -> Verdict.refused(subject, findings.isLarge(), Optional.of(findings.diagnosis()), why);
     if (!findings.skew().isPresent()) {
-      return refused.apply(findings.refusal().get());
+      return refused(subject, findings, findings.refusal().get());
     }
-    RuleContext context = new RuleContext(shuffle, findings.skew().get(), statement, findings.leaveDoubt());
-    List<Rule> rules = serving(shuffle, Rule.all());
-    Optional<Rule> precaution = serving(shuffle, Rule.precautions()).stream().findFirst();
+    RuleContext context =
+        new RuleContext(shuffle, findings.skew().get(), query, findings.leaveDoubt());
+    List<Rule> cures = Rules.curesFor(shuffle);
+    Optional<Rule> precaution = Rules.precautionFor(shuffle);
     boolean askedFor =
         findings.isLarge()
-            && precaution
-                .filter(
-                    rule -> rule.remedy().equals(Remedy.SPLIT) && context.wishes.asksFor(Remedy.SPLIT))
-                .isPresent();
-    Refusal refusal =
+            && precaution.filter(rule -> query.options.asksFor(rule.name())).isPresent();
+    Reason reason =
         findings
             .refusal()
-            .orElse(precaution.isPresent() ? Refusal.DECIDED_LATER : Refusal.NO_REMEDY);
-    if (!findings.refusal().isPresent() && !rules.isEmpty() && !askedFor) {
+            .orElse(Reason.of(precaution.isPresent() ? Refusal.DECIDED_LATER : Refusal.NO_REMEDY));
+    Map<Rewrite, Reason> switchedOff = emptyMap();
+    if (!findings.refusal().isPresent() && !cures.isEmpty() && !askedFor) {
+      PlanCandidates candidates = new PlanCandidates(context, passes).addCures(cures);
+      if (!candidates.obstacle().isPresent()) {
+        Optional<Advice> advice = mapJoinAdvice(shuffle, context.skew.census());
+        return carryOut(
+            candidates,
+            listener,
+            plan ->
+                Verdict.treated(
+                    subject,
+                    findings.diagnosis(),
+                    plan.estimate.asCure(plan.remedy(), plan.skew, findings.basis()),
+                    advice));
+      }
+      reason = candidates.obstacle().get();
+      switchedOff = candidates.switchedOff();
+    }
+    Verdict uncured = refused(subject, findings, reason).passingOver(switchedOff);
+    boolean isLeftToTheJob = reason.refusal == Refusal.DECIDED_LATER;
+    if (!precaution.isPresent() || !(context.isDoubtful || askedFor || isLeftToTheJob)) {
+      return uncured;
+    }
+    PlanCandidates candidates = new PlanCandidates(context, passes).addPrecaution(precaution.get());
+    if (!candidates.obstacle().isPresent()) {
+      return carryOut(candidates, listener, plan -> uncured);
+    }
+    return isLeftToTheJob
+        ? refused(subject, findings, candidates.obstacle().get())
+        : uncured.passingOver(singletonMap(precaution.get().name(), candidates.obstacle().get()));
+  }
+
+  private Verdict refused(Subject subject, Findings findings, Reason reason) {
+    // The figures of a shuffle that is aggregated first are of the rows before that.
+    Optional<SkewDiagnosis> diagnosis =
+        Optional.of(findings.diagnosis())
+            .filter(unused -> reason.refusal != Refusal.AGGREGATED_FIRST);
+    return Verdict.refused(subject, findings.isLarge(), diagnosis, reason.under(query.conf::get));
+  }
+
+  /** Takes the best plan that meets no fault. If all do, it throws the first fault. */
+  private Verdict carryOut(
+      PlanCandidates candidates, Listener listener, Function<ShufflePlan, Verdict> verdictOn)
+      throws HiveException {
+    boolean applies = !query.options.advisesOnly;
+    List<Throwable> faults = new ArrayList<>();
+    for (ShufflePlan plan : candidates.bestFirst()) {
+      Verdict verdict =
+          verdictOn
+              .apply(plan)
+              .with(PlanSummary.of(plan, applies))
+              .passingOver(candidates.passedOverFor(plan));
+      Optional<Shuffle> added;
       try {
-        return cure(context, rules, subject, findings, gate);
-      } catch (Refused byAll) {
-        refusal = byAll.refusal;
+        Lowering lowering = new Lowering(plan, query);
+        added = applies ? lowering.apply(listener::changed) : lowering.rehearse();
+      } catch (HiveException | IOException | RuntimeException | LinkageError fault) {
+        faults.add(fault);
+        continue;
       }
-    }
-    if (refusal == Refusal.AGGREGATED_FIRST) {
-      // Its figures are of the rows before their aggregation.
-      return Verdict.refused(subject, findings.isLarge(), Optional.empty(), refusal);
-    }
-    if (!precaution.isPresent()
-        || !(context.isDoubtful || askedFor || refusal == Refusal.DECIDED_LATER)) {
-      return refused.apply(refusal);
-    }
-    Precaution taken = take(precaution.get(), context, gate);
-    return refusal == Refusal.DECIDED_LATER && taken.refusal.isPresent()
-        ? refused.apply(taken.refusal.get())
-        : refused.apply(refusal).with(taken);
-  }
-
-  private Verdict cure(
-      RuleContext context, List<Rule> rules, Subject subject, Findings findings, Choice.Gate gate)
-      throws Refused, HiveException, IOException {
-    Optional<Advice> advice = mapJoinAdvice(context.shuffle, context.skew.census());
-    if (!context.shuffle.isJoin() || !context.shuffle.consumer().tailNeedsKeysTogether()) {
-      return new Choice(context, rules).applyTheBest(subject, findings, advice, gate);
-    }
-    Regrouping regrouping = new Regrouping(context);
-    if (!gate.isOpen()) {
-      return new Choice(context, rules).adviseTheBest(subject, findings, advice);
-    }
-    Optional<Shuffle> added = regrouping.apply();
-    boolean applied = false;
-    try {
-      if (added.isPresent()) {
-        checkThatARuleServes(added.get());
-      }
-      Verdict verdict = new Choice(context, rules).applyTheBest(subject, findings, advice, gate);
-      applied = true;
-      added.ifPresent(gate::added);
+      noteForLaterShuffles(plan);
+      added.ifPresent(listener::added);
+      faults.stream().findFirst().ifPresent(listener::fellBack);
       return verdict;
-    } finally {
-      if (!applied) {
-        regrouping.undo();
-      }
+    }
+    throw new HiveException(faults.get(0));
+  }
+
+  private static void noteForLaterShuffles(ShufflePlan plan) {
+    UpstreamChanges changes = plan.shuffle.upstream();
+    plan.finisher()
+        .filter(last -> last.kind == Finisher.Kind.DETERMINISTIC_TOTALS)
+        .ifPresent(last -> changes.noteDeterministic(last.parent));
+    if (plan.has(Trait.DIVERTS_ROWS) && !plan.addedShuffle().isPresent()) {
+      changes.noteCopied(plan.shuffle.node().work());
     }
   }
 
-  /** A further shuffle would otherwise only move the straggler to the next vertex. */
-  private void checkThatARuleServes(Shuffle added) throws Refused, HiveException, IOException {
-    guards.check(added);
-    Findings findings = examiner.examine(added);
-    Refusal.GROUPING_FOLLOWS.unless(!findings.refusal().isPresent());
-    RuleContext context = new RuleContext(added, findings.skew().get(), statement, findings.leaveDoubt());
-    new Choice(context, serving(added, Rule.all())).checkThatOneServes();
+  private Optional<Reason> obstacleToCuring(Shuffle join, AddedShuffle window)
+      throws HiveException, IOException {
+    if (!obstaclesAhead.containsKey(join)) {
+      obstaclesAhead.put(join, obstacleToCuring(Lowering.preview(join, window).get()));
+    }
+    return obstaclesAhead.get(join);
   }
 
-  private static Precaution take(Rule rule, RuleContext context, Choice.Gate gate) throws HiveException {
-    try {
-      List<Proposal> proposals = withAndWithoutBlocks(rule.propose(context), context);
-      return new Precaution(
-          rule.remedy(),
-          FirstThatWorks.apply(proposals, context.shuffle.stage(), gate).applied,
-          Optional.empty());
-    } catch (Refused refused) {
-      return new Precaution(rule.remedy(), false, Optional.of(refused.refusal));
+  private Optional<Reason> obstacleToCuring(Shuffle shuffle) throws HiveException, IOException {
+    Optional<Reason> objection = objection(shuffle);
+    if (objection.isPresent()) {
+      return objection;
     }
-  }
-
-  private static List<Proposal> withAndWithoutBlocks(Proposal alone, RuleContext context) {
-    try {
-      return Arrays.asList(
-          context.shuffle.isJoin()
-              ? JoinByHash.afterWatch(alone, context)
-              : SortInReducers.afterPrecaution(alone, context),
-          alone);
-    } catch (Refused noBlocks) {
-      return singletonList(alone);
+    Findings findings = examiner.examine(shuffle);
+    if (findings.refusal().isPresent()) {
+      return Optional.of(Reason.of(Refusal.GROUPING_FOLLOWS));
     }
+    RuleContext context =
+        new RuleContext(shuffle, findings.skew().get(), query, findings.leaveDoubt());
+    return new PlanCandidates(context, emptyList()).addCures(Rules.curesFor(shuffle)).obstacle();
   }
 
   private Optional<Advice> mapJoinAdvice(Shuffle shuffle, KeyCensus census) {
@@ -182,7 +222,7 @@ public final class ShuffleOptimizer {
     if (!shuffle.consumer().maySpread(big) || census.rows() - census.rows(big) >= MAP_JOIN_ROWS) {
       return Optional.empty();
     }
-    if (!HiveSettings.convertsToMapJoins(statement.conf)) {
+    if (!HiveSettings.convertsToMapJoins(query.conf)) {
       return Optional.of(Advice.ALLOW_MAP_JOINS);
     }
     boolean analyzed =

@@ -98,7 +98,8 @@ final class Aliases {
     return define(subquery.child(1).name(), relation);
   }
 
-  private void addSources(QuerySyntax node, Map<String, Relation> ctes, Map<String, Relation> sources) {
+  private void addSources(
+      QuerySyntax node, Map<String, Relation> ctes, Map<String, Relation> sources) {
     if (node.is("TABREF")) {
       addTable(node, ctes, sources);
     } else if (node.is("SUBQUERY")) {

@@ -4,8 +4,8 @@ import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Relation.Origin;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Lineage;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Step;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** A feed that a hint speaks of, and the slots that the hint's values belong in. */
+/** A scan program that a hint speaks of, and the slots that the hint's values belong in. */
 final class HintFit {
   final ScanProgram program;
   final List<Integer> slots;
@@ -25,7 +25,7 @@ final class HintFit {
     this.slots = slots;
   }
 
-  /** The feeds of one input; none if the hint's name means another input more likely. */
+  /** The scan programs of one input; none if the hint's name means another input more likely. */
   static List<HintFit> in(Shuffle shuffle, ShuffleInput input, Hint hint, List<Relation> meanings) {
     int best =
         shuffle.inputs().stream().mapToInt(each -> rank(each, hint, meanings)).max().orElse(0);

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.balance.KeyIds;
 import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.PlanNode;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import java.util.Arrays;
@@ -52,7 +52,7 @@ public final class KeyEncoder {
     this.keySlots = program.keySlots().stream().mapToInt(Integer::intValue).toArray();
     PlanNode original = input.sinks().get(0);
     List<ExprNodeDesc> keys = program.keySlots().stream().map(program::column).collect(toList());
-    // Only a join's feed has the columns of the key that merely order the rows.
+    // Only a join's scan program has the columns of the key that merely order the rows.
     List<ExprNodeDesc> partitioning =
         !shuffle.isJoin()
             ? keys

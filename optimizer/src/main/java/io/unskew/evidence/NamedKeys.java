@@ -22,7 +22,8 @@ final class NamedKeys {
   private final Pipeline pipeline;
   private final KeyEncoder encoder;
 
-  private NamedKeys(ScanProgram program, List<Integer> slots, Pipeline pipeline, KeyEncoder encoder) {
+  private NamedKeys(
+      ScanProgram program, List<Integer> slots, Pipeline pipeline, KeyEncoder encoder) {
     this.program = program;
     this.slots = slots;
     this.pipeline = pipeline;

@@ -3,8 +3,8 @@ package io.unskew.evidence;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Opaque;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Step;
 import io.unskew.verdict.Gap;
 import java.io.IOException;
@@ -38,7 +38,9 @@ import org.apache.hadoop.io.BooleanWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.jspecify.annotations.Nullable;
 
-/** The steps of a {@link ScanProgram} that lead to some slots, compiled to Hive's own evaluators. */
+/**
+ * The steps of a {@link ScanProgram} that lead to some slots, compiled to Hive's own evaluators.
+ */
 public final class Pipeline {
   private static final int MOST_MATCHES = 8;
 
@@ -68,7 +70,7 @@ public final class Pipeline {
     private final transient Gap gap;
 
     public Unavailable(Gap gap) {
-      super(gap.cause.name());
+      super(gap.cause.refusal.name());
       this.gap = gap;
     }
   }
@@ -87,12 +89,13 @@ public final class Pipeline {
   private boolean keepsExtraRows;
 
   /**
-   * Compiles a feed. A step that reads an unknown slot is left out.
+   * Compiles a scan program. A step that reads an unknown slot is left out.
    *
    * @param given the slots that the caller can fill
    * @param wanted the slots that it wants to know
    */
-  public Pipeline(ScanProgram program, Set<Integer> given, Collection<Integer> wanted, Tables tables)
+  public Pipeline(
+      ScanProgram program, Set<Integer> given, Collection<Integer> wanted, Tables tables)
       throws HiveException, IOException {
     this.program = program;
     this.inspector = inspector(program);
@@ -122,12 +125,13 @@ public final class Pipeline {
     return slots.stream()
         .filter(slot -> !known.contains(slot))
         .findFirst()
-        .map(slot -> obstacles.getOrDefault(slot, program.makerOf(slot).gap()));
+        .map(slot -> obstacles.getOrDefault(slot, program.gapAt(slot)));
   }
 
   /** The most heap that one receiver fills, apart from looked-up tables. */
   public static long heapBytes(ScanProgram program) {
-    return SeenHashes.BYTES * program.steps().stream().filter(Step.Distinct.class::isInstance).count();
+    return SeenHashes.BYTES
+        * program.steps().stream().filter(Step.Distinct.class::isInstance).count();
   }
 
   public boolean knows(int slot) {

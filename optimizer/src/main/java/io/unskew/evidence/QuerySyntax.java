@@ -40,7 +40,9 @@ final class QuerySyntax {
 
   List<QuerySyntax> children() {
     List<? extends Node> children = node.getChildren();
-    return children == null ? emptyList() : children.stream().map(QuerySyntax::new).collect(toList());
+    return children == null
+        ? emptyList()
+        : children.stream().map(QuerySyntax::new).collect(toList());
   }
 
   QuerySyntax child(int index) {

@@ -33,7 +33,8 @@ public final class SkewedBy implements EvidenceSource {
       if (table != null && !table.getSkewedColNames().isEmpty()) {
         // Only the declared columns that the query reads have a slot.
         List<String> declared = table.getSkewedColNames();
-        List<String> read = declared.stream().filter(c -> program.scanSlot(c) >= 0).collect(toList());
+        List<String> read =
+            declared.stream().filter(c -> program.scanSlot(c) >= 0).collect(toList());
         List<List<@Nullable String>> values = new ArrayList<>();
         for (List<String> row : table.getSkewedColValues()) {
           values.add(

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.PlanNode;
+import io.unskew.plan.ScanProgram;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,7 +38,9 @@ public final class WholeKeys {
     slots = program.orderedKeySlots();
     sink =
         HiveCompat.keyOnlySink(
-            original.operator(), slots.stream().map(program::column).collect(toList()), emptyList());
+            original.operator(),
+            slots.stream().map(program::column).collect(toList()),
+            emptyList());
     sink.initialize(conf, new ObjectInspector[] {Pipeline.inspector(program)});
     OutputCollector<HiveKey, BytesWritable> collector =
         (key, value) -> keep(new WholeKey(hash, key.copyBytes(), mayBeginARange));

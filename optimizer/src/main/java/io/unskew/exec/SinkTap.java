@@ -1,119 +1,146 @@
 package io.unskew.exec;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.ReduceSinkOperator;
-import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Reporter;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in front of a reduce sink and wraps its collector, where it sees each serialized row.
+ * Runs a {@link SinkStage}. It stands in front of a reduce sink and wraps the sink's collector.
  *
- * <p>By default it hands rows and batches on unread, so it suits row-mode and vectorized sinks
- * alike. It poses as the sink, because both engines give the collector to the first sink that they
- * meet.
+ * <p>It hands rows and batches on unread, so it suits row-mode and vectorized sinks alike. It poses
+ * as the sink, because both engines give the collector to the first sink that they meet.
  */
-public abstract class SinkTap<D extends ExplainedDesc> extends AddedOperator<D> {
+public final class SinkTap extends AddedOperator<SinkStage> {
   private static final long serialVersionUID = 1L;
 
-  private transient boolean tapped;
+  private @Nullable Operator<?> branch;
+  private transient SinkStage.@Nullable Run run;
+  private transient @Nullable InputEnd inputEnd;
 
-  protected SinkTap() {}
+  SinkTap() {}
 
-  protected SinkTap(String kind, Operator<?> sink, D desc) {
-    super(kind, sink, desc);
+  public SinkTap(Operator<?> sink, SinkStage stage, @Nullable Operator<?> branch) {
+    super(stage.kind(), sink, stage);
+    this.branch = branch;
   }
 
-  /** The collector that the sink gets instead of {@code shuffle}. */
-  protected abstract OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) throws IOException;
+  @Override
+  protected void initializeOp(Configuration task) throws HiveException {
+    super.initializeOp(task);
+    Set<Trait> traits = conf.traits();
+    if (traits.contains(Trait.REPLAYS_COPIES) || traits.contains(Trait.REPLAYS_ALL)) {
+      inputEnd = InputEnd.watch();
+    }
+  }
 
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // Hive's signature is raw.
-  public final void setOutputCollector(OutputCollector shuffle) {
+  public void setOutputCollector(OutputCollector shuffle) {
     try {
-      getChildOperators().get(0).setOutputCollector(wrap(shuffle));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      run = conf.open(new TaskContext(), shuffle);
+    } catch (HiveException | IOException e) {
+      throw new IllegalStateException(e);
     }
-    tapped = true;
+    getChildOperators().get(0).setOutputCollector(run);
   }
 
   @Override
-  public final void process(Object row, int tag) throws HiveException {
-    if (!tapped) {
+  public void process(Object rows, int tag) throws HiveException {
+    if (run == null) {
       // Going on would reroute one side of the join only, and silently lose rows.
       throw new HiveException(
           "Unskew: this Hive did not connect " + getOperatorId() + " to its output");
     }
-    handOn(row, childOperatorsArray[0]);
-  }
-
-  protected void handOn(Object rows, Operator<?> sink) throws HiveException {
-    sink.process(rows, 0);
+    run.handOn(rows, childOperatorsArray[0]);
   }
 
   /** The taps below may send rows as they close, so this one's last rows leave after that. */
   @Override
-  public final void close(boolean abort) throws HiveException {
+  public void close(boolean abort) throws HiveException {
     Reporter counters = reporter;
     super.close(abort);
-    // Hive has let go of it.
+    SinkStage.Run ending = run;
+    // A container keeps its operators for its next task.
+    run = null;
+    if (ending == null) {
+      return;
+    }
+    // Hive has let go of the reporter, which the stage still needs for its counters.
     reporter = counters;
-    boolean open = tapped;
-    tapped = false;
     try {
-      if (open && !abort) {
-        sendTheRest();
+      if (!abort) {
+        ending.finish();
       }
     } catch (IOException e) {
       throw new HiveException(e);
     } finally {
       reporter = null;
-      letGo();
+      ending.release();
     }
   }
 
-  /** Comes after the sink's last row. */
-  protected void sendTheRest() throws HiveException, IOException {}
-
-  /** A container keeps its operators for its next task. */
-  protected void letGo() {}
-
   @Override
-  public final String getName() {
+  public String getName() {
     return ReduceSinkOperator.getOperatorName();
   }
 
   @Override
-  public final boolean getIsReduceSink() {
+  public boolean getIsReduceSink() {
     return true;
   }
 
   @Override
-  public final String getReduceOutputName() {
+  public String getReduceOutputName() {
     return getChildOperators().get(0).getReduceOutputName();
   }
 
   @Override
-  protected void processMadeUpRows() throws IOException {
-    OutputCollector<HiveKey, BytesWritable> collector = wrap((key, value) -> {});
-    for (int hash : hashesToRehearse()) {
-      HiveKey key = new HiveKey(keyToRehearse(), hash);
-      key.setDistKeyLength(key.getLength());
-      collector.collect(key, new BytesWritable());
+  protected void processMadeUpRows() throws HiveException, IOException {
+    conf.rehearse(conf.open(new TaskContext(), (key, value) -> {}));
+  }
+
+  private final class TaskContext implements SinkStage.Context {
+    @Override
+    public Configuration settings() {
+      return getConfiguration();
     }
-  }
 
-  protected byte[] keyToRehearse() {
-    return new byte[1];
-  }
+    @Override
+    public int taskIndex() {
+      return AddedOperator.taskIndex(getConfiguration());
+    }
 
-  protected int[] hashesToRehearse() {
-    return new int[0];
+    @Override
+    public String destination() {
+      return getReduceOutputName();
+    }
+
+    @Override
+    public void count(String counter, long rows) {
+      SinkTap.this.count(counter, rows);
+    }
+
+    @Override
+    public void countShuffledRow() {
+      runTimeNumRows++;
+    }
+
+    @Override
+    public Operator<?> branch() {
+      return requireNonNull(branch);
+    }
+
+    @Override
+    public void checkInputEnded() throws HiveException {
+      requireNonNull(inputEnd).check();
+    }
   }
 }

@@ -2,7 +2,6 @@ package io.unskew.exec;
 
 import io.unskew.exec.rows.KeySorter;
 import io.unskew.exec.rows.LocalDisks;
-import static java.util.Collections.singletonList;
 import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.io.InterruptedIOException;

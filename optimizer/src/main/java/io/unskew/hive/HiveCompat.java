@@ -52,6 +52,7 @@ import org.apache.hadoop.hive.ql.plan.TableDesc;
 import org.apache.hadoop.hive.ql.plan.TezEdgeProperty;
 import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hive.common.util.HiveVersionInfo;
 
 /**
  * The one door to everything that differs between Hive 3.1 and 4.x.
@@ -347,5 +348,9 @@ public final class HiveCompat {
 
   private static List<String> prefixed(String prefix, List<String> names) {
     return names.stream().map(name -> prefix + name).collect(toList());
+  }
+
+  public static boolean isHive3() {
+    return HiveVersionInfo.getVersion().startsWith("3.");
   }
 }

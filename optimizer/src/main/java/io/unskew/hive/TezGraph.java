@@ -204,7 +204,10 @@ public final class TezGraph {
                         || type == EdgeType.CONTAINS);
   }
 
-  /** But for broadcasts. */
+  /**
+   * Whether all of a reducer's edges are sorted shuffles, apart from broadcasts and the edges of
+   * its unions.
+   */
   public boolean hasOnlySortedShuffles(BaseWork reducer) {
     return dag.getParents(reducer).stream()
         .map(parent -> dag.getEdgeType(parent, reducer))

@@ -36,10 +36,6 @@ public final class VertexManagers extends HashMap<BaseWork, Vertex> {
     managers.put(vertex, manager);
   }
 
-  public void takeBack(BaseWork vertex) {
-    managers.remove(vertex);
-  }
-
   @Override
   public Vertex put(BaseWork work, Vertex vertex) {
     Optional.ofNullable(managers.get(work)).ifPresent(vertex::setVertexManagerPlugin);

@@ -1,10 +1,10 @@
 package io.unskew.pass;
 
-import io.unskew.remedy.Origins;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Shuffle;
+import io.unskew.remedy.Origins;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -27,12 +27,12 @@ final class PartialGroups {
    * Groups of the key alone are no more than the dimension's rows, which the hash join holds too.
    * Groups that also tell a key's rows apart can be as many as those rows.
    */
-  static boolean needKeyOrder(Shuffle join, int big, double rowsOfAReducer) {
+  static boolean needKeyOrder(Shuffle join, int streamed, double rowsOfAReducer) {
     if (rowsOfAReducer <= FEW_GROUPS) {
       return false;
     }
-    Origins origins = new Origins(join, big);
-    return join.consumer().tail().stream()
+    Origins origins = new Origins(join, streamed);
+    return join.consumer().retainedTail().stream()
         .filter(operator -> operator.getConf() instanceof GroupByDesc)
         .anyMatch(groups -> origins.mixKeyAndRow(groups, tellingColumns(groups)));
   }

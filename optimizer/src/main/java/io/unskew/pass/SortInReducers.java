@@ -1,17 +1,11 @@
 package io.unskew.pass;
 
-import io.unskew.remedy.Proposal;
-import io.unskew.remedy.salt.SaltRouting;
-import io.unskew.remedy.RuleContext;
-import io.unskew.rewrite.lower.BeginReducerWith;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.exec.blocksort.BlockSorter;
 import io.unskew.exec.blocksort.RowPacker;
-import io.unskew.verdict.Refusal;
-import io.unskew.verdict.Refused;
-import java.util.List;
-import org.apache.hadoop.hive.ql.plan.BaseWork;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
+import io.unskew.remedy.Pass;
+import io.unskew.remedy.RuleContext;
+import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Tap;
+import io.unskew.verdict.Rewrite;
 
 /**
  * Makes the rows that a remedy leaves in the shuffle of a window, an aggregation or a write
@@ -22,33 +16,23 @@ import org.apache.hadoop.hive.ql.plan.ReduceWork;
  *   scan - sink - window   =&gt;   scan - Row Packer - sink - Block Sorter - window
  * </pre>
  */
-public final class SortInReducers {
-  private SortInReducers() {}
+public final class SortInReducers implements Pass {
 
-  /** A shuffle that may well be even keeps Tez's sort. */
-  public static Proposal afterPrecaution(Proposal precaution, RuleContext context) throws Refused {
-    Refusal.NO_GAIN.unless(context.skew.isSkewed());
-    return after(precaution, context);
+  @Override
+  public Rewrite name() {
+    return Rewrite.BLOCK_SORT;
   }
 
-  public static Proposal after(Proposal remedy, RuleContext context) throws Refused {
-    BaseWork reducer = context.shuffle.node().work();
-    Refusal.HASH_JOIN_OFF.unless(context.limits.maxHashTableBytes > 0);
-    Refusal.LLAP.unless(context.limits.jarIsOnLlap || !reducer.getLlapMode());
-    Refusal.UNKNOWN_SHAPE.unless(
-        reducer instanceof ReduceWork
-            && context.graph().hasOnlySortedShuffles(reducer)
-            && context.graph().shuffleInputsOf(reducer).size() == 1);
-    String from = context.graph().shuffleInputsOf(reducer).get(0);
-    return remedy.followedBy(
-        () -> {
-          List<Edit> edits = SaltRouting.inBlocks(context, new RowPacker.Desc(remedy.partitions, true));
-          BlockSorter.Desc sort = new BlockSorter.Desc(from, context.limits.maxHashTableBytes);
-          edits.add(
-              new BeginReducerWith(
-                  (ReduceWork) reducer, new BlockSorter(context.shuffle.node().operator(), sort)));
-          return edits;
-        },
-        Proposal.COST_OF_A_ROW_IN_KEY_ORDER);
+  /** A shuffle that may well be even keeps Tez's sort. */
+  @Override
+  public boolean appliesTo(ShufflePlan plan, RuleContext context) {
+    return !plan.shuffle.isJoin() && (!plan.isPrecaution() || context.skew.isSkewed());
+  }
+
+  @Override
+  public ShufflePlan apply(ShufflePlan plan, RuleContext context) {
+    return plan.tapping(
+            Tap.onEach(plan.shuffle.sinks(), sink -> new RowPacker(plan.partitions(), true)))
+        .sortingInReducers();
   }
 }

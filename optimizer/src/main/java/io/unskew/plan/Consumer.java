@@ -2,67 +2,73 @@ package io.unskew.plan;
 
 import static java.util.Collections.singletonList;
 
+import io.unskew.hive.HiveCompat;
 import io.unskew.hive.Wiring;
 import io.unskew.verdict.Purpose;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
-import org.apache.hadoop.hive.ql.plan.JoinDesc;
 
 /**
- * What a shuffle's reducers do with their rows. As it stands here, it has one input, whose rows it
- * takes key by key: a window, an aggregation, a write or a sort. A {@link Join} is more lenient.
+ * What a shuffle's reducers do with their rows. All but a {@link Join} have one input, whose rows
+ * they take key by key.
  */
-public class Consumer {
-  private final Operator<?> root;
+public abstract class Consumer {
+  final Shuffle shuffle;
 
-  Consumer(Operator<?> root) {
-    this.root = root;
-  }
-
-  static Consumer at(Operator<?> root) {
-    return root.getConf() instanceof JoinDesc ? new Join(root) : new Consumer(root);
+  Consumer(Shuffle shuffle) {
+    this.shuffle = shuffle;
   }
 
   /** By the first operator that needs the shuffle. */
-  public Purpose purpose() {
-    for (Operator<?> operator : operators()) {
+  static Consumer of(Shuffle shuffle) {
+    if (shuffle.node().isJoin()) {
+      return new Join(shuffle);
+    }
+    for (Operator<?> operator : operatorsOf(shuffle)) {
       OperatorKind kind = OperatorKind.of(operator.getConf());
       if (kind == OperatorKind.WINDOW) {
-        return Purpose.WINDOW;
+        return new Window(shuffle);
       }
       if (kind == OperatorKind.AGGREGATION) {
-        return Purpose.AGGREGATION;
+        return new Aggregation(shuffle);
       }
-      if (kind == OperatorKind.FILE_SINK && Writes.lasts((FileSinkDesc) operator.getConf())) {
-        return Purpose.WRITE;
+      if (kind == OperatorKind.FILE_SINK
+          && Writes.lasts((FileSinkDesc) operator.getConf())
+          && isPartitioned(shuffle)) {
+        return new Write(shuffle);
       }
     }
-    return Purpose.SORT;
+    return new Sort(shuffle);
   }
+
+  private static boolean isPartitioned(Shuffle shuffle) {
+    return shuffle.stage().sinksFeeding(shuffle.node(), 0).stream()
+        .noneMatch(sink -> HiveCompat.partitionColumns(sink.sinkDesc()).isEmpty());
+  }
+
+  private static List<Operator<?>> operatorsOf(Shuffle shuffle) {
+    List<Operator<?>> all = new ArrayList<>(singletonList(shuffle.node().operator()));
+    all.addAll(Wiring.below(shuffle.node().operator()));
+    return all;
+  }
+
+  public abstract Purpose purpose();
 
   /** The first operator and its tail. */
   public final List<Operator<?>> operators() {
-    List<Operator<?>> all = new ArrayList<>(singletonList(root));
-    all.addAll(tail());
-    return all;
+    return operatorsOf(shuffle);
   }
 
   /** The operators that run after the first one, in the same task. */
   public final List<Operator<?>> tail() {
-    return Wiring.below(root);
+    return Wiring.below(shuffle.node().operator());
   }
 
-  /** The first thing that its tail needs of the rows. */
-  public final Optional<RequiredProperty> needOfTheTail() {
-    return RequiredProperty.below(root);
-  }
-
-  /** Whether a GROUP BY, a window or a script in its tail relies on its shuffle. */
-  public final boolean tailNeedsKeysTogether() {
-    return needOfTheTail().equals(Optional.of(RequiredProperty.KEYS_TOGETHER));
+  /** Those of them that stay in this vertex if its rows move. */
+  public List<Operator<?>> retainedTail() {
+    return tail();
   }
 
   int inputs() {
@@ -74,13 +80,28 @@ public class Consumer {
     return true;
   }
 
-  /** Whether the rows of one key of this input may be divided among reducers. */
+  /** Whether the rows of one key of this input may be divided among reducers, with no finisher. */
   public boolean maySpread(int input) {
     return false;
   }
 
   /** Whether a row of this input that matches nothing still reaches the output. */
   public boolean keepsUnmatchedRows(int input) {
+    return false;
+  }
+
+  /** Whether a key's rows come out once for each combination of its inputs' rows. */
+  public boolean multiplies() {
+    return false;
+  }
+
+  /** Whether a row that has a match can still be dropped. */
+  boolean mayDropMatches() {
+    return false;
+  }
+
+  /** Whether its keys can be divided only with a further vertex. */
+  public boolean needsAFurtherVertex() {
     return false;
   }
 }

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
@@ -127,16 +128,32 @@ public enum Determinism {
         : !ignoresOrder(node.desc())) {
       return false;
     }
-    List<PlanNode> upstream = new ArrayList<>();
-    node.maker().ifPresent(upstream::add);
-    int inputs =
-        node.desc() instanceof JoinDesc ? ((JoinDesc) node.desc()).getTagOrder().length : 1;
-    for (int position = 0; position < inputs; position++) {
-      upstream.addAll(stage.sinksFeeding(node, position));
-    }
+    List<PlanNode> upstream = upstreamOf(stage, node);
+    int inputs = inputsOf(node);
     boolean allFound = upstream.size() >= inputs && !(inputs > 1 && isSortMerge(node));
     return allFound
         && upstream.stream().allMatch(source -> repeatsRows(stage, source, windowRepeats));
+  }
+
+  static Stream<String> impureCallsAbove(Stage stage, PlanNode node) {
+    return Stream.concat(
+        Expressions.decidingFor(node.desc()).stream()
+            .filter(each -> !Expressions.isRuntimeFilter(each))
+            .flatMap(Expressions::impureCalls),
+        upstreamOf(stage, node).stream().flatMap(source -> impureCallsAbove(stage, source)));
+  }
+
+  private static List<PlanNode> upstreamOf(Stage stage, PlanNode node) {
+    List<PlanNode> upstream = new ArrayList<>();
+    node.maker().ifPresent(upstream::add);
+    for (int position = 0; position < inputsOf(node); position++) {
+      upstream.addAll(stage.sinksFeeding(node, position));
+    }
+    return upstream;
+  }
+
+  private static int inputsOf(PlanNode node) {
+    return node.desc() instanceof JoinDesc ? ((JoinDesc) node.desc()).getTagOrder().length : 1;
   }
 
   private static boolean isSortMerge(PlanNode join) {
@@ -172,6 +189,6 @@ public enum Determinism {
                 a -> EXACT_AGGREGATES.contains(a.getGenericUDAFName().toLowerCase(Locale.ROOT)));
     return known
         && Expressions.evaluatedBy(groupBy).orElse(emptyList()).stream()
-            .noneMatch(input -> Expressions.isFloating(input.getTypeInfo()));
+            .noneMatch(input -> Types.isFloating(input.getTypeInfo()));
   }
 }

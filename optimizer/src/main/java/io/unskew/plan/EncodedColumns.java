@@ -49,7 +49,8 @@ public final class EncodedColumns {
   }
 
   /** Empty if the rows pass none of the shuffle's sinks, or bring no such column. */
-  static Optional<EncodedColumns> of(ScanProgramBuilder traced, List<PlanNode> sinks, Purpose purpose) {
+  static Optional<EncodedColumns> of(
+      ScanProgramBuilder traced, List<PlanNode> sinks, Purpose purpose) {
     return IntStream.range(0, traced.hops.size())
         .filter(
             place ->

@@ -32,7 +32,6 @@ import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.UDTFDesc;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about Hive's expression trees. */
@@ -49,16 +48,39 @@ public final class Expressions {
   }
 
   /**
-   * Whether its value may depend on the order of the rows. A user's function is taken at its word.
+   * The functions whose value may depend on the order of the rows. A user's function is taken at
+   * its word.
    */
-  public static boolean hasState(ExprNodeDesc expression) {
-    return nodes(expression)
-        .filter(ExprNodeGenericFuncDesc.class::isInstance)
-        .map(ExprNodeGenericFuncDesc.class::cast)
-        .anyMatch(
+  public static Stream<String> callsWithState(ExprNodeDesc expression) {
+    return calls(expression)
+        .filter(
             call ->
                 !FunctionRegistry.isDeterministic(call.getGenericUDF())
-                    || !WITHOUT_STATE.contains(Dependence.of(call)));
+                    || !WITHOUT_STATE.contains(Dependence.of(call)))
+        .map(Expressions::functionName);
+  }
+
+  /** The functions that keep an expression from being pure. */
+  public static Stream<String> impureCalls(ExprNodeDesc expression) {
+    return nodes(expression)
+        .filter(node -> !isPureNode(node))
+        .map(
+            node ->
+                node instanceof ExprNodeGenericFuncDesc
+                    ? functionName((ExprNodeGenericFuncDesc) node)
+                    : "a runtime filter");
+  }
+
+  private static Stream<ExprNodeGenericFuncDesc> calls(ExprNodeDesc expression) {
+    return nodes(expression)
+        .filter(ExprNodeGenericFuncDesc.class::isInstance)
+        .map(ExprNodeGenericFuncDesc.class::cast);
+  }
+
+  private static String functionName(ExprNodeGenericFuncDesc call) {
+    return call.getFuncText() != null
+        ? call.getFuncText()
+        : Dependence.classOf(call.getGenericUDF()).getSimpleName();
   }
 
   /** Whether it is a filter that another vertex computes as the query runs, to skip rows early. */
@@ -164,14 +186,19 @@ public final class Expressions {
   }
 
   /**
-   * Whether an operator runs only Hive's own functions, and none that knows its task or has state.
+   * The functions of an operator that are not Hive's own, or that know their task or have state.
    */
-  public static boolean isTheSameInEveryTask(OperatorDesc desc) {
-    return decidingFor(desc).stream().allMatch(Expressions::isPure)
-        && !(desc instanceof UDTFDesc && !Step.Explode.follows(desc))
-        && !(desc instanceof GroupByDesc
-            && HiveCompat.aggregations((GroupByDesc) desc).stream()
-                .anyMatch(each -> !isBuiltIn(each)));
+  public static Stream<String> taskDependentCalls(OperatorDesc desc) {
+    if (desc instanceof UDTFDesc && !Step.Explode.follows(desc)) {
+      return Stream.of(((UDTFDesc) desc).getGenericUDTF().getClass().getSimpleName());
+    }
+    List<AggregationDesc> aggregates =
+        desc instanceof GroupByDesc ? HiveCompat.aggregations((GroupByDesc) desc) : emptyList();
+    return Stream.concat(
+        decidingFor(desc).stream().flatMap(Expressions::impureCalls),
+        aggregates.stream()
+            .filter(each -> !isBuiltIn(each))
+            .map(AggregationDesc::getGenericUDAFName));
   }
 
   static boolean isBuiltIn(AggregationDesc aggregation) {
@@ -205,11 +232,6 @@ public final class Expressions {
         .filter(all -> column instanceof ExprNodeColumnDesc)
         .map(all -> all.getColumnStatisticsFromColName(((ExprNodeColumnDesc) column).getColumn()))
         .filter(ofColumn -> !ofColumn.isEstimated());
-  }
-
-  /** Whether the type is, or holds, a float or a double. */
-  public static boolean isFloating(TypeInfo type) {
-    return type.getTypeName().matches(".*\\b(float|double)\\b.*");
   }
 
   /** Whether an operator builds or applies one. */

@@ -1,14 +1,11 @@
 package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
-import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.AggregationDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -25,19 +22,13 @@ public final class GroupBy {
   private static final Pattern MERGEABLE =
       Pattern.compile("(?i)count|\\$sum0|sum|min|max|avg|std\\w*|var\\w*");
 
-  /**
-   * An aggregation that gives up only above this is kept going by any key that could make a
-   * straggler.
-   */
-  private static final float SELDOM_GIVES_UP = 0.95f;
-
   public final Operator<?> operator;
   public final GroupByDesc desc;
 
   /** Whether the shuffle's key is longer than the group's, by the values of a DISTINCT. */
   public final boolean hasDistinctValues;
 
-  public GroupBy(Shuffle shuffle) throws Refused {
+  GroupBy(Shuffle shuffle) throws Refused {
     int keyColumns = HiveCompat.keyColumns(shuffle.sinks().get(0).sinkDesc()).size();
     int groupColumns = HiveCompat.partitionColumns(shuffle.sinks().get(0).sinkDesc()).size();
     hasDistinctValues = !shuffle.isJoin() && keyColumns > groupColumns;
@@ -50,34 +41,39 @@ public final class GroupBy {
             && HiveCompat.keys((GroupByDesc) step.getConf()).size() == keyColumns)) {
       step = nextStep(step);
     }
-    Refusal.UNKNOWN_SHAPE.unless(step.getConf() instanceof GroupByDesc);
+    Refusal.UNKNOWN_SHAPE.unless(
+        step.getConf() instanceof GroupByDesc, OperatorKind.nameOf(step.getConf()));
     operator = step;
     desc = (GroupByDesc) step.getConf();
     List<AggregationDesc> aggregates = HiveCompat.aggregations(desc);
     Refusal.UNKNOWN_SHAPE.unless(
-        (desc.getMode() == GroupByDesc.Mode.COMPLETE
-                || desc.getMode() == GroupByDesc.Mode.MERGEPARTIAL)
-            && !desc.isGroupingSetsPresent()
-            && HiveCompat.outputNames(desc).size() + (desc.pruneGroupingSetId() ? 1 : 0)
+        desc.getMode() == GroupByDesc.Mode.COMPLETE
+            || desc.getMode() == GroupByDesc.Mode.MERGEPARTIAL,
+        "a GROUP BY that Hive already does in several jobs");
+    Refusal.UNKNOWN_SHAPE.unless(
+        !desc.isGroupingSetsPresent(), "grouping sets that its reducers expand");
+    Refusal.MERGED_SHUFFLE.unless(
+        HiveCompat.outputNames(desc).size() + (desc.pruneGroupingSetId() ? 1 : 0)
                 == HiveCompat.keys(desc).size() + aggregates.size()
             && (shuffle.isJoin()
                 ? !desc.isDistinct()
                 : HiveCompat.keys(desc).size() == groupColumns));
     // Where the scans of a sorted table finish a DISTINCT, Hive leaves the reducer's arguments with
     // the types of the raw values.
-    Refusal.UNKNOWN_SHAPE.unless(
+    Refusal.SORTED_DISTINCT.unless(
         shuffle.sinks().stream()
             .map(sink -> sink.source().getConf())
             .noneMatch(
                 source ->
                     source instanceof GroupByDesc
                         && ((GroupByDesc) source).isDontResetAggrsDistinct()));
-    Refusal.AGGREGATE_CANNOT_MERGE.unless(
+    Refusal.AGGREGATE_CANNOT_MERGE.ifAny(
         aggregates.stream()
-            .allMatch(
+            .filter(
                 each ->
-                    MERGEABLE.matcher(each.getGenericUDAFName()).matches()
-                        && Expressions.isBuiltIn(each)));
+                    !MERGEABLE.matcher(each.getGenericUDAFName()).matches()
+                        || !Expressions.isBuiltIn(each))
+            .map(AggregationDesc::getGenericUDAFName));
     checkANewShuffle(shuffle, HiveCompat.keys(desc));
   }
 
@@ -85,7 +81,8 @@ public final class GroupBy {
   static Operator<?> nextStep(Operator<?> from) throws Refused {
     Operator<?> step = from;
     do {
-      Refusal.UNKNOWN_SHAPE.unless(step.getChildOperators().size() == 1);
+      Refusal.UNKNOWN_SHAPE.unless(
+          step.getChildOperators().size() == 1, "several steps that read its rows");
       step = step.getChildOperators().get(0);
     } while (step.getConf() instanceof SelectDesc || step.getConf() instanceof FilterDesc);
     return step;
@@ -96,49 +93,16 @@ public final class GroupBy {
    * keys}.
    */
   static void checkANewShuffle(Shuffle shuffle, List<ExprNodeDesc> keys) throws Refused {
-    Refusal.KEYS_EQUAL_BY_VALUE.unless(
+    Types.checkKey(
         Stream.concat(
                 HiveCompat.keyColumns(shuffle.sinks().get(0).sinkDesc()).stream(), keys.stream())
-            .noneMatch(key -> key.getTypeString().matches(".*\\b(float|double|char|map)\\b.*")));
+            .map(ExprNodeDesc::getTypeInfo),
+        Types::equalsByBytes,
+        Refusal.KEYS_EQUAL_BY_VALUE);
     for (Operator<?> each : shuffle.consumer().operators()) {
       Refusal.RUNTIME_FILTER_FOLLOWS.unless(
           OperatorKind.of(each.getConf()) != OperatorKind.PRUNING_EVENT
               && !Expressions.usesARuntimeFilter(each.getConf()));
     }
-  }
-
-  /** With DISTINCT, the sink's key also holds the values, by which it does not choose a reducer. */
-  public static boolean sendsOneRowOfEachKey(PlanNode sink) {
-    return partialBefore(sink)
-        .filter(
-            partial ->
-                HiveCompat.keys((GroupByDesc) partial.getConf()).size()
-                    <= HiveCompat.partitionColumns(sink.sinkDesc()).size())
-        .isPresent();
-  }
-
-  public static Optional<Operator<?>> partialBefore(PlanNode sink) {
-    return Optional.<Operator<?>>of(sink.source())
-        .filter(source -> OperatorKind.of(source.getConf()) == OperatorKind.PARTIAL_AGGREGATION);
-  }
-
-  /**
-   * The groups for each row above which the aggregations before a shuffle give up, and send every
-   * row.
-   */
-  public static double leastReduction(Shuffle shuffle, HiveConf conf) {
-    return shuffle.sinks().stream()
-        .mapToDouble(sink -> HiveCompat.leastReduction((GroupByDesc) sink.source().getConf(), conf))
-        .min()
-        .orElse(1);
-  }
-
-  public static boolean mayGiveUp(Shuffle shuffle, HiveConf conf) {
-    return shuffle.hasAKey()
-        && shuffle.stage().graph().isPresent()
-        && shuffle.consumer().purpose() == Purpose.AGGREGATION
-        && leastReduction(shuffle, conf) < SELDOM_GIVES_UP
-        && shuffle.sinks().stream()
-            .noneMatch(sink -> ((GroupByDesc) sink.source().getConf()).isGroupingSetsPresent());
   }
 }

@@ -6,19 +6,22 @@ import io.unskew.hive.JoinKind;
 import io.unskew.verdict.Purpose;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.optimizer.MapJoinProcessor;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
 
 /** A join at the receiving end of a shuffle. */
 public final class Join extends Consumer {
   private final JoinDesc desc;
 
-  Join(Operator<?> root) {
-    super(root);
-    desc = (JoinDesc) root.getConf();
+  Join(Shuffle shuffle) {
+    super(shuffle);
+    desc = (JoinDesc) shuffle.node().desc();
   }
 
   /** For a shuffle whose purpose is known to be a join. */
@@ -78,7 +81,7 @@ public final class Join extends Consumer {
     return filled;
   }
 
-  /** Whether a row that has a match can still be dropped. */
+  @Override
   boolean mayDropMatches() {
     return (desc.isNoOuterJoin() && !Expressions.filtersOf(desc).isEmpty())
         || IntStream.range(0, inputs())
@@ -86,12 +89,39 @@ public final class Join extends Consumer {
             .anyMatch(input -> inputs() == 2 && !JoinKind.seenFrom(desc, input).keepsMatchedRows());
   }
 
-  /**
-   * Whether a key's rows come out once for each combination, as they do unless a side is only
-   * tested.
-   */
+  /** It does unless a side is only tested. */
+  @Override
   public boolean multiplies() {
     return IntStream.range(0, inputs())
         .allMatch(input -> JoinKind.seenFrom(desc, input).emitsEachMatch());
+  }
+
+  /** A GROUP BY, a window or a script in its tail then relies on its shuffle. */
+  @Override
+  public boolean needsAFurtherVertex() {
+    return RequiredProperty.below(shuffle.node().operator())
+        .equals(Optional.of(RequiredProperty.KEYS_TOGETHER));
+  }
+
+  /**
+   * Present if that step can get a shuffle of its own, and nothing else keeps the join's rows from
+   * moving.
+   */
+  public Optional<KeyedTail> keyedTail() {
+    return needsAFurtherVertex() ? KeyedTail.of(shuffle) : Optional.empty();
+  }
+
+  /** A GROUP BY stays as its own first phase. */
+  @Override
+  public List<Operator<?>> retainedTail() {
+    List<Operator<?>> tail = tail();
+    return keyedTail()
+        .map(keyed -> tail.subList(0, tail.indexOf(keyed.operator) + (keyed.isAWindow() ? 0 : 1)))
+        .orElse(tail);
+  }
+
+  /** Its conditions other than the equality of its keys. */
+  public List<ExprNodeDesc> furtherConditions() {
+    return Expressions.filtersOf(desc);
   }
 }

@@ -1,10 +1,9 @@
 package io.unskew.plan;
 
 import io.unskew.hive.HiveCompat;
-import io.unskew.hive.HiveFaults;
-import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
@@ -25,43 +24,33 @@ public final class KeyedTail {
     this.operator = operator;
   }
 
-  public static KeyedTail of(Shuffle join) throws Refused {
-    KeyedTail tail = new KeyedTail(GroupBy.nextStep(join.node().operator()));
-    if (tail.isAWindow()) {
-      Refusal.UNKNOWN_SHAPE.unless(
-          !join.node().work().getVectorMode() && tail.needsOnlyItsPartitions());
-      GroupBy.checkANewShuffle(join, tail.partitioning());
-    } else {
-      new GroupBy(join);
+  static Optional<KeyedTail> of(Shuffle join) {
+    try {
+      KeyedTail tail = new KeyedTail(GroupBy.nextStep(join.node().operator()));
+      return join.stage().graph().isPresent() && tail.canMove(join)
+          ? Optional.of(tail)
+          : Optional.empty();
+    } catch (Refused cannot) {
+      return Optional.empty();
     }
-    Refusal.GROUPING_FOLLOWS.unless(!HiveFaults.emitsKeysInPieces(Join.of(join).desc()));
+  }
+
+  private boolean canMove(Shuffle join) throws Refused {
+    if (!isAWindow()) {
+      new GroupBy(join);
+    } else if (join.node().work().getVectorMode() || !needsOnlyItsPartitions()) {
+      return false;
+    } else {
+      GroupBy.checkANewShuffle(join, partitioning());
+    }
     // The NULLs arise in every reducer, so Hive's own result has them in pieces that a shuffle
     // would unite.
     Set<String> filled = Join.of(join).columnsThatMayBeFilled();
-    Refusal.GROUPING_FOLLOWS.unless(
-        tail.partitioning().stream()
-            .map(key -> WindowSpec.overTheInputOf(join.node().operator(), tail.operator, key))
+    return !RequiredProperty.below(operator).isPresent()
+        && partitioning().stream()
+            .map(key -> Backtracking.toTheInputOf(join.node().operator(), operator, key))
             .flatMap(Expressions::columns)
-            .noneMatch(column -> filled.contains(column.getColumn())));
-    return tail;
-  }
-
-  /** Whether nothing else keeps a join's rows from moving. */
-  public static boolean follows(Shuffle join, boolean jarIsOnLlap) {
-    try {
-      return join.consumer().tailNeedsKeysTogether()
-          && !RequiredProperty.below(of(join).operator).isPresent()
-          && (jarIsOnLlap || !join.node().work().getLlapMode())
-          && join.stage()
-              .graph()
-              .filter(
-                  graph ->
-                      graph.mayChangeItsTasks(join.node().work())
-                          && graph.hasOnlySortedShuffles(join.node().work()))
-              .isPresent();
-    } catch (Refused cannot) {
-      return false;
-    }
+            .noneMatch(column -> filled.contains(column.getColumn()));
   }
 
   public boolean isAWindow() {

@@ -55,7 +55,10 @@ final class LateralView {
     return branch.stream().filter(step -> Step.Explode.follows(step.desc())).findFirst();
   }
 
-  /** For a feed that has come as far as the fork. {@code follow} takes it through one operator. */
+  /**
+   * For a scan program that has come as far as the fork. {@code follow} takes it through one
+   * operator.
+   */
   void addTo(ScanProgramBuilder program, java.util.function.Consumer<PlanNode> follow) {
     SelectDesc select = (SelectDesc) own.desc();
     List<Integer> slots =

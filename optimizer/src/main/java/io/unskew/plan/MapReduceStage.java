@@ -96,7 +96,8 @@ final class MapReduceStage implements Stage {
         job.getMapWork().getBucketedColsByDirectory().isEmpty()
             && job.getMapWork().getSortedColsByDirectory().isEmpty());
     Refusal.UNKNOWN_SHAPE.unless(
-        job.getReduceWork().getNeedsTagging() && sinks().count() == join.sinks().size());
+        job.getReduceWork().getNeedsTagging() && sinks().count() == join.sinks().size(),
+        "another step in the same job");
   }
 
   /** Makes the choice that Hive would make when it launches the job. */
@@ -120,5 +121,10 @@ final class MapReduceStage implements Stage {
   @Override
   public void pin(PlanNode consumer, int reducers, HiveConf conf) {
     job.getReduceWork().setNumReduceTasks(reducers);
+  }
+
+  @Override
+  public boolean readsOneSortedShuffle(PlanNode consumer) {
+    return !consumer.isJoin();
   }
 }

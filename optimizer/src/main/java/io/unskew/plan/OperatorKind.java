@@ -1,10 +1,11 @@
 package io.unskew.plan;
 
-import io.unskew.hive.HiveCompat;
 import io.unskew.exec.PassThroughOperator;
+import io.unskew.hive.HiveCompat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.plan.AppMasterEventDesc;
+import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.ForwardDesc;
@@ -78,5 +79,11 @@ public enum OperatorKind {
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(HiveCompat.isTopNKey(desc) ? ROW_BY_ROW : OTHER);
+  }
+
+  /** As EXPLAIN calls it. */
+  public static String nameOf(OperatorDesc desc) {
+    Explain shown = desc.getClass().getAnnotation(Explain.class);
+    return shown == null ? desc.getClass().getSimpleName() : shown.displayName();
   }
 }

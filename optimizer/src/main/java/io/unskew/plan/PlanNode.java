@@ -1,9 +1,9 @@
 package io.unskew.plan;
 
-import io.unskew.hive.TezGraph;
-import io.unskew.hive.Wiring;
 import io.unskew.exec.PassThroughOperator;
 import io.unskew.exec.vectortail.ToRows;
+import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.LateralViewJoinOperator;
@@ -65,7 +65,9 @@ public final class PlanNode {
   /** The operator of Hive's whose rows a sink gets. */
   public Operator<?> source() {
     Operator<?> source = Wiring.parentOf(operator);
-    return source.getIsReduceSink() || source instanceof PassThroughOperator || source instanceof ToRows
+    return source.getIsReduceSink()
+            || source instanceof PassThroughOperator
+            || source instanceof ToRows
         ? new PlanNode(work, source).source()
         : source;
   }

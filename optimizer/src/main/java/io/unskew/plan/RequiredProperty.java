@@ -3,6 +3,7 @@ package io.unskew.plan;
 import io.unskew.hive.Wiring;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.AcidUtils;
@@ -29,7 +30,7 @@ public enum RequiredProperty {
     this.ifRowsMove = ifRowsMove;
   }
 
-  public static Optional<RequiredProperty> of(OperatorDesc desc) {
+  private static Optional<RequiredProperty> of(OperatorDesc desc) {
     switch (OperatorKind.of(desc)) {
       case AGGREGATION:
       case WINDOW:
@@ -50,7 +51,7 @@ public enum RequiredProperty {
   }
 
   /** The first thing that the operators below one need. */
-  public static Optional<RequiredProperty> below(Operator<?> operator) {
+  static Optional<RequiredProperty> below(Operator<?> operator) {
     return Wiring.below(operator).stream()
         .map(each -> of(each.getConf()))
         .filter(Optional::isPresent)
@@ -76,10 +77,13 @@ public enum RequiredProperty {
         || sink.getWriteType() == AcidUtils.Operation.DELETE;
   }
 
-  /** For a shuffle whose rows are to move. */
-  public static void refuse(Optional<RequiredProperty> need) throws Refused {
-    if (need.isPresent()) {
-      throw new Refused(need.get().ifRowsMove);
+  /** For operators whose rows are to move: refuses the first that needs anything. */
+  public static void checkNoneOf(List<Operator<?>> operators) throws Refused {
+    for (Operator<?> operator : operators) {
+      Optional<RequiredProperty> required = of(operator.getConf());
+      if (required.isPresent()) {
+        throw new Refused(required.get().ifRowsMove, OperatorKind.nameOf(operator.getConf()));
+      }
     }
   }
 }

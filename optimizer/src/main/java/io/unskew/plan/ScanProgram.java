@@ -5,6 +5,7 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
+import io.unskew.verdict.Gap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -33,7 +34,7 @@ public final class ScanProgram {
   private final Scan scan;
   private final List<TypeInfo> slotTypes;
   private final List<Step> steps;
-  private final Map<Integer, Opaque> opaqueSlots;
+  private final Map<Integer, Gap> opaqueSlots;
   private final Map<Integer, List<Integer>> argumentsOfOpaque;
   private final List<Integer> keySlots;
   private final List<Integer> orderedKeySlots;
@@ -62,7 +63,7 @@ public final class ScanProgram {
     return steps;
   }
 
-  /** Where the key of the sink at the end of this feed is found. */
+  /** Where the key of the sink at the end of this scan program is found. */
   public List<Integer> keySlots() {
     return keySlots;
   }
@@ -91,7 +92,7 @@ public final class ScanProgram {
         : step instanceof Step.Lookup && step.dropsRows();
   }
 
-  /** This feed and those of all its lookups. */
+  /** This scan program and those of all its lookups. */
   public List<ScanProgram> withLookups() {
     List<ScanProgram> all = new ArrayList<>(singletonList(this));
     for (Step step : steps) {
@@ -102,7 +103,7 @@ public final class ScanProgram {
     return all;
   }
 
-  /** The feeds of the lookups that give the key a value or decide which rows arrive. */
+  /** The scan programs of the lookups that give the key a value or decide which rows arrive. */
   public List<ScanProgram> lookupsThatMatter() {
     Set<Integer> needed = slotsNeededFor(keySlots, Step::dropsRows);
     return steps.stream()
@@ -112,9 +113,9 @@ public final class ScanProgram {
         .collect(toList());
   }
 
-  /** What makes the value of a slot that neither a file nor a step fills. */
-  public Opaque makerOf(int slot) {
-    return opaqueSlots.getOrDefault(slot, Opaque.VIRTUAL_COLUMN);
+  /** Why a slot that neither a file nor a step fills stays unknown. */
+  public Gap gapAt(int slot) {
+    return opaqueSlots.getOrDefault(slot, Opaque.VIRTUAL_COLUMN.gap());
   }
 
   /** Traces a slot back to the tables' columns, through lookups and opaque values too. */

@@ -2,8 +2,10 @@ package io.unskew.plan;
 
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.unskew.verdict.Gap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,12 +19,14 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
-/** A {@link ScanProgram} in the making, with the columns that its rows have at the present operator. */
+/**
+ * A {@link ScanProgram} in the making, with the columns that its rows have at the present operator.
+ */
 final class ScanProgramBuilder {
   final Scan scan;
   final List<TypeInfo> slotTypes = new ArrayList<>();
   final List<Step> steps = new ArrayList<>();
-  final Map<Integer, Opaque> opaqueSlots = new HashMap<>();
+  final Map<Integer, Gap> opaqueSlots = new HashMap<>();
   final Map<Integer, List<Integer>> argumentsOfOpaque = new HashMap<>();
   final List<Hop> hops = new ArrayList<>();
   List<Integer> keySlots = emptyList();
@@ -70,7 +74,11 @@ final class ScanProgramBuilder {
       return slotOf((ExprNodeColumnDesc) expression);
     }
     if (!Expressions.isPure(expression)) {
-      return opaque(expression.getTypeInfo(), Opaque.in(expression), singletonList(expression));
+      Gap gap =
+          Opaque.in(expression)
+              .gap()
+              .blaming(Expressions.impureCalls(expression).distinct().collect(joining(", ")));
+      return opaque(expression.getTypeInfo(), gap, singletonList(expression));
     }
     int slot = newSlot(expression.getTypeInfo());
     steps.add(new Step.Compute(slot, overSlots(expression)));
@@ -78,9 +86,9 @@ final class ScanProgramBuilder {
   }
 
   /** A slot that stays unknown. */
-  int opaque(TypeInfo type, Opaque maker, List<ExprNodeDesc> arguments) {
+  int opaque(TypeInfo type, Gap gap, List<ExprNodeDesc> arguments) {
     int slot = newSlot(type);
-    opaqueSlots.put(slot, maker);
+    opaqueSlots.put(slot, gap);
     argumentsOfOpaque.put(
         slot, arguments.stream().flatMap(Expressions::columns).map(this::slotOf).collect(toList()));
     return slot;
@@ -183,13 +191,13 @@ final class ScanProgramBuilder {
     TypeInfo type = column.getTypeInfo();
     Integer slot = slotsByColumn.get(column.getColumn());
     if (slot == null) {
-      return opaque(type, makerOfOtherColumns, emptyList());
+      return opaque(type, makerOfOtherColumns.gap(), emptyList());
     }
     if (slotTypes.get(slot).equals(type)) {
       return slot;
     }
     if (!opaqueSlots.containsKey(slot) && slotTypes.get(slot).getCategory() != type.getCategory()) {
-      return opaque(type, Opaque.UNTRACED, emptyList());
+      return opaque(type, Opaque.UNTRACED.gap(), emptyList());
     }
     // Hive widens a varchar, a char or a decimal by giving the column another type, with no cast.
     int retyped = newSlot(type);

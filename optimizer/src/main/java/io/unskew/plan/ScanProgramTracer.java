@@ -67,7 +67,7 @@ final class ScanProgramTracer {
       if (consumer.purpose() != Purpose.JOIN) {
         traced.narrowTheKey(consumer.purpose() == Purpose.WINDOW);
       }
-      if (consumer.purpose() == Purpose.AGGREGATION && GroupBy.sendsOneRowOfEachKey(sink)) {
+      if (consumer instanceof Aggregation && Aggregation.sendsOneRowOfEachKey(sink)) {
         traced.ungroup();
       }
       ScanProgram program = traced.build();
@@ -90,7 +90,7 @@ final class ScanProgramTracer {
     return trace(end);
   }
 
-  /** The feeds of the rows that {@code node} emits; none if they cannot be traced. */
+  /** The scan programs of the rows that {@code node} emits; none if they cannot be traced. */
   private List<ScanProgramBuilder> trace(PlanNode node) {
     if (node.operator() instanceof TableScanOperator) {
       return node.mainWork() instanceof MapWork
@@ -109,7 +109,8 @@ final class ScanProgramTracer {
       programs.forEach(program -> view.get().addTo(program, step -> apply(step, program)));
       return programs;
     }
-    List<ScanProgramBuilder> programs = node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
+    List<ScanProgramBuilder> programs =
+        node.parent().map(this::trace).orElseGet(() -> traceSinks(node, 0));
     programs.forEach(program -> apply(node, program));
     return programs;
   }
@@ -190,7 +191,9 @@ final class ScanProgramTracer {
     if (groupBy.isGroupingSetsPresent()) {
       List<Integer> grouped = keys.subList(0, groupBy.getGroupingSetPosition() + 1);
       List<Integer> inASet =
-          grouped.stream().map(slot -> program.newSlot(program.slotTypes.get(slot))).collect(toList());
+          grouped.stream()
+              .map(slot -> program.newSlot(program.slotTypes.get(slot)))
+              .collect(toList());
       program.add(
           new Step.GroupingSets(
               groupBy.getListGroupingSets(),
@@ -207,7 +210,9 @@ final class ScanProgramTracer {
     for (AggregationDesc aggregate : aggregates) {
       outputs.add(
           program.opaque(
-              TypeInfoFactory.voidTypeInfo, Opaque.AGGREGATE, HiveCompat.parameters(aggregate)));
+              TypeInfoFactory.voidTypeInfo,
+              Opaque.AGGREGATE.gap().blaming(aggregate.getGenericUDAFName()),
+              HiveCompat.parameters(aggregate)));
     }
     program.project(names, outputs);
   }
@@ -281,7 +286,10 @@ final class ScanProgramTracer {
   }
 
   private static Step lookUp(
-      ScanProgramBuilder program, JoinKind kind, List<ScanProgramBuilder> other, List<ExprNodeDesc> columns) {
+      ScanProgramBuilder program,
+      JoinKind kind,
+      List<ScanProgramBuilder> other,
+      List<ExprNodeDesc> columns) {
     List<Integer> fills =
         columns.stream().map(c -> program.newSlot(c.getTypeInfo())).collect(toList());
     Map<ScanProgram, List<Integer>> sources = new LinkedHashMap<>();

@@ -3,12 +3,16 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveCompat;
 import io.unskew.exec.rows.KeyFormat;
+import io.unskew.hive.HiveCompat;
+import io.unskew.hive.TezGraph;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Refused;
 import io.unskew.verdict.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 
 /**
@@ -17,26 +21,45 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 public final class Shuffle {
   private final Stage stage;
   private final PlanNode node;
+  private final UpstreamChanges upstream;
   private final Consumer consumer;
   private final List<ShuffleInput> inputs = new ArrayList<>();
   private final Writes writes;
 
   /** Read all of a stage's shuffles before changing any, since a change adds operators. */
-  public Shuffle(Stage stage, PlanNode consumerRoot) {
+  private Shuffle(Stage stage, PlanNode consumerRoot, UpstreamChanges upstream) {
     this.stage = stage;
     this.node = consumerRoot;
-    this.consumer = Consumer.at(consumerRoot.operator());
+    this.upstream = upstream;
+    this.consumer = Consumer.of(this);
     for (int position = 0; position < consumer.inputs(); position++) {
-      inputs.add(new ShuffleInput(stage, node, position, consumer));
+      inputs.add(new ShuffleInput(stage, node, position, consumer, upstream));
     }
     this.writes = new Writes(this);
   }
 
+  /**
+   * The shuffle that has just been added behind this one, and whose reducers begin with {@code
+   * root}.
+   */
+  public Shuffle addedAt(Operator<?> root) {
+    return new Shuffle(
+        stage,
+        stage.consumers().stream().filter(each -> each.operator().equals(root)).findFirst().get(),
+        upstream);
+  }
+
+  /** The same for one that is not in Hive's plan, to be judged and never changed. */
+  public Shuffle previewOf(Operator<?> sink, Operator<?> root) {
+    return new Shuffle(new PreviewStage(stage, node.at(sink), root), node.at(root), upstream);
+  }
+
   /** Every join, since estimates can be far too low, and the other shuffles that look large. */
   public static List<Shuffle> worthALook(Stage stage, long minRows) {
+    UpstreamChanges upstream = new UpstreamChanges();
     return stage.consumers().stream()
         .filter(root -> root.isJoin() || mayBeLarge(stage.sinksFeeding(root, 0), minRows))
-        .map(root -> new Shuffle(stage, root))
+        .map(root -> new Shuffle(stage, root, upstream))
         .filter(shuffle -> shuffle.isJoin() || shuffle.estimatedRows() >= minRows)
         .collect(toList());
   }
@@ -61,8 +84,17 @@ public final class Shuffle {
     return consumer;
   }
 
+  public UpstreamChanges upstream() {
+    return upstream;
+  }
+
   public boolean isJoin() {
-    return node.isJoin();
+    return consumer instanceof Join;
+  }
+
+  /** Refuses a shuffle that does not run on Tez. */
+  public TezGraph graph() throws Refused {
+    return stage.graph().orElseThrow(() -> new Refused(Refusal.NOT_ON_TEZ));
   }
 
   public List<ShuffleInput> inputs() {
@@ -118,7 +150,7 @@ public final class Shuffle {
   public boolean hasFloatingKey() {
     return sinks().stream()
         .flatMap(sink -> HiveCompat.keyColumns(sink.sinkDesc()).stream())
-        .anyMatch(key -> Expressions.isFloating(key.getTypeInfo()));
+        .anyMatch(key -> Types.isFloating(key.getTypeInfo()));
   }
 
   /** Names the key by the largest input's columns, or else by another's. */

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 
 /** One input of a shuffle: a side of a join, or all the rows of another consumer. */
@@ -16,20 +17,23 @@ public final class ShuffleInput {
   private final PlanNode node;
 
   private final int position;
+  private final UpstreamChanges upstream;
   private final List<ScanProgram> programs = new ArrayList<>();
-  private final Map<Operator<?>, Determinism> repeatability = new HashMap<>();
+  private final Map<Operator<?>, Determinism> determinism = new HashMap<>();
   private final List<Operator<?>> windowsBefore = new ArrayList<>();
   private boolean repeatsRows = true;
   private boolean repeatsKeys = true;
 
-  ShuffleInput(Stage stage, PlanNode node, int position, Consumer consumer) {
+  ShuffleInput(
+      Stage stage, PlanNode node, int position, Consumer consumer, UpstreamChanges upstream) {
+    this.upstream = upstream;
     this.stage = stage;
     this.node = node;
 
     this.position = position;
     for (PlanNode sink : stage.sinksFeeding(node, position)) {
       programs.addAll(new ScanProgramTracer(stage).traceKey(sink, consumer));
-      repeatability.put(sink.operator(), Determinism.of(stage, sink));
+      determinism.put(sink.operator(), Determinism.of(stage, sink));
       repeatsRows &= Determinism.repeatsRows(stage, sink, windowsBefore::add);
       repeatsKeys &= RepeatableKeys.reach(stage, sink);
     }
@@ -47,19 +51,28 @@ public final class ShuffleInput {
     return stage.sinksFeeding(node, position);
   }
 
+  public boolean isUnion() {
+    return sinks().size() != 1 || upstream.isCopied(sinks().get(0).work());
+  }
+
+  /** The functions on the way here whose values may differ between attempts. */
+  public Stream<String> impureCalls() {
+    return sinks().stream().flatMap(sink -> Determinism.impureCallsAbove(stage, sink)).distinct();
+  }
+
   /** The table scans whose rows arrive here, each with what happens to them on the way. */
   public List<ScanProgram> programs() {
     return programs;
   }
 
   /** A copy sends a fixed part of its original's rows, so it repeats as well as that. */
-  public Determinism repeatability(PlanNode sink) {
-    return repeatability.getOrDefault(sink.operator(), Collections.max(repeatability.values()));
+  public Determinism determinism(PlanNode sink) {
+    return determinism.getOrDefault(sink.operator(), Collections.max(determinism.values()));
   }
 
   /** Whether every attempt gives the sinks the same rows, but for how partial groups are cut. */
   public boolean repeatsRows() {
-    return repeatsRows && windowsBefore.stream().allMatch(WindowSpec::repeatsRows);
+    return repeatsRows && windowsBefore.stream().allMatch(upstream::isDeterministic);
   }
 
   /** Whether every attempt gives the sinks the same whole keys, whatever the other columns hold. */

@@ -52,6 +52,9 @@ public interface Stage {
    */
   Optional<PlanNode> reducerFedBy(Operator<?> sink);
 
+  /** Whether all rows of a reducer come in one sorted shuffle, apart from broadcasts. */
+  boolean readsOneSortedShuffle(PlanNode consumer);
+
   /** Throws what this engine's own plan says against changing where a join's rows go. */
   void check(Shuffle join) throws Refused;
 

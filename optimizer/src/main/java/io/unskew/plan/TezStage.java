@@ -32,7 +32,7 @@ import org.apache.hadoop.hive.ql.plan.UnionWork;
 import org.jspecify.annotations.Nullable;
 
 /** A Tez DAG. */
-public final class TezStage implements Stage {
+class TezStage implements Stage {
   private final Task<?> task;
   private final TezWork dag;
 
@@ -155,6 +155,14 @@ public final class TezStage implements Stage {
   }
 
   @Override
+  public boolean readsOneSortedShuffle(PlanNode consumer) {
+    TezGraph graph = new TezGraph(dag);
+    return consumer.work() instanceof ReduceWork
+        && graph.hasOnlySortedShuffles(consumer.work())
+        && graph.shuffleInputsOf(consumer.work()).size() == 1;
+  }
+
+  @Override
   public void check(Shuffle join) throws Refused {
     BaseWork vertex = join.node().work();
     Refusal.SORT_MERGE.unless(
@@ -170,7 +178,8 @@ public final class TezStage implements Stage {
         shuffled.size() == join.inputs().size()
             && shuffled.stream()
                 .allMatch(source -> TezGraph.isShuffle(dag.getEdgeType(source, vertex)))
-            && shuffled.stream().anyMatch(source -> canPinThrough(source, vertex)));
+            && shuffled.stream().anyMatch(source -> canPinThrough(source, vertex)),
+        "an edge that is no plain shuffle");
   }
 
   private boolean feedsOneToOne(BaseWork vertex) {

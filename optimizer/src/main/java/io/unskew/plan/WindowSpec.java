@@ -3,10 +3,8 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveCompat;
-import io.unskew.hive.Wiring;
 import io.unskew.exec.rows.KeyFormat;
-import io.unskew.remedy.ranges.task.CarryOver;
+import io.unskew.hive.HiveCompat;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
@@ -16,10 +14,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
+import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
+import org.apache.hadoop.hive.ql.parse.WindowingSpec.WindowType;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
-import org.apache.hadoop.hive.ql.plan.ExprNodeFieldDesc;
-import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.PTFDesc;
@@ -27,6 +24,7 @@ import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 import org.apache.hadoop.hive.ql.plan.ptf.PTFExpressionDef;
 import org.apache.hadoop.hive.ql.plan.ptf.PTFQueryInputDef;
+import org.apache.hadoop.hive.ql.plan.ptf.WindowFrameDef;
 import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
 import org.apache.hadoop.hive.ql.plan.ptf.WindowTableFunctionDef;
 import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
@@ -47,21 +45,24 @@ public final class WindowSpec {
   private final Shuffle shuffle;
   private final WindowTableFunctionDef definition;
 
-  public WindowSpec(Shuffle shuffle) throws Refused {
+  WindowSpec(Shuffle shuffle) throws Refused {
     this.shuffle = shuffle;
     Operator<?> step = shuffle.node().operator();
     while (step.getConf() instanceof SelectDesc && step.getChildOperators().size() == 1) {
       step = step.getChildOperators().get(0);
     }
     operator = step;
-    definition = definitionOf(step).orElseThrow(() -> new Refused(Refusal.UNKNOWN_SHAPE));
+    definition =
+        definitionOf(step)
+            .orElseThrow(
+                () -> new Refused(Refusal.UNKNOWN_SHAPE, OperatorKind.nameOf(operator.getConf())));
     ReduceSinkDesc sink = shuffle.sinks().get(0).sinkDesc();
     List<ExprNodeDesc> partitioning = HiveCompat.partitionColumns(sink);
     partitionColumns = partitioning.size();
     keyTypes = Arrays.asList(KeyFormat.typesOf(sink.getKeySerializeInfo()));
     // Where Hive has merged two shuffles, the key may be coarser or finer than this window's own.
     List<PTFExpressionDef> partitions = definition.getPartition().getExpressions();
-    Refusal.UNKNOWN_SHAPE.unless(
+    Refusal.MERGED_SHUFFLE.unless(
         definition.getInput() instanceof PTFQueryInputDef
             && IntStream.range(0, partitionColumns)
                 .allMatch(
@@ -73,7 +74,7 @@ public final class WindowSpec {
                     Stream.concat(
                         partitions.stream(), definition.getOrder().getExpressions().stream()))
                 == keyTypes.size());
-    Refusal.COMPLEX_KEY.unless(keyTypes.stream().allMatch(PrimitiveTypeInfo.class::isInstance));
+    Types.checkKey(keyTypes.stream(), PrimitiveTypeInfo.class::isInstance, Refusal.COMPLEX_KEY);
   }
 
   static Optional<WindowTableFunctionDef> definitionOf(Operator<?> operator) {
@@ -140,53 +141,35 @@ public final class WindowSpec {
 
   /** The same expression, over the shuffled key and value. */
   public ExprNodeDesc overTheShuffledRow(ExprNodeDesc argument) {
-    return overTheInputOf(shuffle.node().operator(), operator, argument);
+    return Backtracking.toTheInputOf(shuffle.node().operator(), operator, argument);
+  }
+
+  public boolean isVectorized() {
+    return operator instanceof VectorPTFOperator;
   }
 
   /**
-   * An expression of {@code step}, over the rows that enter the selects and filters from {@code
-   * first} down to it.
+   * The frames of its aggregates. A function that numbers rows or looks at a neighbour ignores its
+   * own.
    */
-  static ExprNodeDesc overTheInputOf(Operator<?> first, Operator<?> step, ExprNodeDesc expression) {
-    if (step.equals(first)) {
-      return expression;
-    }
-    OperatorDesc above = Wiring.parentOf(step).getConf();
-    boolean renames = above instanceof SelectDesc && !((SelectDesc) above).isSelStarNoCompute();
-    return overTheInputOf(
-        first,
-        Wiring.parentOf(step),
-        renames ? through((SelectDesc) above, expression) : expression);
+  public Stream<WindowFrameDef> frames() {
+    return functions().stream()
+        .filter(function -> !function.getName().matches("(?i)row_number|rank|dense_rank|lag|lead"))
+        .map(WindowFunctionDef::getWindowFrame);
   }
 
-  private static ExprNodeDesc through(SelectDesc select, ExprNodeDesc expression) {
-    if (expression instanceof ExprNodeColumnDesc) {
-      return select
-          .getColList()
-          .get(select.getOutputColumnNames().indexOf(((ExprNodeColumnDesc) expression).getColumn()))
-          .clone();
-    }
-    if (expression instanceof ExprNodeFieldDesc) {
-      ExprNodeFieldDesc field = (ExprNodeFieldDesc) expression.clone();
-      field.setDesc(through(select, field.getDesc()));
-      return field;
-    }
-    ExprNodeDesc copy = expression.clone();
-    if (copy instanceof ExprNodeGenericFuncDesc) {
-      copy.getChildren().replaceAll(child -> through(select, child));
-    }
-    return copy;
+  public static boolean isWhole(WindowFrameDef frame) {
+    return frame.isStartUnbounded() && frame.isEndUnbounded();
   }
 
-  /**
-   * Hive's own window numbers rows that tie as they happen to arrive. One that was cut into ranges
-   * settles that.
-   */
-  static boolean repeatsRows(Operator<?> window) {
-    return window.getChildOperators().stream()
-        .anyMatch(
-            child ->
-                child.getConf() instanceof CarryOver.Desc
-                    && ((CarryOver.Desc) child.getConf()).repeatsRows);
+  /** Whether a frame ends with the last of the rows that tie with the current one. */
+  public boolean includesPeers() {
+    return frames().anyMatch(frame -> frame.getWindowType() == WindowType.RANGE && !isWhole(frame));
+  }
+
+  /** Whether the rows that tie with the last one which passes the rank filter matter too. */
+  public boolean needsTies() {
+    return includesPeers()
+        || rankFilter().filter(filter -> !filter.function.equals("row_number")).isPresent();
   }
 }

@@ -68,8 +68,10 @@ public final class Writes {
 
   /** Whether conditions of which nothing is known can drop most rows on their way to the files. */
   public boolean mayGetFewRows() {
-    return shuffle.consumer().tail().stream().map(Operator::getConf).anyMatch(Writes::mayDropRows)
-        || (shuffle.isJoin() && Join.of(shuffle).mayDropMatches());
+    return shuffle.consumer().retainedTail().stream()
+            .map(Operator::getConf)
+            .anyMatch(Writes::mayDropRows)
+        || shuffle.consumer().mayDropMatches();
   }
 
   private static boolean mayDropRows(OperatorDesc step) {

@@ -30,13 +30,13 @@ public final class Origins {
 
   private final Map<Operator<?>, Map<String, Set<Origin>>> inputsByOperator = new HashMap<>();
 
-  public Origins(Shuffle join, int big) {
+  public Origins(Shuffle join, int streamed) {
     Map<String, Set<Origin>> columns = new HashMap<>();
     JoinDesc desc = Join.of(join).desc();
     Iterator<String> names = desc.getOutputColumnNames().iterator();
     for (Byte position : desc.getTagOrder()) {
       for (ExprNodeDesc column : desc.getExprs().getOrDefault(position, emptyList())) {
-        boolean ofTheRow = position == big && !column.getExprString().startsWith("KEY.");
+        boolean ofTheRow = position == streamed && !column.getExprString().startsWith("KEY.");
         if (names.hasNext()) {
           columns.put(names.next(), EnumSet.of(ofTheRow ? Origin.ROW : Origin.KEY));
         }

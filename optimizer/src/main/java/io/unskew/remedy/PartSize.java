@@ -6,8 +6,8 @@ import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Join;
 import io.unskew.plan.ShuffleInput;
+import io.unskew.plan.Write;
 import io.unskew.plan.Writes;
-import io.unskew.verdict.Purpose;
 import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
@@ -34,7 +34,8 @@ public final class PartSize {
   private PartSize(RuleContext context, double otherRowsOfItsFile) {
     double toFillFiles = rowsThatFillItsFiles(context);
     double toPayForACopy =
-        context.growthOfOwnTables()
+        context
+            .growthOfOwnTables()
             .mapToDouble(table -> table.rowsThatPayForACopy(otherRowsOfItsFile))
             .max()
             .orElse(0);
@@ -45,7 +46,8 @@ public final class PartSize {
   /** For parts that go to the reducers of the other keys, unless the remedy adds some. */
   public static PartSize amongOtherKeys(RuleContext context) {
     LoadEstimate before = context.skew.before();
-    return new PartSize(context, context.skew.reducers() > before.reducers() ? 0 : before.emptiest());
+    return new PartSize(
+        context, context.skew.reducers() > before.reducers() ? 0 : before.emptiest());
   }
 
   public static PartSize inATaskOfItsOwn(RuleContext context) {
@@ -54,12 +56,14 @@ public final class PartSize {
 
   public static double rowsOfAFile(RuleContext context) {
     return Math.max(
-        1, context.limits.minRows * (HiveSettings.smallFileBytes(context.conf) / BYTES_OF_THE_DEFAULT_FILE));
+        1,
+        context.limits.minRows
+            * (HiveSettings.smallFileBytes(context.conf) / BYTES_OF_THE_DEFAULT_FILE));
   }
 
   /** 0 where each reducer writes the same files, whether it gets a part or not. */
   private static double rowsThatFillItsFiles(RuleContext context) {
-    if (context.shuffle.consumer().purpose() == Purpose.WRITE) {
+    if (context.shuffle.consumer() instanceof Write) {
       // Each key has files of its own.
       return rowsOfAFile(context);
     }
@@ -67,10 +71,12 @@ public final class PartSize {
       return Double.MAX_VALUE;
     }
     if (!context.shuffle.isJoin()) {
-      return context.shuffle.writes().leaveFilesForEachTask() ? filesOfARange(context) * rowsOfAFile(context) : 0;
+      return context.shuffle.writes().leaveFilesForEachTask()
+          ? filesOfARange(context) * rowsOfAFile(context)
+          : 0;
     }
     int files =
-        context.shuffle.consumer().tail().stream()
+        context.shuffle.consumer().retainedTail().stream()
             .filter(operator -> operator.getConf() instanceof FileSinkDesc)
             .filter(sink -> Writes.lasts((FileSinkDesc) sink.getConf()))
             .mapToInt(sink -> filesOfAPart(context, sink))
@@ -97,26 +103,26 @@ public final class PartSize {
   }
 
   private static int filesOfAPart(RuleContext context, Operator<?> sink) {
-    int big = context.skew.census().largestInput();
+    int streamed = context.skew.census().largestInput();
     DynamicPartitionCtx partitions = ((FileSinkDesc) sink.getConf()).getDynPartCtx();
     if (partitions == null) {
-      return fewKeysComeOut(context, big) ? 1 : 0;
+      return fewKeysComeOut(context, streamed) ? 1 : 0;
     }
     // A key may have a partition of its own, or as many as Hive lets one reducer write.
     List<String> columns = Wiring.parentOf(sink).getSchema().getColumnNames();
     Stream<String> partitioning =
         columns.stream().skip(Math.max(0, columns.size() - partitions.getNumDPCols()));
-    return new Origins(context.shuffle, big).mixKeyAndRow(sink, partitioning)
+    return new Origins(context.shuffle, streamed).mixKeyAndRow(sink, partitioning)
         ? partitions.getMaxPartitionsPerNode()
         : 1;
   }
 
-  private static boolean fewKeysComeOut(RuleContext context, int big) {
+  private static boolean fewKeysComeOut(RuleContext context, int streamed) {
     Join join = Join.of(context.shuffle);
     KeyCensus census = context.skew.census();
-    double keys = census.keysThatComeOut(!join.keepsUnmatchedRows(big));
+    double keys = census.keysThatComeOut(!join.keepsUnmatchedRows(streamed));
     for (ShuffleInput other : context.shuffle.inputs()) {
-      if (other.position() != big && join.keepsUnmatchedRows(other.position())) {
+      if (other.position() != streamed && join.keepsUnmatchedRows(other.position())) {
         keys += census.rows(other.position());
       }
     }

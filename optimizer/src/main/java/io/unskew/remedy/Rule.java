@@ -1,46 +1,24 @@
 package io.unskew.remedy;
 
-import io.unskew.remedy.topn.LimitWindow;
-import io.unskew.remedy.partial.KeepAggregating;
-import io.unskew.remedy.bypass.BypassHotRows;
-import io.unskew.remedy.ranges.CutWindow;
-import io.unskew.remedy.split.SplitAtRunTime;
-import io.unskew.remedy.outer.SaltOuterJoin;
-import io.unskew.remedy.salt.SaltJoin;
-import io.unskew.remedy.twophase.AggregateInTwoPhases;
 import io.unskew.plan.Shuffle;
+import io.unskew.rewrite.ShufflePlan;
 import io.unskew.verdict.Refused;
-import io.unskew.verdict.Remedy;
-import java.util.Arrays;
-import java.util.List;
+import io.unskew.verdict.Rewrite;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** One remedy. It is asked only about skewed shuffles that the guards have let through. */
+/** One remedy. It says what would help; whether that is safe is the verifier's business. */
 public interface Rule {
-  /** Where proposals are as good as each other, and for a refusal's cause, the first one counts. */
-  static List<Rule> all() {
-    return Arrays.asList(
-        new SaltJoin(),
-        new BypassHotRows(),
-        new SaltOuterJoin(),
-        new LimitWindow(),
-        new CutWindow(),
-        new AggregateInTwoPhases(),
-        new KeepAggregating());
-  }
-
-  /**
-   * The rules that need no evidence, for a shuffle on which it leaves doubt. The first that serves
-   * one counts.
-   */
-  static List<Rule> precautions() {
-    return Arrays.asList(new SplitAtRunTime(), new LimitWindow());
-  }
-
-  Remedy remedy();
+  Rewrite name();
 
   /** Whether the shuffle is of its kind, and so worth a sample. It looks only at the plan. */
   boolean serves(Shuffle shuffle);
 
-  /** Works out what it would do, and changes nothing. */
-  Proposal propose(RuleContext context) throws Refused;
+  /** Refuses only if it can think of no plan. */
+  ShufflePlan propose(RuleContext context) throws Refused, HiveException;
+
+  /**
+   * Refuses a safe plan that would not pay, or would leave a worse table. It comes after the
+   * verifier, since it may take a sample.
+   */
+  default void checkWorth(ShufflePlan plan, RuleContext context) throws Refused {}
 }

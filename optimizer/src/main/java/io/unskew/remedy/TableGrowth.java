@@ -72,7 +72,8 @@ public final class TableGrowth {
   /** Reads data only if the table could grow. */
   static TableGrowth sample(RuleContext context, EncodedTable table, DictionarySource source) {
     TableGrowth growth = new TableGrowth(context, table, source);
-    if (growth.mayGetTurns() || context.skew.census().rows() / context.skew.reducers() < PLENTY_OF_ROWS) {
+    if (growth.mayGetTurns()
+        || context.skew.census().rows() / context.skew.reducers() < PLENTY_OF_ROWS) {
       growth.addInputs();
     }
     return growth;
@@ -83,15 +84,17 @@ public final class TableGrowth {
   }
 
   private void addInputs() {
-    ShuffleInput big =
+    ShuffleInput streamed =
         Collections.max(
             context.shuffle.inputs(),
             Comparator.comparingDouble(this::hotRowsOf)
                 .thenComparingDouble(input -> context.skew.census().rows(input.position())));
     if (table.hasFilesOfEachReducer) {
-      context.shuffle.inputs().stream().filter(input -> !input.equals(big)).forEach(this::addCopiedRows);
+      context.shuffle.inputs().stream()
+          .filter(input -> !input.equals(streamed))
+          .forEach(this::addCopiedRows);
     }
-    List<EncodedColumns> programs = table.columnsOf(big);
+    List<EncodedColumns> programs = table.columnsOf(streamed);
     if (mayGetTurns()
         || bytesOfCopiedRows > 0
         || programs.stream()
@@ -122,13 +125,16 @@ public final class TableGrowth {
 
   /** Of the hottest key; 0 if none is known. */
   private double hotRowsOf(ShuffleInput input) {
-    return context.skew.keys().stream().limit(1).mapToDouble(key -> key.rows(input.position())).sum();
+    return context.skew.keys().stream()
+        .limit(1)
+        .mapToDouble(key -> key.rows(input.position()))
+        .sum();
   }
 
   /** Each part gets all the hottest key's matches, and so all their texts. */
-  private void addCopiedRows(ShuffleInput dimension) {
-    double matches = hotRowsOf(dimension);
-    for (EncodedColumns program : table.columnsOf(dimension)) {
+  private void addCopiedRows(ShuffleInput build) {
+    double matches = hotRowsOf(build);
+    for (EncodedColumns program : table.columnsOf(build)) {
       if (matches > FEW_MATCHES && program.slots.stream().anyMatch(program::isText)) {
         for (Dictionary column : dictionariesOf(program, source.dictionariesOf(program))) {
           double texts = column.entries == 0 ? matches : Math.min(matches, column.entries);

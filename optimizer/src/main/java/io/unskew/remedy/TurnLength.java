@@ -31,7 +31,8 @@ public final class TurnLength {
 
   public static double leastRows(RuleContext context) {
     double needed =
-        context.growthOfTables()
+        context
+            .growthOfTables()
             .mapToDouble(TurnLength::rowsFor)
             .max()
             .orElse(SaltLayout.ROWS_OF_AN_AMPLE_TURN);
@@ -41,7 +42,8 @@ public final class TurnLength {
 
   private static double rowsFor(TableGrowth table) {
     double written =
-        Math.max(SaltLayout.ROWS_OF_AN_AMPLE_TURN, table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP));
+        Math.max(
+            SaltLayout.ROWS_OF_AN_AMPLE_TURN, table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP));
     return table.isThinned() ? written / KEPT_BY_A_FILTER : written;
   }
 }

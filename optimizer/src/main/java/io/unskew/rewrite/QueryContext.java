@@ -5,30 +5,30 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
 
-/** What the rules need to know of the statement that they serve. */
+/** What the rules and the verifier know of the statement that they serve. */
 public final class QueryContext {
   public final HiveConf conf;
-  public final QueryProperties query;
+  public final QueryProperties properties;
   public final AdminLimits limits;
 
   /** A folder that the statement's tasks share. */
   public final Path scratch;
 
-  public final SessionOptions wishes;
+  public final SessionOptions options;
   public final Storage storage;
 
   public QueryContext(
       HiveConf conf,
-      QueryProperties query,
+      QueryProperties properties,
       AdminLimits limits,
       Path scratch,
-      SessionOptions wishes,
+      SessionOptions options,
       Storage storage) {
-    this.storage = storage;
     this.conf = conf;
-    this.query = query;
+    this.properties = properties;
     this.limits = limits;
     this.scratch = scratch;
-    this.wishes = wishes;
+    this.options = options;
+    this.storage = storage;
   }
 }

@@ -1,23 +1,37 @@
 package io.unskew.rewrite;
 
-import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Reason;
+import io.unskew.verdict.Refusal;
+import io.unskew.verdict.Rewrite;
+import java.util.Map;
 import java.util.Optional;
 
-/** What a user's settings say about the remedies. */
+/** What the settings say about the remedies. */
 public final class SessionOptions {
-  /** The one that {@code unskew.remedy} names. */
-  final Optional<String> remedy;
-
-  public final boolean splits;
+  public final boolean advisesOnly;
   public final boolean splitsDistributeBy;
+  private final Optional<Rewrite> preferred;
+  private final Map<Rewrite, String> switchedOff;
 
-  public SessionOptions(Optional<String> remedy, boolean splits, boolean splitsDistributeBy) {
-    this.remedy = remedy;
-    this.splits = splits;
+  /** {@code switchedOff} gives the name of the setting that does so. */
+  public SessionOptions(
+      boolean advisesOnly,
+      boolean splitsDistributeBy,
+      Optional<Rewrite> preferred,
+      Map<Rewrite, String> switchedOff) {
+    this.advisesOnly = advisesOnly;
     this.splitsDistributeBy = splitsDistributeBy;
+    this.preferred = preferred;
+    this.switchedOff = switchedOff;
   }
 
-  public boolean asksFor(Remedy one) {
-    return remedy.equals(Optional.of(one.name));
+  /** Whether {@code unskew.remedy} names it. */
+  public boolean asksFor(Rewrite remedy) {
+    return preferred.equals(Optional.of(remedy));
+  }
+
+  public Optional<Reason> objectionTo(Rewrite rewrite) {
+    return Optional.ofNullable(switchedOff.get(rewrite))
+        .map(Reason.of(Refusal.SWITCHED_OFF)::blaming);
   }
 }

@@ -2,6 +2,7 @@ package io.unskew.verdict;
 
 import java.util.EnumSet;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Why something was not done: a shuffle changed, a remedy chosen or a sample taken. The same value
@@ -27,7 +28,8 @@ public enum Refusal {
       "name the hot keys in a SKEWJOIN comment"),
   KEY_FROM_USERS_FUNCTION(
       "its key comes from a user's function", "name the hot keys in a SKEWJOIN comment"),
-  KEY_NOT_DETERMINISTIC("its key comes from a non-deterministic function"),
+  KEY_NOT_DETERMINISTIC(
+      "its key comes from a non-deterministic function", "write its rows to a table first"),
   KEY_FROM_OUTSIDE(
       "its key comes from a function that runs a method or reads a file that the query names",
       "name the hot keys in a SKEWJOIN comment"),
@@ -62,28 +64,43 @@ public enum Refusal {
       "raise unskew.probe.timeout.ms"),
 
   // Its rows may not be sent to other reducers.
-  NO_KEYS("it has no key, so one reducer gets all its rows"),
+  NO_KEYS(
+      "it has no key, so one reducer gets all its rows",
+      "give the join an equality in ON, or leave out the LIMIT"),
+  TOTAL_ORDER(
+      "it is an ORDER BY, so one reducer sorts all its rows",
+      "use SORT BY, if an order within each file is enough"),
+  SHARED_SHUFFLE("several steps share its shuffle", "set hive.optimize.correlation=false"),
+  MERGED_SHUFFLE(
+      "Hive has merged its shuffle with that of another step",
+      "set hive.optimize.reducededuplication=false"),
+
+  SORTED_DISTINCT(
+      "the scans of a sorted table finish its DISTINCT", "set hive.map.groupby.sorted=false"),
+  USERS_ORDER(
+      "the statement orders or distributes rows itself, and may rely on this step's reducers for that",
+      "move the ORDER BY, SORT BY, CLUSTER BY or DISTRIBUTE BY to a second statement"),
   UNIQUE_JOIN("it is a UNIQUEJOIN", "write it as an ordinary join"),
   SORT_MERGE(
       "it merges inputs that Hive has already partitioned and sorted",
       "set hive.auto.convert.sortmerge.join=false"),
   GROUPING_FOLLOWS(
-      "the GROUP BY, window or script that follows relies on this join's partitioning",
+      "the GROUP BY, window or script that follows relies on its partitioning",
       "set hive.optimize.reducededuplication=false"),
   ORDERING_FOLLOWS(
-      "an ORDER BY, SORT BY, CLUSTER BY or DISTRIBUTE BY may rely on this join's partitioning",
+      "an ORDER BY, SORT BY, CLUSTER BY or DISTRIBUTE BY may rely on its partitioning",
       "set hive.optimize.reducededuplication=false"),
   LAYOUT_FOLLOWS(
-      "the buckets or sorted files that it writes rely on this join's partitioning",
+      "the buckets or sorted files that it writes rely on its partitioning",
       "set hive.optimize.reducededuplication=false"),
   BUCKET_JOIN_FOLLOWS(
-      "the bucket map join that follows relies on this join's partitioning",
+      "the bucket map join that follows relies on its partitioning",
       "set hive.convert.join.bucket.mapjoin.tez=false"),
   FORWARDED(
-      "the next vertex takes over this join's partitioning",
+      "the next vertex takes over its partitioning",
       "set hive.optimize.joinreducededuplication=false"),
   BUCKETS_INFERRED(
-      "Hive records this join's partitioning as the buckets of its output",
+      "Hive records its partitioning as the buckets of its output",
       "set hive.exec.infer.bucket.sort=false"),
   HIVE_SKEW_JOIN("Hive's own skew join handles it", "set hive.optimize.skewjoin=false"),
   CUSTOM_PARTITIONER("a custom partitioner chooses its reducers", "unset hive.mapred.partitioner"),
@@ -99,14 +116,19 @@ public enum Refusal {
   NULLS_HASHED_APART(
       "it matches NULL keys, which this Hive hashes differently on its two sides",
       "set hive.vectorized.execution.reducesink.new.enabled=false"),
-  UNKNOWN_SHAPE("its plan has a shape that is not known to be safe"),
+  UNKNOWN_SHAPE(
+      "its plan has a part that is not known to be safe",
+      "write the rows that go into that part to a table first"),
   LLAP(
       "it runs on LLAP, and the daemons are not known to have the Unskew jar",
       "an admin installs the jar there and sets unskew.admin.llap.installed=true"),
   TABLE_OPTED_OUT("one of its tables has unskew.mode=off", "remove the table property"),
   STOPPED("an admin has stopped Unskew", "an admin sets unskew.admin.enabled=true"),
+  SWITCHED_OFF("a setting switches that remedy off", "change that setting"),
   FAULT("Unskew met a fault", "see the server's log"),
-  NO_REMEDY("Unskew has no remedy for this kind of step"),
+  NO_REMEDY(
+      "Unskew has no remedy for this kind of step",
+      "distribute its rows by a key with more even values"),
 
   // Its hot keys cannot be spread.
   HOT_SIDE_STAYS_TOGETHER(
@@ -122,39 +144,45 @@ public enum Refusal {
       "the rows that its tasks would have to save for each other may pass unskew.admin.max.saved.bytes",
       "write its smaller side to a table first"),
   ENCRYPTED(
-      "it may read or write an encryption zone, and the remedy would save values of its rows outside"),
+      "it may read or write an encryption zone, and the remedy would save values of its rows outside",
+      "filter or aggregate the hot key's rows first"),
   SMALL_FILES(
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),
   LARGER_TABLE(
-      "parts of its hot key would compress worse than the whole, as when each repeats a dictionary, and make the written table larger"),
+      "parts of its hot key would compress worse than the whole, as when each repeats a dictionary, and make the written table larger",
+      "write the hot key's rows in a statement of their own"),
   KEY_MUST_STAY(
       "its hot key holds a NaN or a negative zero, whose equals Hive hashes apart",
       "filter or aggregate the hot key's rows before the join"),
   NO_GAIN(
-      "it would not relieve the fullest reducer",
-      "filter or aggregate the hot key's rows before the join"),
+      "it would not relieve the fullest reducer", "filter or aggregate the hot key's rows first"),
 
   // Unskew's own joins do not suit it.
-  NOT_ON_TEZ("it does not run on Tez"),
+  NOT_ON_TEZ("it does not run on Tez", "set hive.execution.engine=tez"),
   MANY_INPUTS("it joins more than two inputs"),
   ALREADY_HASH_JOIN("it is a hash join already"),
   FURTHER_CONDITIONS("its ON clause has a further condition that only Hive's join handles"),
-  KEYS_EQUAL_BY_VALUE("its keys can be equal without having the same bytes"),
-  COMPLEX_KEY("its key is BINARY or complex"),
+  KEYS_EQUAL_BY_VALUE(
+      "its keys can be equal without having the same bytes",
+      "cast the key to a STRING, a whole number or a DECIMAL"),
+  COMPLEX_KEY("its key is BINARY or complex", "use the fields of the key, or hex() of a BINARY"),
   DIMENSION_IS_UNION("its dimension is a UNION ALL"),
 
   // The bypass does not suit it.
   PART_OF_UNION("it is part of a UNION ALL"),
   TRANSACTIONAL_WRITE("it writes a transactional table"),
-  HANDLER_WRITE("it writes through a storage handler"),
+  HANDLER_WRITE("it writes through a storage handler", "write to a plain table first"),
   DYNAMIC_PARTITIONS("it writes dynamic partitions"),
   MAP_JOIN_FOLLOWS("a map join follows it whose small side the scan tasks cannot hold too"),
-  LIMIT_FOLLOWS("a LIMIT follows it"),
-  RUNTIME_FILTER_FOLLOWS("a runtime filter follows it"),
+  LIMIT_FOLLOWS("a LIMIT follows it", "apply the LIMIT in a second statement"),
+  RUNTIME_FILTER_FOLLOWS(
+      "a runtime filter follows it", "set hive.tez.dynamic.partition.pruning=false"),
   TOO_MANY_MATCHES("no hot key has few enough matches"),
   BROADCAST_TOO_LARGE("the hot keys' dimension rows may not fit in a task's memory"),
-  COUNTER_LIMIT("its edges could pass Tez's limit on counters"),
+  COUNTER_LIMIT(
+      "its edges could pass Tez's limit on counters",
+      "set tez.task.generate.counters.per.io=false"),
   BIG_SIDE_IS_UNION("its big side is a UNION ALL"),
   BIG_SIDE_IS_SHUFFLED("its big side comes from another shuffle"),
   TASK_DEPENDENT_FUNCTION("a function that follows it may depend on the task in which it runs"),
@@ -164,22 +192,25 @@ public enum Refusal {
   SCAN_FEEDS_NEXT_JOIN("its big side's scan already feeds the next join"),
 
   // The hash join does not suit it.
-  HASH_JOIN_OFF("the hash join is switched off"),
+
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
   MULTIPLIES("its hot keys have many rows on both sides, and Hive's join tests the pairs faster"),
   ORDER_MATTERS("what follows it may depend on the order of its rows"),
 
   // It cannot be split while the job runs.
-  SPLIT_OFF("splitting is switched off", "set unskew.split=true"),
+
   NO_JAR_IN_THE_MASTER(
       "this Tez session cannot load the Unskew jar", "an admin installs the jar in auxlib"),
   NEXT_VERTEX_CANNOT_WAIT(
-      "it feeds a bucket join or a cross product, which must know its reducer count from the start"),
+      "it feeds a bucket join, a cross product or a vertex that takes over its partitioning, which must know its reducer count from the start",
+      "write the rows of this step to a table first"),
   ONE_REDUCER("it has one reducer, and may not get more", "let Hive choose the reducer count"),
   BUCKETED_WRITE(
       "it writes buckets, each of which must come from one task",
       "unskew doctor shows why a table's buckets are uneven"),
-  DELETE_EVENTS("it writes the rows that are deleted, which must stay sorted and together"),
+  DELETE_EVENTS(
+      "it writes the rows that are deleted, which must stay sorted and together",
+      "change fewer rows of one bucket in each statement"),
   USERS_DISTRIBUTION(
       "the query distributes or orders its rows itself",
       "set unskew.split.distribute.by=true, if one value may have several files"),
@@ -192,11 +223,24 @@ public enum Refusal {
 
   // Its window or its aggregation cannot be divided.
 
-  LOOKS_AT_LATER_ROWS("one of its functions looks at rows that the filter drops"),
+  LOOKS_AT_LATER_ROWS(
+      "one of its functions looks at rows that the filter drops",
+      "compute that function in a query of its own"),
+  ARGUMENT_READS_OTHER_ROWS(
+      "the argument of a window function may depend on more than its own row",
+      "write the argument to a table first"),
   NEEDS_WHOLE_PARTITION(
-      "one of its functions cannot be put together from the parts of a partition"),
+      "one of its functions cannot be put together from the parts of a partition",
+      "compute that function in a query of its own, or partition by more columns"),
+  FRAME_TOO_WIDE(
+      "one of its frames reaches too far into the other ranges of a partition",
+      "use a frame that begins at UNBOUNDED PRECEDING, or a ROWS frame of at most 1000 rows each way"),
+  INEXACT_IN_PARTS(
+      "one of its totals could round or overflow otherwise if it were added up in parts",
+      "cast the argument to a DECIMAL of at most 28 digits"),
   TOO_MANY_RANKS(
-      "its dense_rank has so many distinct values that each range would need most of the earlier rows"),
+      "its dense_rank has so many distinct values that each range would need most of the earlier rows",
+      "use rank or row_number"),
   TOO_MANY_NEIGHBOURS(
       "each source task would copy so many rows to each range that no reducer gets clearly fewer",
       "raise tez.grouping.min-size, for fewer source tasks"),
@@ -204,11 +248,15 @@ public enum Refusal {
       "many rows tie in its ORDER BY, and sorting them alike in every range would make the written table larger",
       "add a column to its ORDER BY that tells the rows apart"),
   HIVE_MISPLACES_FRAMES(
-      "Hive's vectorized window itself gets a RANGE frame wrong under this ORDER BY, and ranges would get it wrong elsewhere",
+      "Hive's vectorized window itself gets this frame wrong under this ORDER BY, and ranges would get it wrong elsewhere",
       "set hive.vectorized.execution.ptf.enabled=false"),
-  ORDER_UNKNOWN("its sample does not show how the hot partition's rows are ordered"),
+  ORDER_UNKNOWN(
+      "its sample does not show how the hot partition's rows are ordered",
+      "write the columns of its ORDER BY to a table first"),
   ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
-  AGGREGATE_CANNOT_MERGE("one of its aggregates cannot be put together from the parts of a group"),
+  AGGREGATE_CANNOT_MERGE(
+      "one of its aggregates cannot be put together from the parts of a group",
+      "compute that aggregate in a query of its own"),
 
   // Another remedy was better.
   NOT_NEEDED("a simpler remedy does the same"),
@@ -246,6 +294,20 @@ public enum Refusal {
   public void unless(boolean allowed) throws Refused {
     if (!allowed) {
       throw new Refused(this);
+    }
+  }
+
+  public void unless(boolean allowed, String culprit) throws Refused {
+    if (!allowed) {
+      throw new Refused(this, culprit);
+    }
+  }
+
+  /** Throws this refusal, which blames the first of {@code culprits}, unless there are none. */
+  public void ifAny(Stream<String> culprits) throws Refused {
+    Optional<String> first = culprits.findFirst();
+    if (first.isPresent()) {
+      throw new Refused(this, first.get());
     }
   }
 }

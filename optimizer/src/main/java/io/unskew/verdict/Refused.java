@@ -1,13 +1,21 @@
 package io.unskew.verdict;
 
-/** Ends a guard or a rule with its {@link Refusal}. */
+/** Ends a check or a rule with its {@link Reason}. */
 public final class Refused extends Exception {
   private static final long serialVersionUID = 1L;
 
-  public final Refusal refusal;
+  public final transient Reason reason;
+
+  public Refused(Reason reason) {
+    super(reason.text(), null, false, false);
+    this.reason = reason;
+  }
 
   public Refused(Refusal refusal) {
-    super(refusal.name(), null, false, false);
-    this.refusal = refusal;
+    this(Reason.of(refusal));
+  }
+
+  public Refused(Refusal refusal, String culprit) {
+    this(Reason.of(refusal).blaming(culprit));
   }
 }

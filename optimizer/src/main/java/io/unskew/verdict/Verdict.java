@@ -3,6 +3,9 @@ package io.unskew.verdict;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.emptyMap;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -23,13 +26,16 @@ public final class Verdict {
   public final Optional<SkewDiagnosis> diagnosis;
 
   /** A verdict has either this or a cure. */
-  public final Optional<Refusal> refusal;
+  public final Optional<Reason> refusal;
 
   public final Optional<Cure> cure;
   public final Optional<Advice> advice;
 
-  /** Present if one was considered. */
-  public final Optional<Precaution> precaution;
+  /** Empty if the plan stays Hive's own. A precaution can change it without a cure. */
+  public final Optional<Changes> changes;
+
+  /** The remedies and passes that were considered and not taken. */
+  public final Map<Rewrite, Reason> passedOver;
 
   /** Present after the job. */
   public final Optional<Load> measured;
@@ -41,10 +47,11 @@ public final class Verdict {
     final Subject subject;
     boolean large = true;
     Optional<SkewDiagnosis> diagnosis = Optional.empty();
-    Optional<Refusal> refusal = Optional.empty();
+    Optional<Reason> refusal = Optional.empty();
     Optional<Cure> cure = Optional.empty();
     Optional<Advice> advice = Optional.empty();
-    Optional<Precaution> precaution = Optional.empty();
+    Optional<Changes> changes = Optional.empty();
+    Map<Rewrite, Reason> passedOver = emptyMap();
     Optional<Load> measured = Optional.empty();
     Optional<Split> split = Optional.empty();
 
@@ -60,7 +67,8 @@ public final class Verdict {
     refusal = parts.refusal;
     cure = parts.cure;
     advice = parts.advice;
-    precaution = parts.precaution;
+    changes = parts.changes;
+    passedOver = parts.passedOver;
     measured = parts.measured;
     split = parts.split;
   }
@@ -72,14 +80,15 @@ public final class Verdict {
     parts.refusal = refusal;
     parts.cure = cure;
     parts.advice = advice;
-    parts.precaution = precaution;
+    parts.changes = changes;
+    parts.passedOver = passedOver;
     parts.measured = measured;
     parts.split = split;
     return parts;
   }
 
   public static Verdict refused(
-      Subject subject, boolean large, Optional<SkewDiagnosis> diagnosis, Refusal refusal) {
+      Subject subject, boolean large, Optional<SkewDiagnosis> diagnosis, Reason refusal) {
     Parts parts = new Parts(subject);
     parts.large = large;
     parts.diagnosis = diagnosis;
@@ -96,9 +105,17 @@ public final class Verdict {
     return new Verdict(parts);
   }
 
-  public Verdict with(Precaution taken) {
+  public Verdict with(Changes made) {
     Parts parts = parts();
-    parts.precaution = Optional.of(taken);
+    parts.changes = Optional.of(made);
+    return new Verdict(parts);
+  }
+
+  public Verdict passingOver(Map<Rewrite, Reason> others) {
+    Parts parts = parts();
+    Map<Rewrite, Reason> all = new LinkedHashMap<>(passedOver);
+    all.putAll(others);
+    parts.passedOver = Collections.unmodifiableMap(all);
     return new Verdict(parts);
   }
 
@@ -114,21 +131,7 @@ public final class Verdict {
     parts.split = Optional.of(found);
     if (!found.refusal.isPresent()) {
       parts.refusal = Optional.empty();
-      // A salt that came before the split may have raised the limit already.
-      OptionalInt partitionLimit =
-          found.partitionLimit.isPresent()
-              ? found.partitionLimit
-              : cure.map(first -> first.caveats.partitionLimit).orElse(OptionalInt.empty());
-      parts.cure =
-          Optional.of(
-              new Cure(
-                  Remedy.SPLIT,
-                  true,
-                  load,
-                  0,
-                  emptyMap(),
-                  Optional.empty(),
-                  new Caveats(false, Optional.empty(), partitionLimit, false)));
+      parts.cure = Optional.of(new Cure(Rewrite.SPLIT, load, 0, Optional.empty()));
       parts.diagnosis =
           Optional.of(
               new SkewDiagnosis(
@@ -137,19 +140,35 @@ public final class Verdict {
                   emptyList()));
     } else if (!cure.isPresent()) {
       boolean misled = found.refusal.get() == Refusal.EVEN && load.imbalance() > EVEN;
-      parts.refusal = misled ? Optional.of(Refusal.LOOKED_EVEN) : found.refusal;
+      parts.refusal = Optional.of(Reason.of(misled ? Refusal.LOOKED_EVEN : found.refusal.get()));
     }
     return new Verdict(parts);
   }
 
-  public boolean isWatched() {
-    return precaution
-        .filter(taken -> taken.applied && taken.remedy.equals(Remedy.SPLIT))
-        .isPresent();
+  public boolean isRefusedFor(Refusal cause) {
+    return refusal.filter(reason -> reason.refusal == cause).isPresent();
   }
 
+  public boolean isWatched() {
+    return isApplied() && changes.get().precaution.equals(Optional.of(Rewrite.SPLIT));
+  }
+
+  /** Whether the plan that runs is not Hive's own. */
   public boolean isApplied() {
-    return cure.isPresent() && cure.get().applied;
+    return changes.isPresent() && changes.get().applied;
+  }
+
+  /** Whether only the mode kept the plan from being changed. */
+  public boolean isAdvised() {
+    return changes.isPresent() && !changes.get().applied;
+  }
+
+  /** A split raises it only once it knows that it must. */
+  public OptionalInt partitionLimit() {
+    return split
+        .map(found -> found.partitionLimit)
+        .filter(OptionalInt::isPresent)
+        .orElse(changes.map(made -> made.partitionLimit).orElse(OptionalInt.empty()));
   }
 
   /** Under Hive's own plan, as expected before the job. */
@@ -159,20 +178,26 @@ public final class Verdict {
 
   /** With the remedy: as measured, if it ran. */
   public Optional<Load> after() {
-    return isApplied() && measured.isPresent() ? measured : cure.map(chosen -> chosen.load);
+    return cure.isPresent() && isApplied() && measured.isPresent()
+        ? measured
+        : cure.map(chosen -> chosen.load);
   }
 
   /** In advise mode, what it would be. */
   public Outcome outcome() {
     if (refusal.isPresent()) {
-      return refusal.get().leavesTheLoadUnknown() ? Outcome.UNKNOWN : Outcome.LEFT_ALONE;
+      return refusal.get().refusal.leavesTheLoadUnknown()
+          ? Outcome.UNKNOWN
+          : changes.isPresent() ? Outcome.CHANGED : Outcome.LEFT_ALONE;
     }
     Load before = before().get();
     Load after = after().get();
     if (before.basis == Basis.GUESSED || after.basis == Basis.GUESSED) {
       return Outcome.UNKNOWN;
     }
-    if (after.imbalance() <= EVEN
+    // Copies raise the mean, so an even ratio alone proves nothing.
+    boolean shrank = after.fullest < before.fullest || wasSplit();
+    if ((shrank && after.imbalance() <= EVEN)
         || (double) after.fullest * after.reducers <= EVEN * before.total) {
       return Outcome.CURED;
     }

@@ -16,7 +16,9 @@ class OutputKeysTest {
   /** One in a hundred of the rows of a table whose keys lie in this range. */
   private KeyProfile sample(int size, long from, long to) {
     return KeyProfile.measured(
-        singletonList(SampleRun.sampled(random.longs(size, from, to).toArray(), 100)), 0, emptyMap());
+        singletonList(SampleRun.sampled(random.longs(size, from, to).toArray(), 100)),
+        0,
+        emptyMap());
   }
 
   @Test

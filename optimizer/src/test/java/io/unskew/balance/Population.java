@@ -60,12 +60,16 @@ final class Population {
 
   /** From a table in random order. */
   KeyProfile sample(int reducers) {
-    return sample(reducers, ScanProgramSampler.firstRuns(reducers), (run, row) -> random.nextDouble());
+    return sample(
+        reducers, ScanProgramSampler.firstRuns(reducers), (run, row) -> random.nextDouble());
   }
 
   /** From a table that is sorted by the key. */
   KeyProfile sampleSorted(int reducers) {
-    return sample(reducers, ScanProgramSampler.RUNS, (run, row) -> run / ScanProgramSampler.RUNS + row / ROWS);
+    return sample(
+        reducers,
+        ScanProgramSampler.RUNS,
+        (run, row) -> run / ScanProgramSampler.RUNS + row / ROWS);
   }
 
   private KeyProfile sample(int reducers, int count, DoubleBinaryOperator position) {

@@ -23,7 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The arithmetic of the salt, through the routers that the tasks use. */
 class SaltLayoutTest {
-  private static final AdminLimits LIMITS = new AdminLimits(1, 4096, Long.MAX_VALUE, 0, 0, 0, false);
+  private static final AdminLimits LIMITS =
+      new AdminLimits(1, 4096, Long.MAX_VALUE, 0, 0, 0, false);
 
   private static KeyProfile exactly(int[] hashes) {
     return KeyProfile.measured(
@@ -47,6 +48,7 @@ class SaltLayoutTest {
         new Router(
             new RoutingStage.Salted(layout.routes(input), salt, layout.rehashes()),
             3,
+            (counter, count) -> {},
             (key, value) -> {
               BitSet ofRow = reducersOfRows.get(reducersOfRows.size() - 1);
               int reducer = Hashes.reducerOf(key.hashCode(), layout.loads().reducers());

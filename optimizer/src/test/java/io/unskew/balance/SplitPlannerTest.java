@@ -17,24 +17,27 @@ import org.junit.jupiter.api.Test;
 
 class SplitPlannerTest {
   private static Optional<SourceTaskStats> count(long[] rows) {
-    return SourceTaskStats.in(SourceTaskStats.of(10 * Arrays.stream(rows).sum(), rows, emptyList()).payload());
+    return SourceTaskStats.in(
+        SourceTaskStats.of(10 * Arrays.stream(rows).sum(), rows, emptyList()).payload());
   }
 
-  private static List<Optional<SourceTaskStats>> sources(int tasks, IntFunction<long[]> rowsOfTask) {
+  private static List<Optional<SourceTaskStats>> sources(
+      int tasks, IntFunction<long[]> rowsOfTask) {
     return IntStream.range(0, tasks)
         .mapToObj(task -> count(rowsOfTask.apply(task)))
         .collect(toList());
   }
 
-  private static SplitConstraints rules(int partitions) {
-    SplitConstraints rules = new SplitConstraints();
-    rules.partitions = partitions;
-    rules.fewestTasks = partitions;
-    return rules;
+  private static SplitConstraints constraints(int partitions) {
+    SplitConstraints constraints = new SplitConstraints();
+    constraints.partitions = partitions;
+    constraints.fewestTasks = partitions;
+    return constraints;
   }
 
-  private static SplitPlanner.Decision decide(SplitConstraints rules, List<List<Optional<SourceTaskStats>>> inputs) {
-    return new SplitPlanner(new ShuffleStats(inputs, rules), rules).decide();
+  private static SplitPlanner.Decision decide(
+      SplitConstraints constraints, List<List<Optional<SourceTaskStats>>> inputs) {
+    return new SplitPlanner(new ShuffleStats(inputs, constraints), constraints).decide();
   }
 
   private static long[] withHotShare(int partitions, long rows, double share) {
@@ -49,17 +52,17 @@ class SplitPlannerTest {
     int split = 0;
     for (int seed = 0; seed < 300; seed++) {
       SplittableRandom random = new SplittableRandom(seed);
-      SplitConstraints rules = rules(random.nextInt(1, 9));
-      rules.lanes = random.nextInt(1, 4);
-      rules.fewestTasks = random.nextInt(1, rules.partitions + 1);
-      rules.bytesOfATask = random.nextInt(1, 20_000);
-      rules.mostMergedKeys = random.nextBoolean() ? 0 : SplitConstraints.ANY_NUMBER;
-      rules.leastPartRows = random.nextInt(300);
+      SplitConstraints constraints = constraints(random.nextInt(1, 9));
+      constraints.lanes = random.nextInt(1, 4);
+      constraints.fewestTasks = random.nextInt(1, constraints.partitions + 1);
+      constraints.bytesOfATask = random.nextInt(1, 20_000);
+      constraints.mostMergedKeys = random.nextBoolean() ? 0 : SplitConstraints.ANY_NUMBER;
+      constraints.leastPartRows = random.nextInt(300);
       boolean keepsWhole = random.nextBoolean();
       if (keepsWhole) {
-        rules.wholeInputs.put(1, Refusal.HOT_SIDE_STAYS_TOGETHER);
+        constraints.wholeInputs.put(1, Refusal.HOT_SIDE_STAYS_TOGETHER);
       }
-      int lanes = rules.partitions * rules.lanes;
+      int lanes = constraints.partitions * constraints.lanes;
       IntFunction<long[]> skewed =
           task ->
               IntStream.range(0, lanes)
@@ -69,7 +72,7 @@ class SplitPlannerTest {
                   .toArray();
       int[] tasks = {random.nextInt(0, 9), random.nextInt(0, 9)};
       SplitPlanner.Decision decision =
-          decide(rules, Arrays.asList(sources(tasks[0], skewed), sources(tasks[1], skewed)));
+          decide(constraints, Arrays.asList(sources(tasks[0], skewed), sources(tasks[1], skewed)));
       split += decision.split.refusal.isPresent() ? 0 : 1;
       for (int meeting = 0; meeting < lanes * tasks[0] * tasks[1]; meeting++) {
         int lane = meeting % lanes;
@@ -95,10 +98,11 @@ class SplitPlannerTest {
 
   @Test
   void evensOutTheLargestJobsWithinHivesLimitOnReducers() {
-    SplitConstraints rules = rules(1009);
-    rules.mostTasks = 1009;
+    SplitConstraints constraints = constraints(1009);
+    constraints.mostTasks = 1009;
     long[] ofATask = withHotShare(1009, 2_000_000, 0.6);
-    List<TaskAssignment> shares = decide(rules, singletonList(sources(10_000, task -> ofATask))).shares;
+    List<TaskAssignment> shares =
+        decide(constraints, singletonList(sources(10_000, task -> ofATask))).shares;
     LongSummaryStatistics rows =
         shares.stream()
             .mapToLong(
@@ -112,11 +116,11 @@ class SplitPlannerTest {
 
   @Test
   void copiesNoMoreThanTheLimit() {
-    SplitConstraints rules = rules(8);
-    rules.maxCopies = 100;
+    SplitConstraints constraints = constraints(8);
+    constraints.maxCopies = 100;
     assertThat(
             decide(
-                    rules,
+                    constraints,
                     Arrays.asList(
                         sources(16, task -> withHotShare(8, 10_000, 0.6)),
                         sources(1, task -> withHotShare(8, 8000, 0))))

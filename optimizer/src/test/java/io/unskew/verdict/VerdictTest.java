@@ -1,11 +1,11 @@
 package io.unskew.verdict;
 
 import static java.util.Collections.emptyList;
-import static java.util.Collections.emptyMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,11 +20,17 @@ class VerdictTest {
 
   private static Verdict treated(Load before, Load after) {
     return Verdict.treated(
-        new Subject("Reducer 2", Purpose.JOIN, Arrays.asList("a", "b"), Arrays.asList("k")),
-        new SkewDiagnosis(emptyList(), Optional.of(before), emptyList()),
-        new Cure(
-            new Remedy("salt", ""), true, after, 0, emptyMap(), Optional.empty(), Caveats.NONE),
-        Optional.empty());
+            new Subject("Reducer 2", Purpose.JOIN, Arrays.asList("a", "b"), Arrays.asList("k")),
+            new SkewDiagnosis(emptyList(), Optional.of(before), emptyList()),
+            new Cure(Rewrite.SALT, after, 0, Optional.empty()),
+            Optional.empty())
+        .with(
+            new Changes(
+                true,
+                Arrays.asList(Rewrite.SALT),
+                Optional.empty(),
+                emptyList(),
+                OptionalInt.empty()));
   }
 
   @ParameterizedTest
@@ -43,5 +49,13 @@ class VerdictTest {
     Verdict expected = treated(load(8, Basis.ESTIMATED), load(1, Basis.ESTIMATED));
 
     assertThat(expected.withMeasured(load(3, Basis.MEASURED)).outcome()).isEqualTo(Outcome.HELPED);
+  }
+
+  @Test
+  void callsNoLoadCuredThatCopiesHaveOnlyEvenedUp() {
+    Load before = load(4, Basis.ESTIMATED);
+    Load copied = new Load(REDUCERS, before.fullest, REDUCERS * before.fullest, Basis.ESTIMATED);
+
+    assertThat(treated(before, copied).outcome()).isEqualTo(Outcome.UNKNOWN);
   }
 }

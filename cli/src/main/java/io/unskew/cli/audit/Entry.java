@@ -85,7 +85,9 @@ record Entry(
       }
       return "EVEN".equals(refusal) ? State.EVEN : State.UNKNOWN;
     }
-    if (load.imbalance <= Loads.UNEVEN && !"NO_KEYS".equals(refusal)) {
+    if (load.imbalance <= Loads.UNEVEN
+        && !"NO_KEYS".equals(refusal)
+        && !"TOTAL_ORDER".equals(refusal)) {
       return State.EVEN;
     }
     return advisedPrecaution != null ? State.WOULD_GAIN : State.SKEWED;

@@ -90,6 +90,7 @@ public record ExplainReport(
     facts.put("Evidence", shuffle.evidence());
     facts.put("Hot keys", shuffle.hotKeys());
     facts.put("Expected load", shuffle.expectedLoad());
+    facts.put("Changes", shuffle.changes());
     facts.put("Reducers run", shuffle.reducersRun());
     facts.put("While the job runs", shuffle.whileTheJobRuns());
     facts.put("Note", shuffle.note());

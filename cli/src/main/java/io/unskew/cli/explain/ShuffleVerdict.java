@@ -15,7 +15,8 @@ import java.util.stream.Stream;
  *
  * @param kind the kind of join, or else "window", "aggregation", "write" or "sort"
  * @param key the names of the columns by which the rows are shuffled
- * @param outcome "cured", "helped", "left alone" or "unknown"
+ * @param outcome "cured", "helped", "changed", "left alone" or "unknown"
+ * @param changes the remedies and passes of the plan, and what else it changes
  * @param advice what would change the verdict
  */
 public record ShuffleVerdict(
@@ -26,6 +27,7 @@ public record ShuffleVerdict(
     String outcome,
     String verdict,
     String reason,
+    String changes,
     String advice,
     String evidence,
     String hotKeys,
@@ -73,6 +75,7 @@ public record ShuffleVerdict(
         field.apply("outcome"),
         field.apply("verdict"),
         field.apply("reason"),
+        field.apply("changes"),
         field.apply("advice"),
         field.apply("evidence"),
         field.apply("hot keys"),
@@ -117,6 +120,7 @@ public record ShuffleVerdict(
         LEFT_ALONE,
         LEFT_ALONE,
         reason,
+        "",
         advice,
         "",
         "",

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** Runs generated {@link Step}s with the hook and without, and counts what each remedy did. */
 public final class StepsDifferential {
@@ -23,8 +24,8 @@ public final class StepsDifferential {
   private final Map<String, Integer> tally = new TreeMap<>();
   private final List<String> failures = new ArrayList<>();
 
-  public void check(long firstSeed, int steps) {
-    for (long seed = firstSeed; seed < firstSeed + steps; seed++) {
+  public StepsDifferential check(LongStream seeds) {
+    for (long seed : seeds.toArray()) {
       World world = new World(seed);
       hive.once(
           world.database,
@@ -34,9 +35,13 @@ public final class StepsDifferential {
     }
     System.out.println("Differential test of steps: " + tally);
     assertThat(failures).isEmpty();
-    assertThat(tally)
-        .containsKeys(Step.KINDS.toArray(String[]::new))
-        .containsKeys(RERUN, WRITTEN, COMPLEX);
+    assertThat(tally).containsKeys(Step.KINDS.toArray(String[]::new));
+    return this;
+  }
+
+  /** It takes a few steps of each kind to draw all of these. */
+  public void hasDrawnRerunsWritesAndComplexColumns() {
+    assertThat(tally).containsKeys(RERUN, WRITTEN, COMPLEX);
   }
 
   /** The embedded metastores of Hive 4.1 and later cannot keep column statistics. */
@@ -86,6 +91,18 @@ public final class StepsDifferential {
     Comparison comparison = new Comparison(stock, hooked);
     if (hooked.metAFault()) {
       return "the hook met a fault: " + hooked.messages();
+    }
+    if (way.ordinal() == 0 && step.setUp.isEmpty()) {
+      Outcome advised =
+          way.run(
+              hive,
+              setting ->
+                  hive.run(
+                      "EXPLAIN " + step.sql,
+                      TestHive.with(step.settings, setting, "unskew.mode=advise")));
+      if (!advised.decisions().equals(hooked.decisions())) {
+        return "it is advised " + advised.decisions() + " and gets " + hooked.decisions();
+      }
     }
     return comparison.difference().isEmpty()
         ? ""

@@ -5,17 +5,17 @@ import io.unskew.balance.KeyProfile;
 import io.unskew.balance.Route;
 import io.unskew.evidence.Access;
 import io.unskew.evidence.Partitions;
+import io.unskew.evidence.sample.Deadline;
+import io.unskew.evidence.sample.FolderSizes;
+import io.unskew.evidence.sample.Sampling;
+import io.unskew.exec.SinkTap;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Stage;
 import io.unskew.remedy.salt.task.RoutingStage;
-import io.unskew.remedy.salt.task.RoutingOperator;
 import io.unskew.remedy.salt.task.Salt;
-import io.unskew.evidence.sample.Deadline;
-import io.unskew.evidence.sample.FolderSizes;
-import io.unskew.evidence.sample.Sampling;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -85,7 +85,7 @@ public final class NaiveSaltHook extends AbstractSemanticAnalyzerHook {
         RoutingStage routing =
             new RoutingStage.Salted(
                 List.of(new Route(lastHash, null, all, copies)), Salt.TURNS, false);
-        Wiring.insertAbove(sink, new RoutingOperator(sink, routing));
+        Wiring.insertAbove(sink, new SinkTap(sink, routing, null));
       }
     }
     if (conf.getBoolean(PINS, true)) {

@@ -1,8 +1,8 @@
 package io.unskew.it.faults;
 
-import io.unskew.hive.Wiring;
 import io.unskew.exec.blocksort.RowPacker;
-import io.unskew.remedy.salt.task.RoutingOperator;
+import io.unskew.hive.Wiring;
+import io.unskew.remedy.salt.task.RoutingStage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,9 +59,12 @@ public final class ReorderingHook extends AbstractSemanticAnalyzerHook {
       dag.getAllWork().stream()
           .filter(vertex -> !(vertex instanceof MapWork))
           .flatMap(vertex -> vertex.getAllOperators().stream())
-          .filter(RoutingOperator.class::isInstance)
+          .filter(operator -> operator.getConf() instanceof RoutingStage)
           .<Operator<?>>map(
-              salt -> Wiring.parentOf(salt) instanceof RowPacker ? Wiring.parentOf(salt) : salt)
+              salt ->
+                  Wiring.parentOf(salt).getConf() instanceof RowPacker
+                      ? Wiring.parentOf(salt)
+                      : salt)
           .filter(tap -> !(Wiring.parentOf(tap) instanceof VectorizationOperator))
           .forEach(tap -> Wiring.insertAbove(tap, new Reverser(tap.getCompilationOpContext())));
       return 0;

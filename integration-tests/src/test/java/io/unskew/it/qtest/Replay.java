@@ -165,15 +165,13 @@ final class Replay {
 
   private static List<String> changesIn(JsonNode verdict) {
     List<String> changes = new ArrayList<>();
-    if (verdict.path("applied").asBoolean()) {
-      changes.add(verdict.path("remedy").asText());
-    }
-    if (verdict.has("precaution")) {
-      changes.add(verdict.get("precaution").asText() + " as a precaution");
-    }
-    if (verdict.path("detail").asText().contains("Reducers run a hash join")) {
-      changes.add("hash join");
-    }
+    verdict
+        .path("changes")
+        .forEach(
+            change ->
+                changes.add(
+                    change.asText()
+                        + (change.equals(verdict.get("precaution")) ? " as a precaution" : "")));
     return changes;
   }
 

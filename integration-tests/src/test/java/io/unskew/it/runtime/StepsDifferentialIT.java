@@ -1,6 +1,7 @@
 package io.unskew.it.runtime;
 
 import io.unskew.it.differential.StepsDifferential;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -15,8 +16,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class StepsDifferentialIT {
   @Test
   void generatedStepsGiveTheSameRows() {
+    long first = Long.getLong("differential.seed", 0);
     new StepsDifferential()
-        .check(
-            Long.getLong("differential.seed", 0), Integer.getInteger("differential.queries", 33));
+        .check(LongStream.range(first, first + Integer.getInteger("differential.queries", 33)))
+        .hasDrawnRerunsWritesAndComplexColumns();
   }
 }

@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.unskew.it.TestHive;
 import io.unskew.it.runtime.Prerequisites;
-import io.unskew.plan.Expressions;
+import io.unskew.plan.Types;
 import io.unskew.rewrite.vector.Vectorizable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -174,7 +174,7 @@ class SweepIT {
   /** The rounding of a floating-point sum depends on the order of the rows, in any plan. */
   private static Stream<Expression> exactAggregates() {
     return registry.aggregates.stream()
-        .filter(aggregate -> aggregate.vectorized() && !Expressions.isFloating(aggregate.type()));
+        .filter(aggregate -> aggregate.vectorized() && !Types.isFloating(aggregate.type()));
   }
 
   private static Stream<Expression> columnsAndConstants(int constantsOfAType) {

@@ -2,11 +2,11 @@ package io.unskew.it.sweep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.exec.hashjoin.BatchJoinDesc;
 import io.unskew.it.Comparison;
 import io.unskew.it.Outcome;
 import io.unskew.it.TestHive;
 import io.unskew.remedy.bypass.task.HotKeyJoinDesc;
-import io.unskew.exec.hashjoin.BatchJoinDesc;
 import java.util.List;
 import java.util.function.Function;
 import org.assertj.core.api.SoftAssertions;

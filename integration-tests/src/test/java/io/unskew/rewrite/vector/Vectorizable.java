@@ -1,7 +1,7 @@
 package io.unskew.rewrite.vector;
 
-import io.unskew.plan.Expressions;
 import io.unskew.exec.hashjoin.JoinedBatch;
+import io.unskew.plan.Expressions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;

@@ -8,7 +8,8 @@ import org.apache.hadoop.mapred.JobConf;
 /** Reads runs of rows from positions all over one file. */
 interface FileSampler {
   /** Hands about {@code runs} runs of up to {@code runLength} rows each to {@code rows}. */
-  void sample(SampledFile file, int runs, int runLength, Rows rows) throws HiveException, IOException;
+  void sample(SampledFile file, int runs, int runLength, Rows rows)
+      throws HiveException, IOException;
 
   /** Into how many slices the file can be cut, for threads to read side by side. */
   default long mostSlices(SampledFile file) {

@@ -121,8 +121,8 @@ final class InputFormatSampler implements FileSampler {
     return isText(file) && new CompressionCodecFactory(conf).getCodec(file.path) != null;
   }
 
-  private Records<?, ?> open(SampledFile file, long start, long length, Deserializer serde, Rows rows)
-      throws IOException {
+  private Records<?, ?> open(
+      SampledFile file, long start, long length, Deserializer serde, Rows rows) throws IOException {
     TableDesc table = file.partition.getTableDesc();
     int header = file.start + start == 0 ? Utilities.getHeaderCount(table) : 0;
     boolean last = file.reachesTheEnd && start + length == file.length;

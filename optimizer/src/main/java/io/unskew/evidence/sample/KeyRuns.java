@@ -94,7 +94,8 @@ final class KeyRuns {
           for (Piece piece :
               standsFor > 1 && !inFile.isEmpty() ? singletonList(merge(inFile)) : inFile) {
             runs.add(
-                SampleRun.sampled(piece.keys, thinning * standsFor * piece.represented / piece.read));
+                SampleRun.sampled(
+                    piece.keys, thinning * standsFor * piece.represented / piece.read));
           }
         });
     encoder.wholeKeys().map(SampleRun::of).ifPresent(runs::add);

@@ -92,7 +92,8 @@ final class Listing {
               double size = (double) partitions.statistic(path, "totalSize");
               top.add(new WeightedDraw<>(new Folder(path, partition, size), 1));
             });
-    List<WeightedDraw<Folder>> level = descend(WeightedDraw.from(top, each -> each.size, mostFiles), snapshot);
+    List<WeightedDraw<Folder>> level =
+        descend(WeightedDraw.from(top, each -> each.size, mostFiles), snapshot);
     while (!level.isEmpty()) {
       level = descend(WeightedDraw.from(level, each -> each.size, 2 * mostFiles), null);
     }
@@ -101,7 +102,8 @@ final class Listing {
   }
 
   /** Collects the files of one level, and returns its subfolders. */
-  private List<WeightedDraw<Folder>> descend(List<WeightedDraw<Folder>> level, @Nullable AcidSnapshot snapshot)
+  private List<WeightedDraw<Folder>> descend(
+      List<WeightedDraw<Folder>> level, @Nullable AcidSnapshot snapshot)
       throws HiveException, IOException {
     long spareNanos = (long) (reading.nanosLeft() * (1 - TIME_FOR_A_LEVEL));
     Map<Integer, Contents> listed = new ConcurrentSkipListMap<>();

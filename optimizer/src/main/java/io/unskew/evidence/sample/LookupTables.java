@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Access;
 import io.unskew.evidence.Pipeline;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Opaque;
 import io.unskew.plan.Scan;
+import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Step;
 import io.unskew.verdict.Gap;
 import io.unskew.verdict.Refusal;
@@ -115,7 +115,8 @@ final class LookupTables implements Pipeline.Tables {
                   .collect(toList());
           sources.put(program, wanted);
           request.add(wanted);
-          program.withLookups()
+          program
+              .withLookups()
               .forEach(
                   each -> request.add(asList(each.toString(), tables.identityOf(each.scan()))));
         });
@@ -160,13 +161,15 @@ final class LookupTables implements Pipeline.Tables {
       table.keepsExtraRows |= pipeline.keepsExtraRows();
       List<ColumnInfo> columns = new ArrayList<>();
       ToIntFunction<Object[]> key = Pipeline.hasher(program, program.keySlots());
-      RowBinder intake = new RowBinder(program, pipeline, columns, row -> table.keep(program, key, slots, row));
+      RowBinder intake =
+          new RowBinder(program, pipeline, columns, row -> table.keep(program, key, slots, row));
       reading.forEach(
           files.size(),
           i -> new Loader(columns, intake, table).read(files.get(i).item, 1, MOST_ROWS));
     } catch (NoSample missing) {
       reading.stopIfAsked();
-      throw new Pipeline.Unavailable(new Gap(missing.gap().cause, Optional.of(program.scan().name())));
+      throw new Pipeline.Unavailable(
+          new Gap(missing.gap().cause, Optional.of(program.scan().name())));
     }
   }
 

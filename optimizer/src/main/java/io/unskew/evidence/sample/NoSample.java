@@ -4,7 +4,7 @@ import io.unskew.verdict.Gap;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 
-/** A feed cannot be sampled, for a reason that is no fault. */
+/** A scan program cannot be sampled, for a reason that is no fault. */
 public final class NoSample extends IOException {
   private static final long serialVersionUID = 1L;
 
@@ -15,7 +15,7 @@ public final class NoSample extends IOException {
   }
 
   NoSample(Gap gap) {
-    super(gap.cause.name());
+    super(gap.cause.refusal.name());
     this.gap = gap;
   }
 

@@ -8,16 +8,22 @@ import java.util.List;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Puts scanned values into a feed's slots and sends them down it, for one thread at a time. */
+/**
+ * Puts scanned values into a scan program's slots and sends them down it, for one thread at a time.
+ */
 final class RowBinder {
   private final int[] slots;
   private final int[] places;
   private final Object[] row;
   private final Pipeline.Receiver receiver;
 
-  /** Adds what the feed needs to {@code columns}, which other feeds of its table may share. */
-  RowBinder(ScanProgram program, Pipeline pipeline, List<ColumnInfo> columns, Pipeline.Receiver end) {
-    slots = program.readableSlots().stream().filter(pipeline::needs).mapToInt(slot -> slot).toArray();
+  /**
+   * Adds what the scan program needs to {@code columns}, which other feeds of its table may share.
+   */
+  RowBinder(
+      ScanProgram program, Pipeline pipeline, List<ColumnInfo> columns, Pipeline.Receiver end) {
+    slots =
+        program.readableSlots().stream().filter(pipeline::needs).mapToInt(slot -> slot).toArray();
     places = new int[slots.length];
     for (int i = 0; i < slots.length; i++) {
       places[i] = placeIn(columns, program.scan().columns().get(slots[i]));

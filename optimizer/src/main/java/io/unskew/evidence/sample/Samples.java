@@ -21,8 +21,9 @@ public final class Samples implements AutoCloseable {
     this.deadline = deadline;
   }
 
-  /** Starts with the largest table. Afterwards each feed has its result. */
-  public void take(Collection<ScanProgramSampler> programs, Tables tables) throws HiveException, IOException {
+  /** Starts with the largest table. Afterwards each scan program has its result. */
+  public void take(Collection<ScanProgramSampler> programs, Tables tables)
+      throws HiveException, IOException {
     List<ScanProgramSampler> largestFirst = new ArrayList<>(programs);
     largestFirst.sort(Comparator.comparingDouble(each -> -each.program.scan().estimatedRows()));
     List<TableSampler> reads = new ArrayList<>();

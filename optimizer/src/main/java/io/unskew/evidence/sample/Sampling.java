@@ -92,7 +92,8 @@ public final class Sampling implements EvidenceSource, DictionarySource, AutoClo
     Map<ScanProgram, ScanProgramSampler> ofJoin = new LinkedHashMap<>();
     for (ShuffleInput input : shuffle.inputs()) {
       for (ScanProgram program : input.programs()) {
-        ofJoin.put(program, new ScanProgramSampler(shuffle, input, program, reducers, tables, access));
+        ofJoin.put(
+            program, new ScanProgramSampler(shuffle, input, program, reducers, tables, access));
       }
     }
     return ofJoin;

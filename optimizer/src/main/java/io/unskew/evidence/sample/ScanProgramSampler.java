@@ -31,7 +31,8 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the keys that one feed brings to a join: up to 256 runs of rows from up to 64 files.
+ * Samples the keys that one scan program brings to a join: up to 256 runs of rows from up to 64
+ * files.
  *
  * <p>It aims at 256 keys for each reducer, and at least 65,536. A reducer with twice its share then
  * stands eleven standard errors above the others. A {@link TableSampler} does the reading.
@@ -79,7 +80,12 @@ public final class ScanProgramSampler {
   private volatile @Nullable Throwable failure;
 
   public ScanProgramSampler(
-      Shuffle shuffle, ShuffleInput input, ScanProgram program, int reducers, Tables tables, Access access)
+      Shuffle shuffle,
+      ShuffleInput input,
+      ScanProgram program,
+      int reducers,
+      Tables tables,
+      Access access)
       throws HiveException, IOException {
     this.program = program;
     this.access = access;
@@ -87,7 +93,8 @@ public final class ScanProgramSampler {
     double joinRows = shuffle.inputs().stream().mapToDouble(ShuffleInput::estimatedRows).sum();
     this.mostRuns = input.estimatedRows() < MINOR_SHARE * joinRows ? FEWEST_RUNS : RUNS;
     // A window's ranges are only as even as the runs are many.
-    this.runs = program.orderedKeySlots().isEmpty() ? Math.min(mostRuns, firstRuns(reducers)) : RUNS;
+    this.runs =
+        program.orderedKeySlots().isEmpty() ? Math.min(mostRuns, firstRuns(reducers)) : RUNS;
     this.rows = rows(reducers);
     this.rowsAimedAt = rows;
     this.encoder = new KeyEncoder(shuffle, input, program, tables.conf);
@@ -228,7 +235,8 @@ public final class ScanProgramSampler {
   /** Adds the columns that it needs to {@code columns}. */
   KeyRuns beginPass(List<WeightedDraw<SampledFile>> files, List<ColumnInfo> columns) {
     long mostKeys = (long) MOST_KEYS_PER_ROW * rowsAimedAt;
-    KeyRuns pass = new KeyRuns(program, requireNonNull(pipeline), encoder, files, columns, mostKeys);
+    KeyRuns pass =
+        new KeyRuns(program, requireNonNull(pipeline), encoder, files, columns, mostKeys);
     underway = pass;
     return pass;
   }

@@ -47,7 +47,8 @@ final class Stripes {
     }
     List<WeightedDraw<Integer>> all =
         IntStream.range(0, stripes).mapToObj(i -> new WeightedDraw<>(i, 1)).collect(toList());
-    for (WeightedDraw<Integer> stripe : WeightedDraw.from(all, this::rowsOf, affordable, rows.phase())) {
+    for (WeightedDraw<Integer> stripe :
+        WeightedDraw.from(all, this::rowsOf, affordable, rows.phase())) {
       long length = rowsOf(stripe.item);
       for (int part = 0; part < RUNS_PER_STRIPE; part++) {
         long start = bounds[stripe.item] + length * part / RUNS_PER_STRIPE;

@@ -4,8 +4,8 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.evidence.Access;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Scan;
+import io.unskew.plan.ScanProgram;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table once for all the feeds that scan the same folders of it. */
+/** Reads a table once for all the scan programs that scan the same folders of it. */
 final class TableSampler {
   /** Feeds whose keys would take more are read for in a further job. */
   private static final long MOST_KEY_BYTES = 44_000_000;
@@ -56,7 +56,7 @@ final class TableSampler {
     return tables.sourceOf(read);
   }
 
-  /** Runs on a thread that may be left behind. The feeds hear of all that goes wrong. */
+  /** Runs on a thread that may be left behind. The scan programs hear of all that goes wrong. */
   void read(Reading reading) {
     try {
       attempt(programs, reading, () -> readForAll(reading));
@@ -112,7 +112,7 @@ final class TableSampler {
       if (reading.isStopped() || wanting(programs).size() == 1) {
         throw tooWide;
       }
-      // One feed's wide column must not cost the others their samples.
+      // One scan program's wide column must not cost the others their samples.
       for (ScanProgramSampler program : wanting(programs)) {
         List<ScanProgramSampler> alone = singletonList(program);
         attempt(alone, reading, () -> readPasses(alone, slices, reading, mayCache));
@@ -139,7 +139,9 @@ final class TableSampler {
   }
 
   private static List<ScanProgram> lookupsOf(List<ScanProgramSampler> some) {
-    return some.stream().flatMap(each -> each.program.lookupsThatMatter().stream()).collect(toList());
+    return some.stream()
+        .flatMap(each -> each.program.lookupsThatMatter().stream())
+        .collect(toList());
   }
 
   /** Cuts a few large files so that each thread has a slice. */
@@ -160,7 +162,10 @@ final class TableSampler {
   }
 
   private void readPasses(
-      List<ScanProgramSampler> some, List<WeightedDraw<SampledFile>> files, Reading reading, boolean mayCache)
+      List<ScanProgramSampler> some,
+      List<WeightedDraw<SampledFile>> files,
+      Reading reading,
+      boolean mayCache)
       throws HiveException, IOException {
     for (List<ScanProgramSampler> open = wanting(some); !open.isEmpty(); open = wanting(some)) {
       reading.stopIfAsked();
@@ -171,7 +176,10 @@ final class TableSampler {
   }
 
   private void readPass(
-      List<ScanProgramSampler> open, List<WeightedDraw<SampledFile>> files, int runs, Reading reading)
+      List<ScanProgramSampler> open,
+      List<WeightedDraw<SampledFile>> files,
+      int runs,
+      Reading reading)
       throws HiveException, IOException {
     int runLength = open.stream().mapToInt(program -> program.runLength(runs)).max().orElse(1);
     List<ColumnInfo> columns = new ArrayList<>();
@@ -187,7 +195,7 @@ final class TableSampler {
         });
   }
 
-  /** Hands one file's rows to each feed. A feed that fails on a row fails alone. */
+  /** Hands one file's rows to each scan program. A scan program that fails on a row fails alone. */
   private final class SharedRows extends Rows {
     private final Map<ScanProgramSampler, KeyRuns.OfFile> takers = new LinkedHashMap<>();
     private final double phase;

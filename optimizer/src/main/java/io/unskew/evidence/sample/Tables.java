@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.unskew.evidence.Partitions;
 import io.unskew.hive.HiveSettings;
-import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Scan;
+import io.unskew.plan.ScanProgram;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,7 +30,8 @@ public final class Tables {
   private final Partitions partitions;
   private final Map<Scan, Map<Path, PartitionDesc>> folders = new ConcurrentHashMap<>();
   private final Map<String, AcidSnapshot> snapshots = new ConcurrentHashMap<>();
-  private final Map<List<Object>, List<WeightedDraw<SampledFile>>> listed = new ConcurrentHashMap<>();
+  private final Map<List<Object>, List<WeightedDraw<SampledFile>>> listed =
+      new ConcurrentHashMap<>();
 
   public Tables(HiveConf conf, Partitions partitions) {
     this.hiveConf = conf;

@@ -26,7 +26,8 @@ final class WeightedDraw<T> {
    * Draws about {@code count} items, one in each step through the list. Half of an item's chance
    * goes by its size and half does not, since a hot key compresses well and sizes may be stale.
    */
-  static <T> List<WeightedDraw<T>> from(List<WeightedDraw<T>> items, ToDoubleFunction<T> size, int count) {
+  static <T> List<WeightedDraw<T>> from(
+      List<WeightedDraw<T>> items, ToDoubleFunction<T> size, int count) {
     return from(items, size, count, 0.5);
   }
 
@@ -53,7 +54,8 @@ final class WeightedDraw<T> {
         step++;
       }
       if (step > firstStep) {
-        picked.add(new WeightedDraw<>(candidate.item, candidate.standsFor * (step - firstStep) / chance));
+        picked.add(
+            new WeightedDraw<>(candidate.item, candidate.standsFor * (step - firstStep) / chance));
       }
     }
     return picked;

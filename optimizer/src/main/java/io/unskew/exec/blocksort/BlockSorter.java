@@ -1,12 +1,12 @@
 package io.unskew.exec.blocksort;
 
-import io.unskew.hive.TaskInternals;
 import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.PassingOperator;
+import io.unskew.exec.TezTaskIo;
 import io.unskew.exec.rows.GroupedRows;
 import io.unskew.exec.rows.KeySorter;
-import io.unskew.exec.PassingOperator;
 import io.unskew.exec.rows.RowSource;
-import io.unskew.exec.TezTaskIo;
+import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;

@@ -1,6 +1,8 @@
 package io.unskew.exec.blocksort;
 
 import io.unskew.balance.Hashes;
+import io.unskew.exec.SinkStage;
+import io.unskew.exec.TezTaskIo;
 import io.unskew.exec.rows.ArrivalOrder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,7 +12,7 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 
 /** Gathers a sink's rows into one {@link RowBlock} for each partition. */
-final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalOrder.Keeper {
+final class Packing implements SinkStage.Run, ArrivalOrder.Keeper {
   /**
    * After a spill, Tez's sorter multiplies the mean size of its records by 2^20. From 2 KB on that
    * overflows, and a task with a sort buffer under 16 MB fails.
@@ -80,5 +82,10 @@ final class Packing implements OutputCollector<HiveKey, BytesWritable>, ArrivalO
       send(partition);
     }
     return rowsBeyondBlocks;
+  }
+
+  @Override
+  public void finish() throws IOException {
+    TezTaskIo.addToRowsSent(sendAll());
   }
 }

@@ -2,11 +2,11 @@ package io.unskew.exec.hashjoin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.hive.Wiring;
 import io.unskew.exec.AddedOperator;
+import io.unskew.exec.TezTaskIo;
 import io.unskew.exec.rows.RowsByKey;
 import io.unskew.exec.rows.StoredRow;
-import io.unskew.exec.TezTaskIo;
+import io.unskew.hive.Wiring;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import org.apache.hadoop.conf.Configuration;
@@ -180,8 +180,8 @@ public abstract class BatchJoin<D extends BatchJoinDesc> extends AddedOperator<D
   protected final void processMadeUpRows() throws IOException {
     BytesWritable key = new BytesWritable(conf.key.allNull());
     RowsByKey rows = new RowsByKey();
-    rows.add(key, nullValue(conf.dimensionValueTypes()));
-    joined.add(requireNonNull(rows.find(key)), nullValue(conf.bigValueTypes()));
+    rows.add(key, nullValue(conf.buildValueTypes()));
+    joined.add(requireNonNull(rows.find(key)), nullValue(conf.streamedValueTypes()));
     joined.flush();
   }
 

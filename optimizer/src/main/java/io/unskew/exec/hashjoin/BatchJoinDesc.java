@@ -3,9 +3,9 @@ package io.unskew.exec.hashjoin;
 import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.JoinKind;
 import io.unskew.exec.ExplainedDesc;
 import io.unskew.exec.rows.KeyFormat;
+import io.unskew.hive.JoinKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,7 +26,7 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
 
   public JoinKind kind;
 
-  /** The heap that the dimension's rows may take. */
+  /** The heap that the build side's rows may take. */
   public long maxBytes;
 
   /**
@@ -42,10 +42,10 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
   /** Hive's join, which says what the joined rows hold and what ON asks of them. */
   public JoinDesc original;
 
-  public byte bigPosition;
+  public byte streamedPosition;
   public TableDesc keyTable;
-  public TableDesc bigValueTable;
-  public TableDesc dimensionValueTable;
+  public TableDesc streamedValueTable;
+  public TableDesc buildValueTable;
 
   /** Whether ON has further conditions that no filter in the tail tests. */
   public boolean testsConditions;
@@ -60,17 +60,17 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
     return batchContext != null;
   }
 
-  final TypeInfo[] bigValueTypes() {
-    return KeyFormat.typesOf(bigValueTable);
+  final TypeInfo[] streamedValueTypes() {
+    return KeyFormat.typesOf(streamedValueTable);
   }
 
-  final TypeInfo[] dimensionValueTypes() {
-    return KeyFormat.typesOf(dimensionValueTable);
+  final TypeInfo[] buildValueTypes() {
+    return KeyFormat.typesOf(buildValueTable);
   }
 
   /** The types of the columns of a {@link JoinedBatch}. */
   public final List<TypeInfo> columnTypes() {
-    return Stream.of(key.types, bigValueTypes(), key.types, dimensionValueTypes())
+    return Stream.of(key.types, streamedValueTypes(), key.types, buildValueTypes())
         .flatMap(Arrays::stream)
         .collect(toList());
   }
@@ -86,10 +86,10 @@ public abstract class BatchJoinDesc extends ExplainedDesc {
         : original.getResidualFilterExprs();
   }
 
-  final List<ExprNodeDesc> filtersOfTheBigSide() {
+  final List<ExprNodeDesc> filtersOfTheStreamedSide() {
     return original.getFilters() == null
         ? emptyList()
-        : original.getFilters().getOrDefault(bigPosition, emptyList());
+        : original.getFilters().getOrDefault(streamedPosition, emptyList());
   }
 
   public static String columnName(int column) {

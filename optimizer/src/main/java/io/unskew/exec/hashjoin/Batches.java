@@ -11,7 +11,7 @@ import org.apache.hadoop.io.BytesWritable;
  * Hands joined rows to a vectorized tail.
  *
  * <p>A key with many matches has them decoded once, into batches of their own. Each of its rows
- * then only sets the big side's columns of those, as repeating.
+ * then only sets the streamed side's columns of those, as repeating.
  */
 final class Batches implements JoinedRows {
   /** Fewer matches do not pay for a batch of their own. */
@@ -76,7 +76,7 @@ final class Batches implements JoinedRows {
       flush();
     }
     for (int i = 0; i < batchesInUse; i++) {
-      tail.take(ofMatches.get(i).withBigValue(value));
+      tail.take(ofMatches.get(i).withStreamedValue(value));
     }
     if (hasUndecoded) {
       match.moveTo(firstUndecoded);

@@ -21,9 +21,9 @@ import org.apache.hadoop.io.BytesWritable;
  * it.
  */
 final class Conditions {
-  private final ShuffledRow bigRow;
+  private final ShuffledRow streamedRow;
   private final PairReader pairs;
-  private final Test[] ofTheBigRow;
+  private final Test[] ofTheStreamedRow;
   private final Test[] ofThePair;
   private final BytesWritable key = new BytesWritable();
 
@@ -35,10 +35,10 @@ final class Conditions {
             .filter(Objects::nonNull)
             .flatMap(List::stream)
             .collect(toSet());
-    bigRow = new ShuffledRow(layout.keyTable, layout.bigValueTable, task);
-    layout.filtersOfTheBigSide().forEach(bigRow::prepareFor);
+    streamedRow = new ShuffledRow(layout.keyTable, layout.streamedValueTable, task);
+    layout.filtersOfTheStreamedSide().forEach(streamedRow::prepareFor);
     pairs = new PairReader(layout, read::contains, task);
-    ofTheBigRow = tests(layout.filtersOfTheBigSide(), bigRow.inspector(), task);
+    ofTheStreamedRow = tests(layout.filtersOfTheStreamedSide(), streamedRow.inspector(), task);
     ofThePair = tests(residuals, pairs.inspector(), task);
   }
 
@@ -58,13 +58,13 @@ final class Conditions {
     boolean passes(Object row) throws HiveException;
   }
 
-  /** Whether a row of the big side can match at all. */
+  /** Whether a row of the streamed side can match at all. */
   boolean admit(StoredRow anyMatch, BytesWritable value) throws HiveException {
-    if (ofTheBigRow.length == 0) {
+    if (ofTheStreamedRow.length == 0) {
       return true;
     }
     key.set(anyMatch.bytes(), anyMatch.keyStart(), anyMatch.keyLength());
-    return all(ofTheBigRow, bigRow.read(key, value));
+    return all(ofTheStreamedRow, streamedRow.read(key, value));
   }
 
   boolean holdFor(StoredRow match, BytesWritable value) throws HiveException {

@@ -1,11 +1,11 @@
 package io.unskew.exec.hashjoin;
 
-import io.unskew.hive.HiveSettings;
+import io.unskew.exec.TezTaskIo;
+import io.unskew.exec.blocksort.RowBlock;
 import io.unskew.exec.rows.KeyFormat;
 import io.unskew.exec.rows.KeySorter;
 import io.unskew.exec.rows.RowTaker;
-import io.unskew.exec.TezTaskIo;
-import io.unskew.exec.blocksort.RowBlock;
+import io.unskew.hive.HiveSettings;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the place of a reducer's merge join, so that the rows need not be sorted. Hive sends it the
- * big side's {@link RowBlock}s through {@link RawSerDe}; the dimension it reads by itself.
+ * streamed side's {@link RowBlock}s through {@link RawSerDe}; the build side it reads by itself.
  */
 public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable HybridJoin hybrid;
   private transient @Nullable KeySorter sorter;
-  private transient RowBlock.@Nullable Unpacker bigRows;
+  private transient RowBlock.@Nullable Unpacker streamedRows;
 
   HashJoin() {}
 
@@ -40,7 +40,7 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     super.initializeOp(task);
     sorter = null;
     hybrid = null;
-    bigRows = null;
+    streamedRows = null;
   }
 
   /** The tail is all of the task. */
@@ -53,18 +53,18 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   public void process(Object keyAndBlock, int tag) throws HiveException {
 
     try {
-      if (bigRows == null) {
+      if (streamedRows == null) {
         hybrid =
             new HybridJoin(
                 Math.min(conf.maxBytes, TezTaskIo.spareHeap()),
                 conf.kind.emitsEachMatch() || conf.testsConditions,
                 TezTaskIo.disks(),
                 this);
-        readDimension(hybrid);
+        readBuildSide(hybrid);
         sorter = conf.inKeyOrder ? TezTaskIo.newSorter(conf.maxBytes) : null;
         RowTaker next = sorter != null ? sorter : hybrid::join;
         // Once a LIMIT has its rows, the others are only counted.
-        bigRows =
+        streamedRows =
             new RowBlock.Unpacker(
                 (key, value) -> {
                   if (!getDone()) {
@@ -72,28 +72,28 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
                   }
                 });
       }
-      bigRows.unpack((BytesWritable) ((List<?>) keyAndBlock).get(1));
+      streamedRows.unpack((BytesWritable) ((List<?>) keyAndBlock).get(1));
     } catch (IOException e) {
       throw new HiveException(e);
     }
   }
 
-  private void readDimension(HybridJoin join) throws IOException {
+  private void readBuildSide(HybridJoin join) throws IOException {
     KeyFormat.MatchTest matchTest = conf.key.matchTest();
     RowBlock.Unpacker rows =
         new RowBlock.Unpacker(
             (key, value) -> {
               if (matchTest.canMatch(key.getBytes(), key.getLength())) {
-                join.addDimensionRow(key, value);
+                join.addBuildRow(key, value);
               }
             });
-    KeyValuesReader groups = (KeyValuesReader) TezTaskIo.rowsFrom(conf.dimensionFrom);
+    KeyValuesReader groups = (KeyValuesReader) TezTaskIo.rowsFrom(conf.buildFrom);
     while (groups.next()) {
       for (Object block : groups.getCurrentValues()) {
         rows.unpack((BytesWritable) block);
       }
     }
-    TezTaskIo.addToRowsReadFrom(conf.dimensionFrom, rows.rowsBeyondBlocks());
+    TezTaskIo.addToRowsReadFrom(conf.buildFrom, rows.rowsBeyondBlocks());
   }
 
   /** Unsorted rows form no groups, and the operators below need not hear of each change of key. */
@@ -107,13 +107,13 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   protected void closeOp(boolean abort) throws HiveException {
     try (HybridJoin join = hybrid;
         KeySorter inKeyOrder = sorter) {
-      RowBlock.Unpacker rows = bigRows;
+      RowBlock.Unpacker rows = streamedRows;
       // A container keeps its operators for its next task.
       sorter = null;
       hybrid = null;
-      bigRows = null;
+      streamedRows = null;
       if (join != null && rows != null && !abort) {
-        TezTaskIo.addToRowsReadFrom(conf.bigFrom, rows.rowsBeyondBlocks());
+        TezTaskIo.addToRowsReadFrom(conf.streamedFrom, rows.rowsBeyondBlocks());
         if (inKeyOrder != null) {
           inKeyOrder.sorted().drainInto(join::join);
         }
@@ -142,8 +142,8 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
   public static final class Desc extends BatchJoinDesc {
     private static final long serialVersionUID = 1L;
 
-    public final String bigFrom;
-    public final String dimensionFrom;
+    public final String streamedFrom;
+    public final String buildFrom;
 
     /** Whether the rows are joined in the order of their keys, as a merge join would. */
     public boolean inKeyOrder;
@@ -151,9 +151,9 @@ public final class HashJoin extends BatchJoin<HashJoin.Desc> {
     /** Whether many more rows come out than go in. */
     public boolean multiplies;
 
-    public Desc(String bigFrom, String dimensionFrom) {
-      this.bigFrom = bigFrom;
-      this.dimensionFrom = dimensionFrom;
+    public Desc(String streamedFrom, String buildFrom) {
+      this.streamedFrom = streamedFrom;
+      this.buildFrom = buildFrom;
     }
   }
 }

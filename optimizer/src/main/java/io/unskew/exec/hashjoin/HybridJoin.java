@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A hash join in bounded memory, for rows in any order.
  *
- * <p>The dimension's first rows stay in memory. The others go to partitions on disk, as do the big
- * side's rows that may match them, and each partition is then joined in the same way. A key that is
- * too large for memory ends up alone in a partition, which is joined a table's worth at a time.
+ * <p>The build side's first rows stay in memory. The others go to partitions on disk, as do the
+ * streamed side's rows that may match them, and each partition is then joined in the same way. A
+ * key that is too large for memory ends up alone in a partition, which is joined a table's worth at
+ * a time.
  */
 final class HybridJoin implements Closeable {
   private static final int PARTITION_BITS = 4;
@@ -35,7 +36,7 @@ final class HybridJoin implements Closeable {
   private final @Nullable Partition[] partitions = new Partition[1 << PARTITION_BITS];
 
   private final Deque<Partition> waiting = new ArrayDeque<>();
-  private long dimensionBytes;
+  private long buildBytes;
   private int pass;
   private boolean spills;
   private long rowsSpilled;
@@ -54,7 +55,7 @@ final class HybridJoin implements Closeable {
     void stillWorking() throws IOException;
   }
 
-  /** Without {@code needsEachMatch}, only one row of each key of the dimension is kept. */
+  /** Without {@code needsEachMatch}, only one row of each key of the build side is kept. */
   HybridJoin(long maxBytes, boolean needsEachMatch, LocalDisks disks, Output output) {
     this.maxBytes = maxBytes;
     this.needsEachMatch = needsEachMatch;
@@ -62,25 +63,25 @@ final class HybridJoin implements Closeable {
     this.output = output;
   }
 
-  /** Takes all of the dimension before any other row. */
-  void addDimensionRow(BytesWritable key, BytesWritable value) throws IOException {
+  /** Takes all of the build side before any other row. */
+  void addBuildRow(BytesWritable key, BytesWritable value) throws IOException {
     if ((needsEachMatch || inMemory.find(key) == null) && !keepInMemory(key, value)) {
-      spillDimensionRow(key, value);
+      spillBuildRow(key, value);
     }
   }
 
   /** Takes the first row whatever its size, and none after one that it has refused. */
   private boolean keepInMemory(BytesWritable key, BytesWritable value) {
-    boolean first = dimensionBytes == 0;
-    dimensionBytes += RowsByKey.heapBytes(key, value);
-    boolean fits = first || dimensionBytes <= maxBytes;
+    boolean first = buildBytes == 0;
+    buildBytes += RowsByKey.heapBytes(key, value);
+    boolean fits = first || buildBytes <= maxBytes;
     if (fits) {
       inMemory.add(key, value);
     }
     return fits;
   }
 
-  private void spillDimensionRow(BytesWritable key, BytesWritable value) throws IOException {
+  private void spillBuildRow(BytesWritable key, BytesWritable value) throws IOException {
     int index = partitionOf(key);
     Partition partition = partitions[index];
     if (partition == null) {
@@ -91,7 +92,7 @@ final class HybridJoin implements Closeable {
     }
     partition.hasOneKey &= partition.firstKey.equals(key);
     partition.sharesAKeyWithMemory |= inMemory.find(key) != null;
-    partition.dimension.add(key, value, false);
+    partition.build.add(key, value, false);
     rowsSpilled++;
   }
 
@@ -112,7 +113,7 @@ final class HybridJoin implements Closeable {
     boolean matched =
         (match != null && output.matched(match, value, matchedBefore)) || matchedBefore;
     if (rest != null && (match == null || rest.sharesAKeyWithMemory)) {
-      rest.big.add(key, value, matched);
+      rest.streamed.add(key, value, matched);
       rowsSpilled++;
     } else if (!matched) {
       output.unmatched(key, value);
@@ -122,14 +123,14 @@ final class HybridJoin implements Closeable {
   void joinSpilledRows() throws IOException {
     while (!waiting.isEmpty()) {
       try (Partition partition = waiting.pop()) {
-        if (!partition.big.isEmpty()) {
+        if (!partition.streamed.isEmpty()) {
           startPass();
           readBack(
-              partition.dimension,
+              partition.build,
               partition.hasOneKey && needsEachMatch
                   ? (key, value, unused) -> addRowOfTheOnlyKey(key, value, partition)
-                  : (key, value, unused) -> addDimensionRow(key, value));
-          readBack(partition.big, this::join);
+                  : (key, value, unused) -> addBuildRow(key, value));
+          readBack(partition.streamed, this::join);
         }
       }
     }
@@ -142,16 +143,16 @@ final class HybridJoin implements Closeable {
   private void addRowOfTheOnlyKey(BytesWritable key, BytesWritable value, Partition partition)
       throws IOException {
     while (!keepInMemory(key, value)) {
-      try (RowFile big = partition.big) {
-        partition.big = new RowFile(disks);
+      try (RowFile streamed = partition.streamed) {
+        partition.streamed = new RowFile(disks);
         readBack(
-            big,
-            (bigKey, bigValue, before) -> {
-              StoredRow match = inMemory.find(bigKey);
-              partition.big.add(
-                  bigKey,
-                  bigValue,
-                  (match != null && output.matched(match, bigValue, before)) || before);
+            streamed,
+            (streamedKey, streamedValue, before) -> {
+              StoredRow match = inMemory.find(streamedKey);
+              partition.streamed.add(
+                  streamedKey,
+                  streamedValue,
+                  (match != null && output.matched(match, streamedValue, before)) || before);
             });
       }
       startPass();
@@ -169,7 +170,7 @@ final class HybridJoin implements Closeable {
   private void startPass() {
     inMemory.clear();
     Arrays.fill(partitions, null);
-    dimensionBytes = 0;
+    buildBytes = 0;
     spills = false;
     pass++;
   }
@@ -185,20 +186,20 @@ final class HybridJoin implements Closeable {
 
   private static final class Partition implements Closeable {
     final BytesWritable firstKey;
-    final RowFile dimension;
-    RowFile big;
+    final RowFile build;
+    RowFile streamed;
     boolean hasOneKey = true;
     boolean sharesAKeyWithMemory;
 
     Partition(BytesWritable firstKey, LocalDisks disks) {
       this.firstKey = new BytesWritable(firstKey.copyBytes());
-      this.dimension = new RowFile(disks);
-      this.big = new RowFile(disks);
+      this.build = new RowFile(disks);
+      this.streamed = new RowFile(disks);
     }
 
     @Override
     public void close() {
-      IOUtils.closeStreams(dimension, big);
+      IOUtils.closeStreams(build, streamed);
     }
   }
 }

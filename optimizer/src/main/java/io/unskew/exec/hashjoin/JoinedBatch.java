@@ -32,15 +32,16 @@ import org.apache.hadoop.io.BytesWritable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds batches of joined rows from serialized ones. The columns are the big side's key and value,
- * then the dimension's key and value.
+ * Builds batches of joined rows from serialized ones. The columns are the streamed side's key and
+ * value, then the build side's key and value.
  *
- * <p>All but the big side's value depend on the match alone, so a batch of one hot key decodes them
- * once and marks them as repeating, which the operators below exploit.
+ * <p>All but the streamed side's value depend on the match alone, so a batch of one hot key decodes
+ * them once and marks them as repeating, which the operators below exploit.
  */
 public final class JoinedBatch {
   /**
-   * Wide rows fill a batch sooner. Only the big side's count, since the dimension's are not copied.
+   * Wide rows fill a batch sooner. Only the streamed side's count, since the build side's are not
+   * copied.
    */
   private static final int MOST_BYTES = 4 << 20;
 
@@ -51,10 +52,10 @@ public final class JoinedBatch {
 
   private final VectorizedRowBatch batch;
   private final BatchJoinDesc layout;
-  private final Columns bigKey;
-  private final Columns bigValue;
-  private final Columns dimensionKey;
-  private final Columns dimensionValue;
+  private final Columns streamedKey;
+  private final Columns streamedValue;
+  private final Columns buildKey;
+  private final Columns buildValue;
   private final StoredRow firstMatch = new StoredRow();
   private final BytesWritable firstUnmatchedKey = new BytesWritable();
   private boolean beginsUnmatched;
@@ -65,10 +66,10 @@ public final class JoinedBatch {
   public JoinedBatch(BatchJoinDesc layout) throws IOException {
     this.layout = layout;
     this.batch = requireNonNull(layout.batchContext).createVectorizedRowBatch();
-    this.bigKey = keyColumns(0);
-    this.bigValue = valueColumns(layout.bigValueTypes(), bigKey.end);
-    this.dimensionKey = keyColumns(bigValue.end);
-    this.dimensionValue = valueColumns(layout.dimensionValueTypes(), dimensionKey.end);
+    this.streamedKey = keyColumns(0);
+    this.streamedValue = valueColumns(layout.streamedValueTypes(), streamedKey.end);
+    this.buildKey = keyColumns(streamedValue.end);
+    this.buildValue = valueColumns(layout.buildValueTypes(), buildKey.end);
     batch.reset();
   }
 
@@ -110,7 +111,7 @@ public final class JoinedBatch {
       stopRepeating();
       pointAt(match, size);
     }
-    bigValue.copy(value, size++);
+    streamedValue.copy(value, size++);
     // A key's escaped strings are copied even when it is decoded in place.
     bytes += match.keyLength();
   }
@@ -125,7 +126,7 @@ public final class JoinedBatch {
       stopRepeating();
       matchNothing(key, size);
     }
-    bigValue.copy(value, size++);
+    streamedValue.copy(value, size++);
   }
 
   /** Fills this batch, which must be empty, with rows of one key that were never serialized. */
@@ -137,7 +138,7 @@ public final class JoinedBatch {
       int[] rows,
       int count)
       throws IOException {
-    shortcut.copy(from, rows, count, batch, bigValue.start);
+    shortcut.copy(from, rows, count, batch, streamedValue.start);
     if (match == null) {
       matchNothing(key, 0);
     } else {
@@ -147,7 +148,7 @@ public final class JoinedBatch {
   }
 
   /**
-   * Holds a batch's worth of a key's matches, for {@link #withBigValue}.
+   * Holds a batch's worth of a key's matches, for {@link #withStreamedValue}.
    *
    * @return whether more follow, to the first of which it has advanced {@code match}
    */
@@ -162,14 +163,15 @@ public final class JoinedBatch {
   }
 
   /** The matches that it holds, each joined with one row. */
-  VectorizedRowBatch withBigValue(BytesWritable value) throws IOException {
+  VectorizedRowBatch withStreamedValue(BytesWritable value) throws IOException {
     for (int column = 0; column < batch.numCols; column++) {
-      if ((column >= bigValue.start && column < bigValue.end) || column >= dimensionValue.end) {
+      if ((column >= streamedValue.start && column < streamedValue.end)
+          || column >= buildValue.end) {
         ColumnVectors.clear(batch.cols[column]);
       }
     }
-    bigValue.pointAt(value.getBytes(), 0, value.getLength(), 0);
-    bigValue.repeatFirstRow();
+    streamedValue.pointAt(value.getBytes(), 0, value.getLength(), 0);
+    streamedValue.repeatFirstRow();
     batch.selectedInUse = false;
     batch.size = size;
     return batch;
@@ -187,22 +189,22 @@ public final class JoinedBatch {
   }
 
   private void pointAt(StoredRow match, int row) throws IOException {
-    bigKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
-    dimensionKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
-    dimensionValue.pointAt(match.bytes(), match.valueStart(), match.valueLength(), row);
+    streamedKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
+    buildKey.pointAt(match.bytes(), match.keyStart(), match.keyLength(), row);
+    buildValue.pointAt(match.bytes(), match.valueStart(), match.valueLength(), row);
   }
 
   private void matchNothing(BytesWritable key, int row) throws IOException {
-    bigKey.copy(key, row);
-    dimensionKey.setNull(row);
-    dimensionValue.setNull(row);
+    streamedKey.copy(key, row);
+    buildKey.setNull(row);
+    buildValue.setNull(row);
   }
 
   /** A key's columns, as the first row of vectors of their own. */
   public ColumnVector[] decodeKey(BytesWritable key) throws IOException {
     JoinedBatch scratch = new JoinedBatch(layout);
-    scratch.bigKey.decoder.decode(key.getBytes(), 0, key.getLength(), 0, true);
-    return Arrays.copyOf(scratch.batch.cols, bigKey.end);
+    scratch.streamedKey.decoder.decode(key.getBytes(), 0, key.getLength(), 0, true);
+    return Arrays.copyOf(scratch.batch.cols, streamedKey.end);
   }
 
   boolean isFull() {
@@ -212,9 +214,9 @@ public final class JoinedBatch {
   /** The rows added so far, valid until {@link #clear}. */
   public VectorizedRowBatch finish() {
     if (oneMatch) {
-      bigKey.repeatFirstRow();
-      dimensionKey.repeatFirstRow();
-      dimensionValue.repeatFirstRow();
+      streamedKey.repeatFirstRow();
+      buildKey.repeatFirstRow();
+      buildValue.repeatFirstRow();
     }
     batch.size = size;
     return batch;

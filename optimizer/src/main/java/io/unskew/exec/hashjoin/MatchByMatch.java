@@ -1,12 +1,12 @@
 package io.unskew.exec.hashjoin;
 
-import io.unskew.exec.rows.StoredRow;
 import io.unskew.exec.blocksort.RowBlock;
+import io.unskew.exec.rows.StoredRow;
 import java.io.IOException;
 import org.apache.hadoop.io.BytesWritable;
 
 /**
- * Joins some rows of a key with one match after another. Hive's join does so if the dimension is
+ * Joins some rows of a key with one match after another. Hive's join does so if the build side is
  * its left input, and the runs of equal values that this leaves make a written table several times
  * smaller.
  */

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * So it serves every type, and it decodes only the columns that are asked for.
  */
 final class PairReader {
-  private final Side big;
-  private final Side dimension;
+  private final Side streamed;
+  private final Side build;
   private final Object[] row;
   private final ObjectInspector inspector;
   private final StoredRow lastMatch = new StoredRow();
@@ -44,18 +44,20 @@ final class PairReader {
     List<ObjectInspector> columns = new ArrayList<>();
     Map<Boolean, Side> sides = new HashMap<>();
     for (Byte position : layout.original.getTagOrder()) {
-      boolean isBig = position == layout.bigPosition;
+      boolean isStreamed = position == layout.streamedPosition;
       Side side =
           new Side(
-              layout.keyTable, isBig ? layout.bigValueTable : layout.dimensionValueTable, task);
-      sides.put(isBig, side);
+              layout.keyTable,
+              isStreamed ? layout.streamedValueTable : layout.buildValueTable,
+              task);
+      sides.put(isStreamed, side);
       for (ExprNodeDesc column : layout.original.getExprs().getOrDefault(position, emptyList())) {
         int place = columns.size();
         columns.add(side.addColumn(column, place, isWanted.test(names.get(place))));
       }
     }
-    this.big = requireNonNull(sides.get(true));
-    this.dimension = requireNonNull(sides.get(false));
+    this.streamed = requireNonNull(sides.get(true));
+    this.build = requireNonNull(sides.get(false));
     this.row = new Object[columns.size()];
     this.inspector = ObjectInspectorFactory.getStandardStructObjectInspector(names, columns);
   }
@@ -70,18 +72,18 @@ final class PairReader {
     if (!holdsAMatch || !match.isAt(lastMatch)) {
       key.set(match.bytes(), match.keyStart(), match.keyLength());
       matchValue.set(match.bytes(), match.valueStart(), match.valueLength());
-      dimension.read(key, matchValue);
+      build.read(key, matchValue);
       lastMatch.moveTo(match);
       holdsAMatch = true;
     }
-    big.read(key, value);
+    streamed.read(key, value);
     return row;
   }
 
   Object[] readUnmatched(BytesWritable unmatchedKey, BytesWritable value) throws HiveException {
     Arrays.fill(row, null);
     holdsAMatch = false;
-    big.read(unmatchedKey, value);
+    streamed.read(unmatchedKey, value);
     return row;
   }
 

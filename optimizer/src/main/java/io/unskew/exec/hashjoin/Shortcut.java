@@ -3,9 +3,9 @@ package io.unskew.exec.hashjoin;
 import static io.unskew.exec.vectortail.ColumnVectors.isNull;
 import static org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory.longTypeInfo;
 
-import io.unskew.hive.HiveCompat;
 import io.unskew.exec.rows.KeyFormat;
 import io.unskew.exec.vectortail.ColumnVectors;
+import io.unskew.hive.HiveCompat;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

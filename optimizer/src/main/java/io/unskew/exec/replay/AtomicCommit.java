@@ -50,10 +50,10 @@ public final class AtomicCommit implements Closeable {
   /** The first number that anyone has proposed under this name. */
   public static long agreeOn(Path folder, String name, long proposed, Configuration conf)
       throws IOException {
-    try (AtomicCommit claim = new AtomicCommit(folder, conf)) {
-      claim.out().writeLong(proposed);
-      claim.make(name);
-      try (DataInputStream in = claim.open(name)) {
+    try (AtomicCommit commit = new AtomicCommit(folder, conf)) {
+      commit.out().writeLong(proposed);
+      commit.commitAs(name);
+      try (DataInputStream in = commit.open(name)) {
         return in.readLong();
       }
     }
@@ -67,11 +67,11 @@ public final class AtomicCommit implements Closeable {
    * A later rename fails, or moves its folder into the first one's; neither touches the first one's
    * file.
    */
-  public void make(String name) throws IOException {
+  public void commitAs(String name) throws IOException {
     out.close();
-    Path claimed = new Path(folder, name);
-    if (!files.exists(claimed) && files.rename(draft, claimed)) {
-      draft = new Path(claimed, draft.getName());
+    Path committed = new Path(folder, name);
+    if (!files.exists(committed) && files.rename(draft, committed)) {
+      draft = new Path(committed, draft.getName());
     }
   }
 

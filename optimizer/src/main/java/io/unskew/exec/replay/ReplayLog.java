@@ -1,20 +1,19 @@
 package io.unskew.exec.replay;
 
-import io.unskew.exec.InputEnd;
-import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.SinkStage;
 import io.unskew.exec.TezTaskIo;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.HashIndex;
 import io.unskew.exec.rows.KeyTable;
-import io.unskew.exec.SinkTap;
-import static java.util.Objects.requireNonNull;
-
+import io.unskew.exec.rows.RowStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.UUID;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -29,16 +28,53 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a task send the same copied rows in every attempt, though it may compute other ones.
  *
- * <p>Each attempt writes those rows to a {@link AtomicCommit}, and if it succeeds, claims the task's
- * folder. Only the first claim takes, and every attempt sends what it finds there.
+ * <p>Each attempt writes those rows to an {@link AtomicCommit}, and commits it if the attempt
+ * succeeds. Only the first commit takes, and every attempt sends what it finds there.
  *
- * <p>An attempt whose rows pass the limit claims the folder with none. Every attempt then sends its
- * own. A watched join learns of that, and copies none of them. A salt has no such choice, so there
- * the attempts compare checksums, and one that differs fails.
+ * <p>An attempt whose rows pass the limit commits an empty log, and every attempt then sends its
+ * own rows. A watched join learns of that, and copies none of them. A salt has no such choice, so
+ * there the attempts compare checksums, and one that differs fails.
  */
-public final class ReplayLog extends SinkTap<ReplayLog.Desc> {
+@Explain(
+    displayName = "Replay Log",
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
+public final class ReplayLog extends SinkStage {
   private static final long serialVersionUID = 1L;
-  private static final int HEADER_BYTES = 1 + 4 * Integer.BYTES;
+
+  private final String folder;
+  private final int @Nullable [] copiedHashes;
+  private final long maxBytes;
+
+  /**
+   * The stage after a log of all rows, which must keep them from being copied if the log overflows.
+   */
+  public interface OverflowListener {
+    void rowsAreUnsaved();
+  }
+
+  /** Without hashes, any row may be copied. */
+  public ReplayLog(Path scratch, int @Nullable [] copiedHashes, long maxBytes) {
+    this.folder = new Path(scratch, "unskew-copies-" + UUID.randomUUID()).toString();
+    this.copiedHashes = copiedHashes;
+    this.maxBytes = maxBytes;
+    explain("a rerun sends the first attempt's copies");
+  }
+
+  @Override
+  protected String kind() {
+    return "KEEP";
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return EnumSet.of(copiedHashes == null ? Trait.REPLAYS_ALL : Trait.REPLAYS_COPIES);
+  }
+
+  @Override
+  public Run open(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+    return new Attempt(task, next);
+  }
 
   private enum Phase {
     SAVING,
@@ -46,37 +82,27 @@ public final class ReplayLog extends SinkTap<ReplayLog.Desc> {
     UNSAVED
   }
 
-  private transient @Nullable OutputCollector<HiveKey, BytesWritable> next;
-  private transient @Nullable InputEnd inputEnd;
-  private transient @Nullable AtomicCommit draft;
-  private transient @Nullable Phase phase;
-  private transient long room;
-  private transient long checksum;
+  private final class Attempt implements Run {
+    private final Context task;
+    private final OutputCollector<HiveKey, BytesWritable> next;
+    private final @Nullable HashIndex copied =
+        copiedHashes == null ? null : new HashIndex(copiedHashes);
+    private Phase phase = Phase.SAVING;
+    private @Nullable AtomicCommit draft;
+    private long room;
+    private long checksum;
 
-  ReplayLog() {}
+    Attempt(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+      this.task = task;
+      this.next = next;
+    }
 
-  public ReplayLog(Operator<?> sink, Desc desc) {
-    super("KEEP", sink, desc);
-  }
-
-  @Override
-  protected void initializeOp(Configuration task) throws HiveException {
-    super.initializeOp(task);
-    inputEnd = InputEnd.watch();
-  }
-
-  @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) {
-    next = shuffle;
-    phase = Phase.SAVING;
-    checksum = 0;
-    HashIndex copied = conf.copiedHashes == null ? null : new HashIndex(conf.copiedHashes);
-    return (key, value) -> {
+    @Override
+    public void collect(HiveKey key, BytesWritable value) throws IOException {
       if (copied == null) {
         save(key, value);
       } else if (copied.indexOf(key.hashCode()) == HashIndex.ABSENT) {
-        shuffle.collect(key, value);
+        next.collect(key, value);
       } else {
         checksum +=
             Murmur3.hash64(
@@ -86,124 +112,94 @@ public final class ReplayLog extends SinkTap<ReplayLog.Desc> {
                 KeyTable.hashOf(key.getBytes(), key.getLength()));
         save(key, value);
       }
-    };
-  }
+    }
 
-  private void save(HiveKey key, BytesWritable value) throws IOException {
-    if (phase == Phase.SAVING) {
-      DataOutputStream rows = draft().out();
-      room -= HEADER_BYTES + key.getLength() + value.getLength();
-      if (room >= 0) {
-        rows.writeBoolean(true);
-        rows.writeInt(key.hashCode());
-        rows.writeInt(key.getDistKeyLength());
-        key.write(rows);
-        value.write(rows);
+    private void save(HiveKey key, BytesWritable value) throws IOException {
+      if (phase == Phase.SAVING) {
+        DataOutputStream rows = draft().out();
+        room -= RowStream.MOST_HEADER_BYTES + key.getLength() + value.getLength();
+        if (room >= 0) {
+          RowStream.write(
+              rows,
+              key,
+              value,
+              (long) key.getDistKeyLength() << Integer.SIZE
+                  | Integer.toUnsignedLong(key.hashCode()));
+          return;
+        }
+        try (AtomicCommit noRows = new AtomicCommit(new Path(folder), task.settings())) {
+          noRows.out().writeBoolean(false);
+          settle(noRows);
+        }
+      }
+      if (phase == Phase.UNSAVED) {
+        next.collect(key, value);
+      }
+    }
+
+    private AtomicCommit draft() throws IOException {
+      if (draft == null) {
+        // A salt's few keys may all lie in one task; a whole input lies in all.
+        room = maxBytes / (copied == null ? TezTaskIo.task().getVertexParallelism() : 1);
+        draft = new AtomicCommit(new Path(folder), task.settings());
+        draft.out().writeBoolean(true);
+      }
+      return draft;
+    }
+
+    /** An attempt that had no such row commits too, or a rerun could add one. */
+    @Override
+    public void finish() throws HiveException, IOException {
+      task.checkInputEnded();
+      if (phase == Phase.SAVING) {
+        settle(draft());
+      }
+      if (phase != Phase.UNSAVED) {
         return;
       }
-      try (AtomicCommit noRows = new AtomicCommit(new Path(conf.folder), getConfiguration())) {
-        noRows.out().writeBoolean(false);
-        settle(noRows);
+      if (copied == null) {
+        ((OverflowListener) next).rowsAreUnsaved();
+      } else if (AtomicCommit.agreeOn(
+              new Path(folder), name() + "-checksum", checksum, task.settings())
+          != checksum) {
+        throw new HiveException(
+            "Unskew: this task ran again and made other rows, and the first ones passed unskew.admin.max.saved.bytes. Run the query with unskew.mode=off");
       }
     }
-    if (phase == Phase.UNSAVED) {
-      requireNonNull(next).collect(key, value);
-    }
-  }
 
-  private AtomicCommit draft() throws IOException {
-    if (draft == null) {
-      // A salt's few keys may all lie in one task; a whole input lies in all.
-      room =
-          conf.maxBytes / (conf.copiedHashes == null ? TezTaskIo.task().getVertexParallelism() : 1);
-      draft = new AtomicCommit(new Path(conf.folder), getConfiguration());
-      draft.out().writeBoolean(true);
-    }
-    return draft;
-  }
-
-  /** Having had no such row is a version too. */
-  @Override
-  protected void sendTheRest() throws HiveException, IOException {
-    requireNonNull(inputEnd).check();
-    if (phase == Phase.SAVING) {
-      settle(draft());
-    }
-    if (phase == Phase.UNSAVED
-        && conf.copiedHashes != null
-        && AtomicCommit.agreeOn(new Path(conf.folder), task() + "-checksum", checksum, getConfiguration())
-            != checksum) {
-      throw new HiveException(
-          "Unskew: this task ran again and made other rows, and the first ones passed unskew.admin.max.saved.bytes. Run the query with unskew.mode=off");
-    }
-  }
-
-  /** Sends the rows of whichever claim was first, or this attempt's own if that holds none. */
-  private void settle(AtomicCommit claim) throws IOException {
-    draft().out().writeBoolean(false);
-    claim.make(task());
-    try (DataInputStream first = claim.open(task())) {
-      phase = first.readBoolean() ? Phase.REPLAYED : Phase.UNSAVED;
-      if (phase == Phase.REPLAYED) {
-        send(first);
-        return;
+    /** Sends the rows of whichever commit was first, or this attempt's own if that holds none. */
+    private void settle(AtomicCommit commit) throws IOException {
+      RowStream.end(draft().out());
+      commit.commitAs(name());
+      try (DataInputStream first = commit.open(name())) {
+        phase = first.readBoolean() ? Phase.REPLAYED : Phase.UNSAVED;
+        if (phase == Phase.REPLAYED) {
+          send(first);
+          return;
+        }
+      }
+      try (DataInputStream own = draft().openDraft()) {
+        own.readBoolean();
+        send(own);
       }
     }
-    try (DataInputStream own = draft().openDraft()) {
-      own.readBoolean();
-      send(own);
+
+    /** An application master that starts afresh may cut the input into another number of tasks. */
+    private String name() {
+      return task.taskIndex() + "-of-" + TezTaskIo.task().getVertexParallelism();
     }
-  }
 
-  /** An application master that starts afresh may cut the input into another number of tasks. */
-  private String task() {
-    return taskIndex(getConfiguration()) + "-of-" + TezTaskIo.task().getVertexParallelism();
-  }
-
-  private void send(DataInputStream rows) throws IOException {
-    HiveKey key = new HiveKey();
-    BytesWritable value = new BytesWritable();
-    while (rows.readBoolean()) {
-      key.setHashCode(rows.readInt());
-      key.setDistKeyLength(rows.readInt());
-      key.readFields(rows);
-      value.readFields(rows);
-      requireNonNull(next).collect(key, value);
+    private void send(DataInputStream log) throws IOException {
+      for (RowStream rows = new RowStream(); rows.next(log); ) {
+        rows.key.setHashCode((int) rows.tag());
+        rows.key.setDistKeyLength((int) (rows.tag() >>> Integer.SIZE));
+        next.collect(rows.key, rows.value);
+      }
     }
-  }
 
-  /**
-   * Whether another attempt may send other rows after all. It is known once this tap has closed.
-   */
-  public boolean isUnsaved() {
-    return phase == Phase.UNSAVED && conf.copiedHashes == null;
-  }
-
-  @Override
-  protected void letGo() {
-    IOUtils.closeStream(draft);
-    draft = null;
-    next = null;
-  }
-
-  /** Which rows are kept, and where. */
-  @Explain(
-      displayName = "First Version",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
-  public static final class Desc extends ExplainedDesc {
-    private static final long serialVersionUID = 1L;
-
-    private final String folder;
-    private final int @Nullable [] copiedHashes;
-    private final long maxBytes;
-
-    /** Without hashes, any row may be copied. */
-    public Desc(Path scratch, int @Nullable [] copiedHashes, long maxBytes) {
-      this.folder = new Path(scratch, "unskew-copies-" + UUID.randomUUID()).toString();
-      this.copiedHashes = copiedHashes;
-      this.maxBytes = maxBytes;
-      explain("a rerun sends the first attempt's copies");
+    @Override
+    public void release() {
+      IOUtils.closeStream(draft);
     }
   }
 }

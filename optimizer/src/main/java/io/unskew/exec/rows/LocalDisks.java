@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's folders on the node's disks, among which Hadoop picks one that works and has room. */
 public final class LocalDisks {
-  private static final String FOLDERS = "unskew.spill.folders";
+  private static final String FOLDERS = "io.unskew.spill.folders";
 
   private final LocalDirAllocator allocator = new LocalDirAllocator(FOLDERS);
   private final String[] folders;

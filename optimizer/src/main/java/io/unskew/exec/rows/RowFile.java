@@ -1,7 +1,5 @@
 package io.unskew.exec.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -44,10 +42,7 @@ public final class RowFile implements Closeable {
       pieces.add(piece);
       last = piece;
     }
-    key.write(piece.out);
-    value.write(piece.out);
-    piece.out.writeBoolean(matched);
-    piece.rows++;
+    RowStream.write(piece.out, key, value, matched ? 1 : 0);
   }
 
   public boolean isEmpty() {
@@ -56,46 +51,48 @@ public final class RowFile implements Closeable {
 
   void finishWriting() throws IOException {
     if (last != null) {
-      last.out.close();
+      try (DataOutputStream out = last.out) {
+        last = null;
+        RowStream.end(out);
+      }
     }
   }
 
   public void readInto(RowReader reader) throws IOException {
     Cursor rows = new Cursor();
     while (rows.next()) {
-      reader.read(rows.key, rows.value, rows.matched);
+      reader.read(rows.key, rows.value, rows.stream.tag() != 0);
     }
   }
 
   /** Reads the rows from the first. A file has one cursor at a time. */
   final class Cursor {
-    final BytesWritable key = new BytesWritable();
-    final BytesWritable value = new BytesWritable();
+    private final RowStream stream = new RowStream();
+    final BytesWritable key = stream.key;
+    final BytesWritable value = stream.value;
     private final Iterator<Piece> unread = pieces.iterator();
-    private boolean matched;
-    private long leftInPiece;
 
     Cursor() throws IOException {
       finishWriting();
+      stopReading();
     }
 
     boolean next() throws IOException {
-      if (leftInPiece == 0) {
-        IOUtils.closeStream(reading);
+      while (reading == null || !stream.next(reading)) {
+        stopReading();
         if (!unread.hasNext()) {
           return false;
         }
-        Piece piece = unread.next();
-        reading = new DataInputStream(new BufferedInputStream(Files.newInputStream(piece.path)));
-        leftInPiece = piece.rows;
+        reading =
+            new DataInputStream(new BufferedInputStream(Files.newInputStream(unread.next().path)));
       }
-      DataInputStream in = requireNonNull(reading);
-      key.readFields(in);
-      value.readFields(in);
-      matched = in.readBoolean();
-      leftInPiece--;
       return true;
     }
+  }
+
+  private void stopReading() {
+    IOUtils.closeStream(reading);
+    reading = null;
   }
 
   @Override
@@ -103,7 +100,7 @@ public final class RowFile implements Closeable {
     try {
       finishWriting();
     } finally {
-      IOUtils.closeStream(reading);
+      stopReading();
       for (Piece piece : pieces) {
         Files.deleteIfExists(piece.path);
       }
@@ -113,7 +110,6 @@ public final class RowFile implements Closeable {
   private static final class Piece {
     final Path path;
     final DataOutputStream out;
-    long rows;
 
     Piece(Path path) throws IOException {
       this.path = path;

@@ -1,8 +1,6 @@
 package io.unskew.exec.rows;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableComparator;
 
@@ -13,15 +11,10 @@ import org.apache.hadoop.io.WritableComparator;
 final class RowPile {
   private static final int PAGE_BYTES = 1 << 17;
 
-  /** A wider row gets a page of its own, so that little of a shared one is left empty. */
-  private static final int WIDEST_SHARING_ROW = PAGE_BYTES / 16;
-
   /** In the first byte of a value's length. */
   private static final byte RUN_GOES_ON = Byte.MIN_VALUE;
 
-  private final List<byte[]> pages = new ArrayList<>();
-  private int sharedPage;
-  private int usedOfTheShared = PAGE_BYTES;
+  private final PageArena pages = new PageArena(PAGE_BYTES);
 
   /** Each run's page and its place there. */
   private long[] runs = new long[1024];
@@ -35,14 +28,13 @@ final class RowPile {
     int bytes = Integer.BYTES + value.getLength();
     byte[] page;
     if (continuesTheRun(key, bytes)) {
-      page = pages.get(sharedPage);
+      page = pages.array(runs[runCount - 1]);
       page[lastValue] |= RUN_GOES_ON;
-      lastValue = usedOfTheShared;
-      usedOfTheShared += bytes;
+      lastValue = pages.extend(bytes);
     } else {
       bytes += Integer.BYTES + key.getLength();
       long run = newRun(bytes);
-      page = pageOf(run);
+      page = pages.array(run);
       lastValue = put(key, page, (int) run);
     }
     put(value, page, lastValue);
@@ -51,21 +43,15 @@ final class RowPile {
   }
 
   private boolean continuesTheRun(BytesWritable key, int bytes) {
-    if (usedOfTheShared + bytes > PAGE_BYTES) {
+    if (runCount == 0 || !pages.canExtend(runs[runCount - 1], bytes)) {
       return false;
     }
     long run = runs[runCount - 1];
-    byte[] page = pageOf(run);
+    byte[] page = pages.array(run);
     int start = (int) run;
-    return run >>> Integer.SIZE == sharedPage
-        && WritableComparator.compareBytes(
-                page,
-                start + Integer.BYTES,
-                lengthAt(page, start),
-                key.getBytes(),
-                0,
-                key.getLength())
-            == 0;
+    return WritableComparator.compareBytes(
+            page, start + Integer.BYTES, lengthAt(page, start), key.getBytes(), 0, key.getLength())
+        == 0;
   }
 
   private long newRun(int bytes) {
@@ -73,27 +59,8 @@ final class RowPile {
       runs = Arrays.copyOf(runs, 2 * runCount);
     }
     heapBytes += 2 * Long.BYTES + RadixSort.BYTES_OF_A_ROW;
-    runs[runCount] = roomFor(bytes);
+    runs[runCount] = pages.allocate(bytes);
     return runs[runCount++];
-  }
-
-  private long roomFor(int bytes) {
-    if (bytes > WIDEST_SHARING_ROW) {
-      pages.add(new byte[bytes]);
-      return (pages.size() - 1L) << Integer.SIZE;
-    }
-    if (usedOfTheShared + bytes > PAGE_BYTES) {
-      sharedPage = pages.size();
-      usedOfTheShared = 0;
-      pages.add(new byte[PAGE_BYTES]);
-    }
-    long run = (long) sharedPage << Integer.SIZE | usedOfTheShared;
-    usedOfTheShared += bytes;
-    return run;
-  }
-
-  private byte[] pageOf(long run) {
-    return pages.get((int) (run >>> Integer.SIZE));
   }
 
   /** Returns where it ends. */
@@ -129,7 +96,7 @@ final class RowPile {
         runs,
         runCount,
         (run, depth) -> {
-          byte[] page = pageOf(run);
+          byte[] page = pages.array(run);
           int start = (int) run;
           return RadixSort.word(page, start + Integer.BYTES + depth, lengthAt(page, start) - depth);
         });
@@ -144,7 +111,7 @@ final class RowPile {
         if (runsGiven == runCount) {
           return false;
         }
-        byte[] page = pageOf(runs[runsGiven]);
+        byte[] page = pages.array(runs[runsGiven]);
         int endOfKey = get(key, page, (int) runs[runsGiven]);
         int start = Math.max(endOfKey, nextValue);
         nextValue = get(value, page, start);

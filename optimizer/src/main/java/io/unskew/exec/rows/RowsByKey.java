@@ -1,9 +1,6 @@
 package io.unskew.exec.rows;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.tez.runtime.library.api.KeyValueReader;
@@ -22,12 +19,8 @@ public final class RowsByKey {
   /** Small, since each row of a batch can keep a page alive. */
   private static final int PAGE_BYTES = 1 << 15;
 
-  /** A wider row gets a page of its own, so that little of a shared one is left empty. */
-  private static final int WIDEST_SHARING_ROW = PAGE_BYTES / 16;
-
-  private List<ByteBuffer> pages;
+  private PageArena pages;
   private final StoredRow found = new StoredRow();
-  private int sharedPage;
 
   /** Open addressing; a cell holds a key's hash and the address of its first row. */
   private int[] hashes;
@@ -41,9 +34,7 @@ public final class RowsByKey {
 
   /** Lets go of the pages but does not reuse them, since a batch may still point at their rows. */
   public void clear() {
-    pages = new ArrayList<>();
-    pages.add(ByteBuffer.allocate(PAGE_BYTES));
-    sharedPage = 0;
+    pages = new PageArena(PAGE_BYTES);
     hashes = new int[16];
     addresses = new long[hashes.length];
     keys = 0;
@@ -78,8 +69,7 @@ public final class RowsByKey {
     int cell = cellOf(key, hash);
     long next = addresses[cell];
     hashes[cell] = hash;
-    addresses[cell] =
-        StoredRow.write(pages, pageWithRoom(StoredRow.sizeOf(key, value)), key, value, next);
+    addresses[cell] = StoredRow.write(pages, key, value, next);
     if (next == StoredRow.NONE && ++keys > addresses.length / 3 * 2) {
       grow();
     }
@@ -104,18 +94,6 @@ public final class RowsByKey {
       }
     }
     return cell;
-  }
-
-  private int pageWithRoom(int bytes) {
-    if (bytes > WIDEST_SHARING_ROW) {
-      pages.add(ByteBuffer.allocate(bytes));
-      return pages.size() - 1;
-    }
-    if (pages.get(sharedPage).remaining() < bytes) {
-      sharedPage = pages.size();
-      pages.add(ByteBuffer.allocate(PAGE_BYTES));
-    }
-    return sharedPage;
   }
 
   private void grow() {

@@ -1,6 +1,5 @@
 package io.unskew.exec.rows;
 
-import static java.util.Collections.emptyList;
 import io.unskew.hive.TaskInternals;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,7 +1,6 @@
 package io.unskew.exec.rows;
 
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.WritableComparator;
 
@@ -11,36 +10,38 @@ import org.apache.hadoop.io.WritableComparator;
  */
 @SuppressWarnings("NullAway.Init") // It is moved to a row before it is read.
 public final class StoredRow {
-  /** No row's address, since pages are numbered from 1. */
+  /** No row's address. */
   static final long NONE = 0;
 
   private static final int KEY_LENGTH = 8;
   private static final int VALUE_LENGTH = 12;
   private static final int HEADER_BYTES = 16;
 
-  private List<ByteBuffer> pages;
+  private PageArena pages;
   private long address;
   private ByteBuffer page;
   private int start;
 
-  static int sizeOf(BytesWritable key, BytesWritable value) {
-    return HEADER_BYTES + key.getLength() + value.getLength();
-  }
-
-  /** Returns the address of the row that it appends to a page. */
-  static long write(
-      List<ByteBuffer> pages, int index, BytesWritable key, BytesWritable value, long next) {
-    ByteBuffer page = pages.get(index);
-    long address = (index + 1L) << Integer.SIZE | page.position();
-    page.putLong(next).putInt(key.getLength()).putInt(value.getLength());
-    page.put(key.getBytes(), 0, key.getLength()).put(value.getBytes(), 0, value.getLength());
+  /** Returns the row's address. */
+  static long write(PageArena pages, BytesWritable key, BytesWritable value, long next) {
+    long address = pages.allocate(HEADER_BYTES + key.getLength() + value.getLength());
+    int start = (int) address;
+    pages
+        .buffer(address)
+        .putLong(start, next)
+        .putInt(start + KEY_LENGTH, key.getLength())
+        .putInt(start + VALUE_LENGTH, value.getLength());
+    byte[] page = pages.array(address);
+    System.arraycopy(key.getBytes(), 0, page, start + HEADER_BYTES, key.getLength());
+    System.arraycopy(
+        value.getBytes(), 0, page, start + HEADER_BYTES + key.getLength(), value.getLength());
     return address;
   }
 
-  public void moveTo(List<ByteBuffer> pages, long address) {
+  void moveTo(PageArena pages, long address) {
     this.pages = pages;
     this.address = address;
-    this.page = pages.get((int) (address >>> Integer.SIZE) - 1);
+    this.page = pages.buffer(address);
     this.start = (int) address;
   }
 

@@ -1,61 +1,43 @@
 package io.unskew.remedy.ranges;
 
-import io.unskew.remedy.Proposal;
-import io.unskew.remedy.RuleContext;
-import io.unskew.remedy.PartSize;
-import io.unskew.rewrite.JoinShape;
-import io.unskew.remedy.PartitionLimit;
-import io.unskew.remedy.salt.SaltRouting;
-import io.unskew.remedy.Rule;
-import io.unskew.rewrite.SavedRows;
+import static java.util.stream.Collectors.toList;
+
+import io.unskew.balance.Route;
 import io.unskew.balance.SaltConstraints;
 import io.unskew.balance.SaltLayout;
-import io.unskew.balance.LoadEstimate;
-import io.unskew.balance.Route;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.InsertOperator;
-import io.unskew.rewrite.lower.PinReducers;
-import io.unskew.rewrite.lower.TapSink;
-import io.unskew.rewrite.verify.Preconditions;
-import io.unskew.plan.PlanNode;
 import io.unskew.plan.Determinism;
+import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
+import io.unskew.plan.Window;
 import io.unskew.plan.WindowSpec;
 import io.unskew.plan.Writes;
+import io.unskew.remedy.PartSize;
+import io.unskew.remedy.Rule;
+import io.unskew.remedy.RuleContext;
 import io.unskew.remedy.ranges.task.CarryOver;
 import io.unskew.remedy.ranges.task.RangeRouter;
 import io.unskew.remedy.ranges.task.Ranges;
 import io.unskew.remedy.ranges.task.Ties;
-import io.unskew.verdict.Caveats;
-import io.unskew.verdict.Purpose;
+import io.unskew.remedy.salt.SaltRouting;
+import io.unskew.rewrite.Estimate;
+import io.unskew.rewrite.Finisher;
+import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Tap;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
-import io.unskew.verdict.Remedy;
+import io.unskew.verdict.Rewrite;
 import io.unskew.verdict.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.VectorPTFDesc;
-import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
 
-/**
- * Cuts a hot window partition into ranges of its order, one for each of several reducers. Every
- * task also sends each range the totals of its rows in the others, and copies of the few rows next
- * to the range. Hive's own window runs on each range, and the totals are then carried over into its
- * results.
- *
- * <pre>
- *   scan - sink - window - tail    =&gt;    scan - Window Ranges - sink - window - Carry Over - tail
- *
- *   x        3 1 4 | 1 5 9      the second range gets the total 3 + 1, and a copy of the 4
- *   sum(x)   3 4 8 | 9 14 23
- *   lag(x)   - 3 1 | 4 1 5
- * </pre>
- */
+/** Cuts a window's hot partitions into ranges of their order. */
 public final class CutWindow implements Rule {
   /** The rows that one task may have to hold as neighbours. */
   private static final int MOST_HELD_ROWS = 50_000;
@@ -70,69 +52,64 @@ public final class CutWindow implements Rule {
   private static final double MOSTLY_TIED = 1 - MOSTLY_UNTIED;
 
   @Override
-  public Remedy remedy() {
-    return new Remedy("ranges", "Hot rows are cut into ranges, each with its own reducer");
+  public Rewrite name() {
+    return Rewrite.RANGES;
   }
 
   @Override
   public boolean serves(Shuffle shuffle) {
-    return shuffle.consumer().purpose() == Purpose.WINDOW;
+    return shuffle.consumer() instanceof Window;
   }
 
   @Override
-  public Proposal propose(RuleContext context) throws Refused {
-    WindowSpec window = new WindowSpec(context.shuffle);
+  public ShufflePlan propose(RuleContext context) throws Refused, HiveException {
+    WindowSpec window = Window.of(context.shuffle).spec();
     Refusal.NOT_NEEDED.unless(!window.stopsEarly());
-    Preconditions.checkWhatFollows(context.shuffle, window.operator, context.query);
-    Refusal.LLAP.unless(context.limits.jarIsOnLlap || !context.shuffle.node().work().getLlapMode());
-    Refusal.KEYS_EQUAL_BY_VALUE.unless(
-        window.keyTypes.stream().noneMatch(CharTypeInfo.class::isInstance)
-            && window.keyTypes.subList(0, window.partitionColumns).stream()
-                .allMatch(JoinShape::equalsByBytes));
-    WindowNeeds needs = new WindowNeeds(window, window.operator instanceof VectorPTFOperator);
-    // Otherwise one range could get the rows of one attempt, and the next range the totals of
-    // another.
-    Refusal.ROWS_MAY_DIFFER.unless(
-        context.shuffle.inputs().get(0).repeatsRows() && (!needs.roundsAWholeTotal || repeatsOrder(context)));
+    Refusal.NOT_ON_TEZ.unless(context.isOnTez());
+    WindowNeeds needs = new WindowNeeds(window);
     PartSize parts = PartSize.amongOtherKeys(context);
     SaltLayout layout =
-        SaltLayout.plan(context.skew, new SaltConstraints(new boolean[] {true}, false, 0, parts.leastRows));
-    Refusal.NEEDS_WHOLE_PARTITION.unless(
+        SaltLayout.plan(
+            context.skew, new SaltConstraints(new boolean[] {true}, false, 0, parts.leastRows));
+    List<Route> divided =
+        layout.routes(0).stream().filter(route -> route.choices() > 1).collect(toList());
+    Refusal.FRAME_TOO_WIDE.unless(
         layout.routes(0).stream().mapToLong(Route::choices).sum() * needs.neighbours()
-            <= MOST_HELD_ROWS);
+            <= MOST_HELD_ROWS,
+        "a task would hold too many neighbours");
     Ties ties =
         tiesFor(
             context,
             needs,
-            layout.routes(0).stream()
-                .anyMatch(
-                    route -> route.choices() > 1 && shareOfSingles(context, route) < MOSTLY_UNTIED));
-
-    for (Route route : layout.routes(0)) {
-      Refusal.TOO_MANY_RANKS.unless(
-          !needs.ranksDensely || shareOfSingles(context, route) <= MOSTLY_TIED || route.choices() == 1);
-    }
+            divided.stream().anyMatch(route -> shareOfSingles(context, route) < MOSTLY_UNTIED));
+    Refusal.TOO_MANY_RANKS.unless(
+        !needs.ranksDensely
+            || divided.stream().allMatch(route -> shareOfSingles(context, route) <= MOSTLY_TIED));
     RangePlan ranges = new RangePlan(context, window, needs, layout);
     Refusal.ORDER_UNKNOWN.unless(!ranges.partitions.isEmpty());
-    // The plan holds the values at which the ranges begin.
-    Refusal.ENCRYPTED.unless(!SavedRows.isEncrypted(context));
-    LoadEstimate loads = ranges.loads;
-    (parts.leastRows > 0 ? parts.reason : Refusal.NO_GAIN)
-        .unless(context.skew.isRelievedBy(layout.loads()));
-    Refusal.TOO_MANY_NEIGHBOURS.unless(
-        ranges.copies <= Math.min((double) context.limits.maxCopies, context.skew.load()));
-    (ranges.isHeldBackByCopies ? Refusal.TOO_MANY_NEIGHBOURS : Refusal.NO_GAIN)
-        .unless(context.skew.isRelievedBy(loads));
-    return PartitionLimit.raisedFor(
-        new Proposal(
-                layout.keys(),
-                loads,
-                0,
-                () -> edits(context, window, needs, ties, ranges.partitions, loads.reducers()))
-            .with(
-                Caveats.dependingOnTasks(!needs.isOrdered() && SaltRouting.dependsOnTasks(context, layout))),
-        layout.mostOrigins(),
-        context);
+    Refusal obstacle =
+        !context.skew.isRelievedBy(layout.loads()) && parts.leastRows > 0
+            ? parts.reason
+            : ranges.isHeldBackByCopies || ranges.copies > context.limits.maxCopies
+                ? Refusal.TOO_MANY_NEIGHBOURS
+                : Refusal.NO_GAIN;
+    Estimate estimate =
+        new Estimate(layout.keys(), ranges.loads)
+            .withCopies(ranges.copies)
+            .heldBackBy(obstacle, false)
+            .dependingOnTasks(!needs.isOrdered() && SaltRouting.dependsOnTasks(context, layout));
+    return context
+        .planWith(estimate)
+        .pinning(ranges.loads.reducers())
+        .tapping(taps(context, needs, ties, ranges.partitions))
+        .finishedBy(finisher(window, needs, ties == Ties.BY_VALUE || repeatsOrder(context)))
+        .raisingPartitionLimit(context.partitionLimit().raisedFor(layout.mostOrigins()));
+  }
+
+  /** Copies may double the shuffle, and no more. */
+  @Override
+  public void checkWorth(ShufflePlan plan, RuleContext context) throws Refused {
+    Refusal.TOO_MANY_NEIGHBOURS.unless(plan.estimate.copies() <= context.skew.load());
   }
 
   /**
@@ -149,53 +126,54 @@ public final class CutWindow implements Rule {
     return sorted.isEmpty() ? 1 : (double) single / sorted.size();
   }
 
-  private static List<Edit> edits(
-      RuleContext context, WindowSpec window, WindowNeeds needs, Ties ties, List<Ranges> partitions, int reducers)
+  private static List<Tap> taps(
+      RuleContext context, WindowNeeds needs, Ties ties, List<Ranges> partitions)
       throws HiveException {
-    List<Edit> edits = new ArrayList<>();
-    edits.add(new PinReducers(context.shuffle, reducers, context.conf));
+    List<Tap> taps = new ArrayList<>();
     ShuffleInput input = context.shuffle.inputs().get(0);
     List<PlanNode> sinks = input.sinks();
 
     for (PlanNode sink : sinks) {
-      RangeRouter.Desc desc = new RangeRouter.Desc();
-      desc.ties = ties;
-      desc.salt = SaltRouting.saltFor(context, input, sink);
-      desc.source = sinks.indexOf(sink);
-      desc.partitions = partitions.toArray(new Ranges[0]);
-      desc.carried = needs.carried();
-      desc.moving = needs.moving();
-      desc.key = sink.sinkDesc().getKeySerializeInfo();
-      desc.value = sink.sinkDesc().getValueSerializeInfo();
-      desc.ordered = needs.isOrdered();
-      desc.ranksDensely = needs.ranksDensely;
-      desc.rowsBefore = needs.rowsBefore;
-      desc.rowsAfter = needs.rowsAfter;
-      desc.explain(Words.count(partitions.size(), "partition") + " cut into ranges or moved");
-      edits.add(new TapSink(sink.operator(), new RangeRouter(sink.operator(), desc)));
+      RangeRouter stage = new RangeRouter();
+      stage.roundsAWholeTotal = needs.roundsAWholeTotal;
+      stage.ties = ties;
+      stage.salt = SaltRouting.saltFor(context, input, sink);
+      stage.source = sinks.indexOf(sink);
+      stage.partitions = partitions.toArray(new Ranges[0]);
+      stage.carried = needs.carried();
+      stage.moving = needs.moving();
+      stage.key = sink.sinkDesc().getKeySerializeInfo();
+      stage.value = sink.sinkDesc().getValueSerializeInfo();
+      stage.ordered = needs.isOrdered();
+      stage.ranksDensely = needs.ranksDensely;
+      stage.rowsBefore = needs.rowsBefore;
+      stage.rowsAfter = needs.rowsAfter;
+      stage.explain(Words.count(partitions.size(), "partition") + " cut into ranges or moved");
+      taps.add(new Tap(sink, stage));
     }
+    return taps;
+  }
+
+  private static Finisher finisher(WindowSpec window, WindowNeeds needs, boolean tiesRepeat)
+      throws HiveException {
     int[] batchColumns =
-        window.operator instanceof VectorPTFOperator
+        window.isVectorized()
             ? ((VectorPTFDesc) ((VectorPTFOperator) window.operator).getVectorDesc())
                 .getVectorPTFInfo()
                 .getOutputColumnMap()
             : null;
-    edits.add(
-        InsertOperator.below(
-            window.operator,
-            new CarryOver(
-                window.operator,
-                new CarryOver.Desc(
-                    needs.carried(),
-                    batchColumns,
-                    needs.isOrdered()
-                        && !needs.addsFloatingNumbers
-                        && (ties == Ties.BY_VALUE || repeatsOrder(context))))));
-    return edits;
+    return new Finisher(
+        needs.isOrdered() && !needs.addsFloatingNumbers && tiesRepeat
+            ? Finisher.Kind.DETERMINISTIC_TOTALS
+            : Finisher.Kind.CARRIED_TOTALS,
+        window.operator,
+        new CarryOver(window.operator, new CarryOver.Desc(needs.carried(), batchColumns)),
+        Optional.empty());
   }
 
   /** Ranges that look at each other's rows must agree on their order. */
-  private static Ties tiesFor(RuleContext context, WindowNeeds needs, boolean manyTies) throws Refused {
+  private static Ties tiesFor(RuleContext context, WindowNeeds needs, boolean manyTies)
+      throws Refused {
     Writes writes = context.shuffle.writes();
     boolean hasNeighbours = needs.neighbours() > 0;
     // A later step can rely on these rows only if every attempt gives the same.
@@ -209,7 +187,6 @@ public final class CutWindow implements Rule {
 
   private static boolean repeatsOrder(RuleContext context) {
     ShuffleInput input = context.shuffle.inputs().get(0);
-    return input.sinks().stream()
-        .allMatch(sink -> input.repeatability(sink) == Determinism.SEQUENCE);
+    return input.sinks().stream().allMatch(sink -> input.determinism(sink) == Determinism.SEQUENCE);
   }
 }

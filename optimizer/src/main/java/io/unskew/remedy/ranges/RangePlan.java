@@ -1,13 +1,13 @@
 package io.unskew.remedy.ranges;
 
-import io.unskew.remedy.RuleContext;
 import io.unskew.balance.Hashes;
 import io.unskew.balance.HotKey;
-import io.unskew.balance.SaltLayout;
 import io.unskew.balance.LoadEstimate;
 import io.unskew.balance.Route;
-import io.unskew.plan.WindowSpec;
+import io.unskew.balance.SaltLayout;
 import io.unskew.exec.rows.KeyTable;
+import io.unskew.plan.WindowSpec;
+import io.unskew.remedy.RuleContext;
 import io.unskew.remedy.ranges.task.Ranges;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.hive.ql.exec.vector.ptf.VectorPTFOperator;
 import org.apache.hadoop.io.BytesWritable;
 
 /**
@@ -97,7 +96,7 @@ final class RangePlan {
   }
 
   private byte[] firstPeerOf(byte[] key) {
-    return needs.includesPeers && window.operator instanceof VectorPTFOperator
+    return window.includesPeers() && window.isVectorized()
         ? TimestampPeers.firstOf(key, context.shuffle.keyFormat(), window.partitionColumns)
         : key;
   }

@@ -1,13 +1,13 @@
 package io.unskew.remedy.ranges;
 
-import io.unskew.rewrite.vector.SameInVectors;
 import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveFaults;
-import io.unskew.plan.Expressions;
+import io.unskew.plan.Types;
 import io.unskew.plan.WindowSpec;
 import io.unskew.remedy.ranges.task.PrefixAggregate;
+import io.unskew.rewrite.vector.SameInVectors;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.ArrayList;
@@ -40,32 +40,30 @@ final class WindowNeeds {
 
   boolean ranksDensely;
 
-  /** Whether a frame ends with the last of the rows that tie with the current one. */
-  boolean includesPeers;
-
   private final WindowSpec window;
   private final boolean vectorized;
   private final List<Integer> movingPlaces = new ArrayList<>();
   private final Map<Integer, PrefixAggregate.Kind> kinds = new TreeMap<>();
 
-  WindowNeeds(WindowSpec window, boolean vectorized) throws Refused {
+  /** Refuses a function that it cannot put together from ranges. */
+  WindowNeeds(WindowSpec window) throws Refused {
     this.window = window;
-    this.vectorized = vectorized;
+    this.vectorized = window.isVectorized();
     for (int place = 0; place < window.functions().size(); place++) {
-      add(place, window.functions().get(place));
+      WindowFunctionDef function = window.functions().get(place);
+      add(place, function);
+      Refusal.FRAME_TOO_WIDE.unless(
+          Math.max(rowsBefore, rowsAfter) <= (isOrdered() ? MOST_NEIGHBOURS : 0),
+          function.getName());
     }
-    Refusal.NEEDS_WHOLE_PARTITION.unless(
-        Math.max(rowsBefore, rowsAfter) <= (isOrdered() ? MOST_NEIGHBOURS : 0));
-    Refusal.HIVE_MISPLACES_FRAMES.unless(
-        !(vectorized
-            && includesPeers
-            && window.order().stream().anyMatch(HiveFaults::vectorizedRangesMisplaceTheirEnd)));
-    // Its copies would come twice as neighbours, and be missing from the total of the whole.
+    // A dense rank copies a row of each key to all later ranges. Such a row would come a second
+    // time as a neighbour, and be missing from a total of the whole partition.
     Refusal.NEEDS_WHOLE_PARTITION.unless(
         !ranksDensely
             || (neighbours() == 0
                 && movingPlaces.isEmpty()
-                && !kinds.containsValue(PrefixAggregate.Kind.WHOLE)));
+                && !kinds.containsValue(PrefixAggregate.Kind.WHOLE)),
+        "dense_rank beside lag, lead or a frame that is not a running one");
   }
 
   /** How many rows a range needs from beyond its two ends. */
@@ -80,24 +78,23 @@ final class WindowNeeds {
   private void add(int place, WindowFunctionDef function) throws Refused {
     String name = function.getName().toLowerCase(Locale.ROOT);
     List<ExprNodeDesc> arguments = WindowSpec.argumentsOf(function);
-    Refusal.NEEDS_WHOLE_PARTITION.unless(
-        !function.isDistinct() && arguments.stream().allMatch(Expressions::isPure));
+    Refusal.NEEDS_WHOLE_PARTITION.unless(!function.isDistinct(), name + " with DISTINCT");
     if (name.equals("row_number") || (name.equals("rank") && isOrdered())) {
       kinds.put(place, PrefixAggregate.Kind.NUMBER);
     } else if (name.equals("dense_rank") && isOrdered()) {
       ranksDensely = true;
     } else if (name.equals("lag")) {
-      rowsBefore = Math.max(rowsBefore, distanceIn(arguments));
+      rowsBefore = Math.max(rowsBefore, distanceOf(name, arguments));
     } else if (name.equals("lead")) {
-      rowsAfter = Math.max(rowsAfter, distanceIn(arguments));
+      rowsAfter = Math.max(rowsAfter, distanceOf(name, arguments));
     } else {
       Refusal.NEEDS_WHOLE_PARTITION.unless(
-          name.matches("sum|count|min|max|avg|first_value|last_value"));
+          name.matches("sum|count|min|max|avg|first_value|last_value"), name);
       addAggregate(place, name, function.getWindowFrame(), arguments);
     }
   }
 
-  private static int distanceIn(List<ExprNodeDesc> arguments) throws Refused {
+  private static int distanceOf(String name, List<ExprNodeDesc> arguments) throws Refused {
     Object distance =
         arguments.size() < 2
             ? Integer.valueOf(1)
@@ -105,7 +102,7 @@ final class WindowNeeds {
                 ? ((ExprNodeConstantDesc) arguments.get(1)).getValue()
                 : null;
     if (!(distance instanceof Integer)) {
-      throw new Refused(Refusal.NEEDS_WHOLE_PARTITION);
+      throw new Refused(Refusal.FRAME_TOO_WIDE, name + " by a computed distance");
     }
     return (Integer) distance;
   }
@@ -117,18 +114,21 @@ final class WindowNeeds {
         arguments.stream()
             .anyMatch(
                 argument ->
-                    Expressions.isFloating(argument.getTypeInfo())
+                    Types.isFloating(argument.getTypeInfo())
                         || (adds && argument.getTypeString().matches("string|.*char.*|timestamp")));
     addsFloatingNumbers |= floating;
     // A total that overflows would pass for no rows at all.
-    Refusal.NEEDS_WHOLE_PARTITION.unless(!adds || !SameInVectors.mayOverflowASum(arguments.get(0)));
-    addFrame(frame);
+    String call =
+        name + " of " + arguments.stream().map(ExprNodeDesc::getTypeString).collect(joining(", "));
+    Refusal.INEXACT_IN_PARTS.unless(
+        !adds || !SameInVectors.mayOverflowASum(arguments.get(0)), call);
+    addFrame(name, frame);
     // Hive averages bigints as doubles row by row, and vectorized in a sum that wraps around.
     boolean averagesBigints =
         name.equals("avg") && arguments.get(0).getTypeString().equals("bigint");
     if (frame.isStartUnbounded()) {
-      Refusal.NEEDS_WHOLE_PARTITION.unless(
-          !(averagesBigints && vectorized) && arguments.stream().allMatch(this::isSameRowByRow));
+      Refusal.INEXACT_IN_PARTS.unless(!(averagesBigints && vectorized), call);
+      checkSameRowByRow(name, arguments);
       addCarried(place, name, frame.isEndUnbounded(), floating);
       // An average is summed as a double, which four million large ints already round.
       roundsAWholeTotal |=
@@ -137,51 +137,51 @@ final class WindowNeeds {
               && (floating
                   || (name.equals("avg") && arguments.get(0).getTypeString().matches("(big)?int")));
     } else if (adds) {
-      // A primer would never be in a frame that starts after its row.
-      Refusal.NEEDS_WHOLE_PARTITION.unless(!frame.getStart().isFollowing());
-      addMoving(place, arguments.get(0), floating || (averagesBigints && !vectorized));
+      // A seed row would never be in a frame that starts after its row.
+      Refusal.FRAME_TOO_WIDE.unless(
+          !frame.getStart().isFollowing(), name + " from a FOLLOWING row");
+      // Hive subtracts the rows that leave a frame, so one NaN or huge number marks all later rows.
+      Refusal.INEXACT_IN_PARTS.unless(!floating && !(averagesBigints && !vectorized), call);
+      checkSameRowByRow(name, arguments);
+      movingPlaces.add(place);
     }
   }
 
-  private void addFrame(WindowFrameDef frame) throws Refused {
+  private void addFrame(String name, WindowFrameDef frame) throws Refused {
     for (BoundaryDef end : Arrays.asList(frame.getStart(), frame.getEnd())) {
       if (!end.isUnbounded() && !end.isCurrentRow()) {
-        Refusal.NEEDS_WHOLE_PARTITION.unless(frame.getWindowType() == WindowType.ROWS);
+        Refusal.FRAME_TOO_WIDE.unless(
+            frame.getWindowType() == WindowType.ROWS, name + " over a RANGE with a distance");
         rowsBefore = Math.max(rowsBefore, end.isPreceding() ? end.getAmt() : 0);
         rowsAfter = Math.max(rowsAfter, end.isFollowing() ? end.getAmt() : 0);
       }
     }
-    boolean whole = frame.isStartUnbounded() && frame.isEndUnbounded();
-    Refusal.NEEDS_WHOLE_PARTITION.unless(
-        whole ? seesWholePartitions() : isOrdered() && !frame.isEndUnbounded());
-    includesPeers |= frame.getWindowType() == WindowType.RANGE && !whole;
+    Refusal.FRAME_TOO_WIDE.unless(
+        WindowSpec.isWhole(frame) || (isOrdered() && !frame.isEndUnbounded()),
+        name + (isOrdered() ? " up to UNBOUNDED FOLLOWING" : " without ORDER BY"));
   }
 
   /** Which of two equal or unordered numbers a minimum keeps depends on their order. */
   private void addCarried(int place, String name, boolean whole, boolean floating) throws Refused {
     Refusal.NEEDS_WHOLE_PARTITION.unless(
-        name.matches("sum|count")
-            || (name.matches("min|max") && !floating)
-            || (name.equals("avg") && whole));
+        name.matches("sum|count|min|max") || (name.equals("avg") && whole),
+        name + " from UNBOUNDED PRECEDING");
+    Refusal.INEXACT_IN_PARTS.unless(
+        !floating || !name.matches("min|max"), name + " of a floating-point number");
     kinds.put(place, whole ? PrefixAggregate.Kind.WHOLE : PrefixAggregate.Kind.RUNNING);
   }
 
-  /** Hive subtracts the rows that leave a frame, so one NaN or huge number marks all later rows. */
-  private void addMoving(int place, ExprNodeDesc argument, boolean floating) throws Refused {
-    Refusal.NEEDS_WHOLE_PARTITION.unless(!floating && isSameRowByRow(argument));
-    movingPlaces.add(place);
-  }
-
-  private boolean seesWholePartitions() {
-    return !(isOrdered() && vectorized && HiveFaults.vectorizedFramesEndEarly());
-  }
-
   /** The totals are computed row by row, also for a vectorized window. */
-  private boolean isSameRowByRow(ExprNodeDesc argument) {
-    return argument.getTypeInfo() instanceof PrimitiveTypeInfo
-        && (!vectorized
-            || argument instanceof ExprNodeColumnDesc
-            || SameInVectors.holdsForValue(argument));
+  private void checkSameRowByRow(String name, List<ExprNodeDesc> arguments) throws Refused {
+    for (ExprNodeDesc argument : arguments) {
+      Refusal.NEEDS_WHOLE_PARTITION.unless(
+          argument.getTypeInfo() instanceof PrimitiveTypeInfo, name + " of a complex value");
+      Refusal.NEEDS_WHOLE_PARTITION.unless(
+          !vectorized
+              || argument instanceof ExprNodeColumnDesc
+              || SameInVectors.holdsForValue(argument),
+          name + " of an expression that Hive may compute otherwise in vectors");
+    }
   }
 
   List<List<ExprNodeDesc>> moving() {

@@ -1,21 +1,18 @@
 package io.unskew.remedy.salt;
 
-import io.unskew.remedy.TurnLength;
-import io.unskew.remedy.RuleContext;
-import io.unskew.rewrite.SavedRows;
-import io.unskew.balance.SaltLayout;
 import io.unskew.balance.Route;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.TapSink;
-import io.unskew.hive.HiveCompat;
-import io.unskew.plan.PlanNode;
-import io.unskew.plan.Determinism;
-import io.unskew.plan.ShuffleInput;
+import io.unskew.balance.SaltLayout;
 import io.unskew.exec.replay.ReplayLog;
-import io.unskew.exec.blocksort.RowPacker;
+import io.unskew.hive.HiveCompat;
+import io.unskew.plan.Determinism;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.ShuffleInput;
+import io.unskew.remedy.RuleContext;
+import io.unskew.remedy.TurnLength;
 import io.unskew.remedy.salt.task.RoutingStage;
-import io.unskew.remedy.salt.task.RoutingOperator;
 import io.unskew.remedy.salt.task.Salt;
+import io.unskew.rewrite.Estimate;
+import io.unskew.rewrite.Tap;
 import io.unskew.verdict.Words;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
@@ -27,48 +24,33 @@ import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
 public final class SaltRouting {
   private SaltRouting() {}
 
-  public static List<Edit> of(RuleContext context, SaltLayout layout) {
-    List<Edit> edits = new ArrayList<>();
+  public static Estimate estimateOf(RuleContext context, SaltLayout layout) {
+    return new Estimate(layout.keys(), layout.loads())
+        .withCopies(layout.copies())
+        .dependingOnTasks(dependsOnTasks(context, layout));
+  }
+
+  public static List<Tap> taps(RuleContext context, SaltLayout layout) {
+    List<Tap> taps = new ArrayList<>();
     for (ShuffleInput input : context.shuffle.inputs()) {
-      if (layout.rehashes() || !layout.routes(input.position()).isEmpty()) {
-        int[] copied =
-            layout.routes(input.position()).stream()
-                .filter(route -> route.copies() > 1)
-                .mapToInt(route -> route.hash)
-                .toArray();
-        for (PlanNode sink : input.sinks()) {
-          if (!input.repeatsRows() && copied.length > 0) {
-            edits.add(
-                new TapSink(
-                    sink.operator(),
-                    new ReplayLog(
-                        sink.operator(),
-                        new ReplayLog.Desc(context.scratch, copied, context.limits.maxSavedBytes))));
-          }
-          edits.add(
-              new TapSink(
-                  sink.operator(),
-                  new RoutingOperator(sink.operator(), routing(context, layout, input, sink))));
-        }
+      List<Route> routes = layout.routes(input.position());
+      int[] copied =
+          routes.stream()
+              .filter(route -> route.copies() > 1)
+              .mapToInt(route -> route.hash)
+              .toArray();
+      if (copied.length > 0 && !input.repeatsRows()) {
+        taps.addAll(
+            Tap.onEach(
+                input.sinks(),
+                sink ->
+                    new ReplayLog(context.query.scratch, copied, context.limits.maxSavedBytes)));
+      }
+      if (layout.rehashes() || !routes.isEmpty()) {
+        taps.addAll(Tap.onEach(input.sinks(), sink -> routing(context, layout, input, sink)));
       }
     }
-    return edits;
-  }
-
-  /** The route of a key with a NULL holds its bytes, and so the values of its other columns. */
-  public static boolean wouldLeak(RuleContext context, SaltLayout layout) {
-    return context.shuffle.keyFormat().types.length > 1
-        && layout.keys().stream().anyMatch(key -> !key.canMatch())
-        && SavedRows.isEncrypted(context);
-  }
-
-  /** The last of a shuffle's taps. */
-  public static List<Edit> inBlocks(RuleContext context, RowPacker.Desc packing) {
-    List<Edit> edits = new ArrayList<>();
-    for (PlanNode sink : context.shuffle.sinks()) {
-      edits.add(new TapSink(sink.operator(), new RowPacker(sink.operator(), packing)));
-    }
-    return edits;
+    return taps;
   }
 
   /**
@@ -90,10 +72,12 @@ public final class SaltRouting {
         && layout.routes(input.position()).stream().anyMatch(route -> route.copies() > 1);
   }
 
-  private static RoutingStage routing(RuleContext context, SaltLayout layout, ShuffleInput input, PlanNode sink) {
+  private static RoutingStage routing(
+      RuleContext context, SaltLayout layout, ShuffleInput input, PlanNode sink) {
     Salt salt = saltFor(context, input, sink);
     List<Route> routes =
-        layout.routes(input.position(), salt == Salt.LONG_TURNS ? TurnLength.leastRows(context) : 0);
+        layout.routes(
+            input.position(), salt == Salt.LONG_TURNS ? TurnLength.leastRows(context) : 0);
     RoutingStage desc =
         layout.divides(input.position())
             ? new RoutingStage.Salted(routes, salt, layout.rehashes())
@@ -115,7 +99,7 @@ public final class SaltRouting {
    * one lose their neighbours, with which they share the values that a written table compresses.
    */
   public static Salt saltFor(RuleContext context, ShuffleInput input, PlanNode sink) {
-    Determinism repeatability = input.repeatability(sink);
+    Determinism repeatability = input.determinism(sink);
     boolean keepsNeighbours = context.shuffle.writes().compressByOrder();
     if (repeatability == Determinism.SEQUENCE) {
       // MapReduce's sort would shuffle the turns of a task, and its keys cannot be numbered.

@@ -1,13 +1,13 @@
 package io.unskew.remedy.split;
 
-import io.unskew.remedy.RuleContext;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.unskew.balance.SplitConstraints;
 import io.unskew.balance.Hashes;
 import io.unskew.balance.HotKey;
+import io.unskew.balance.SplitConstraints;
 import io.unskew.hive.WorkloadTriggers;
 import io.unskew.plan.ShuffleInput;
+import io.unskew.remedy.RuleContext;
 import io.unskew.remedy.split.task.Lanes;
 
 /**
@@ -23,35 +23,41 @@ final class LaneCount {
 
   private LaneCount() {}
 
-  static Lanes lanesFor(RuleContext context, SplitConstraints rules) {
-    boolean helps = rules.cutsOnlySingleKeys || context.shuffle.writes().compressByOrder();
+  static Lanes lanesFor(RuleContext context, SplitConstraints constraints) {
+    boolean helps = constraints.cutsOnlySingleKeys || context.shuffle.writes().compressByOrder();
     // Until its manager has decided, the vertex has a task for each lane.
     if (!helps
         || WorkloadTriggers.mayCountTasks()
-        || (rules.partitions == 1 && !context.shuffle.repeatsKeys())) {
-      return new Lanes(rules.partitions, 1, new int[0]);
+        || (constraints.partitions == 1 && !context.shuffle.repeatsKeys())) {
+      return new Lanes(constraints.partitions, 1, new int[0]);
     }
     double enough =
-        rules.cutsOnlySingleKeys ? rules.mostTasks : Math.min(rules.mostTasks, ENOUGH_FOR_A_JOIN);
+        constraints.cutsOnlySingleKeys
+            ? constraints.mostTasks
+            : Math.min(constraints.mostTasks, ENOUGH_FOR_A_JOIN);
     double paidFor =
-        rowsOf(context) / context.sourceTasks() / Math.max(1, ROWS_THAT_PAY_FOR_A_FETCH * context.limits.scale());
+        rowsOf(context)
+            / context.sourceTasks()
+            / Math.max(1, ROWS_THAT_PAY_FOR_A_FETCH * context.limits.scale());
     return new Lanes(
-        rules.partitions,
-        (int) Math.min(enough, paidFor) / rules.partitions,
-        rules.cutsOnlySingleKeys && context.skew.isSkewed() ? keysWithOwnLanes(context, rules) : new int[0]);
+        constraints.partitions,
+        (int) Math.min(enough, paidFor) / constraints.partitions,
+        constraints.cutsOnlySingleKeys && context.skew.isSkewed()
+            ? keysWithOwnLanes(context, constraints)
+            : new int[0]);
   }
 
   /**
    * The largest in each partition. Such a lane costs one fetch, and only where the sample shows
    * skew.
    */
-  private static int[] keysWithOwnLanes(RuleContext context, SplitConstraints rules) {
-    int ofAPartition = Math.max(1, rules.mostTasks / rules.partitions - 1);
+  private static int[] keysWithOwnLanes(RuleContext context, SplitConstraints constraints) {
+    int ofAPartition = Math.max(1, constraints.mostTasks / constraints.partitions - 1);
     return context.skew.keys().stream()
-        .filter(key -> context.skew.isHot(key) && key.rows() >= rules.leastPartRows)
+        .filter(key -> context.skew.isHot(key) && key.rows() >= constraints.leastPartRows)
         .map(HotKey::hash)
         .distinct()
-        .collect(groupingBy(hash -> Hashes.reducerOf(hash, rules.partitions)))
+        .collect(groupingBy(hash -> Hashes.reducerOf(hash, constraints.partitions)))
         .values()
         .stream()
         .flatMap(hashes -> hashes.stream().limit(ofAPartition))

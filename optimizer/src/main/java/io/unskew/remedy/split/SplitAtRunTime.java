@@ -1,66 +1,43 @@
 package io.unskew.remedy.split;
 
-import io.unskew.remedy.Proposal;
-import io.unskew.remedy.RuleContext;
-import io.unskew.remedy.PartSize;
-import io.unskew.remedy.PartitionLimit;
-import io.unskew.remedy.Rule;
-import io.unskew.rewrite.SavedRows;
 import static java.util.Collections.emptyList;
 
 import io.unskew.balance.SplitConstraints;
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.InsertOperator;
-import io.unskew.rewrite.lower.ManageVertex;
-import io.unskew.rewrite.lower.TapSink;
-import io.unskew.hive.HiveCompat;
+import io.unskew.exec.replay.ReplayLog;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.TezSettings;
 import io.unskew.hive.WorkloadTriggers;
 import io.unskew.plan.Join;
-import io.unskew.plan.PlanNode;
 import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
-import io.unskew.rewrite.verify.WriteRequirements;
+import io.unskew.plan.Write;
 import io.unskew.plan.Writes;
-import io.unskew.exec.replay.ReplayLog;
-import io.unskew.remedy.split.task.SplitDecisionFile;
+import io.unskew.remedy.PartSize;
+import io.unskew.remedy.Pass;
+import io.unskew.remedy.Rule;
+import io.unskew.remedy.RuleContext;
 import io.unskew.remedy.split.task.Lanes;
-import io.unskew.remedy.split.task.SplitManagerConfig;
-import io.unskew.remedy.split.task.PartitionAllowance;
 import io.unskew.remedy.split.task.PartitionCounter;
-import io.unskew.remedy.split.task.SplitManager;
-import io.unskew.verdict.Purpose;
+import io.unskew.rewrite.Estimate;
+import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Tap;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
-import io.unskew.verdict.Remedy;
-import java.io.IOException;
+import io.unskew.verdict.Rewrite;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.ql.exec.Operator;
-import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
- * Watches a shuffle whose keys no sample has seen, or that feeds a write. If a partition turns out
- * heavy, several tasks read it, each from some of the source tasks. A join's other side is then
- * read whole by each of them.
- *
- * <pre>
- *   source tasks   1 2 3 4 5 6              1 2   3 4   5 6       with the dimension's
- *                   \ \ | / / /      =&gt;      \ /   \ /   \ /       partition read three times
- *   reducers          heavy                 part  part  part
- * </pre>
+ * Watches a shuffle. As a rule it needs no evidence; as a pass it backs up a join's remedy whose
+ * evidence may be far off.
  */
-public final class SplitAtRunTime implements Rule {
+public final class SplitAtRunTime implements Rule, Pass {
 
   /** A transactional table's bucket id holds the task's number, in twelve bits. */
   private static final int MOST_TASKS = 4096;
@@ -75,92 +52,86 @@ public final class SplitAtRunTime implements Rule {
   private static final double BYTES_THAT_A_PART_MAY_REPEAT = 2_000_000;
 
   @Override
-  public Remedy remedy() {
-    return Remedy.SPLIT;
+  public Rewrite name() {
+    return Rewrite.SPLIT;
   }
 
   @Override
   public boolean serves(Shuffle shuffle) {
-    return shuffle.isJoin() || shuffle.consumer().purpose() == Purpose.WRITE;
+    return shuffle.isJoin() || shuffle.consumer() instanceof Write;
   }
 
   @Override
-  public Proposal propose(RuleContext context) throws Refused {
-    SplitConstraints rules = rulesFor(context);
+  public ShufflePlan propose(RuleContext context) throws Refused {
+    SplitConstraints constraints = constraintsFor(context);
     ReduceWork work = (ReduceWork) context.shuffle.node().mainWork();
     TezSettings tez = new TezSettings(context.conf);
     boolean hiveMerges = work.isAutoReduceParallelism();
-    rules.partitions = TezGraph.partitionsOf(work);
-    rules.fewestTasks =
+    constraints.partitions = TezGraph.partitionsOf(work);
+    constraints.fewestTasks =
         hiveMerges
             ? work.getMinReduceTasks()
-            : tez.mergesPartitions() ? tez.fewestMergedTasks() : rules.partitions;
-    rules.bytesOfATask =
+            : tez.mergesPartitions() ? tez.fewestMergedTasks() : constraints.partitions;
+    constraints.bytesOfATask =
         hiveMerges ? HiveSettings.bytesPerReducer(context.conf) : tez.bytesOfAMergedTask();
 
     Refusal.ONE_REDUCER.unless(
-        rules.partitions > 1 || (rules.partitions == 1 && rules.mayAddReducers));
+        constraints.partitions > 1 || (constraints.partitions == 1 && constraints.mayAddReducers));
     if (context.shuffle.isJoin()) {
-      rules.partitionLimit = PartitionLimit.of(context);
+      constraints.partitionLimit = context.partitionLimit();
     }
-    return watch(context, rules, new Proposal(emptyList(), context.skew.before(), 0, ArrayList::new));
+    return watch(
+        context, constraints, context.planWith(new Estimate(emptyList(), context.skew.before())));
   }
 
-  /** The remedy pins its reducers, and they are never merged: two copies of a row could meet. */
-  public static Proposal after(Proposal remedy, RuleContext context) throws Refused {
-    Refusal.HOT_SIDE_STAYS_TOGETHER.unless(!remedy.caveats.reducersCooperate);
-    SplitConstraints rules = rulesFor(context);
-    rules.partitions = remedy.loads.reducers();
-    rules.fewestTasks = rules.partitions;
-    rules.mostMergedKeys = 0;
-    return watch(context, rules, remedy);
+  @Override
+  public void checkWorth(ShufflePlan plan, RuleContext context) throws Refused {
+    Refusal.SMALL_FILES.unless(
+        context.shuffle.isJoin() || !context.shuffle.writes().mayGetFewRows());
   }
 
-  public static int mostTasks(RuleContext context, int partitions) {
-    return Math.max(partitions, Math.min(MOST_TASKS, HiveSettings.maxReducers(context.conf)));
+  @Override
+  public boolean appliesTo(ShufflePlan plan, RuleContext context) {
+    return context.isDoubtful && plan.shuffle.isJoin() && !plan.manager().isPresent();
   }
 
-  private static SplitConstraints rulesFor(RuleContext context) throws Refused {
-    Refusal.SPLIT_OFF.unless(context.wishes.splits);
-    Refusal.NEXT_VERTEX_CANNOT_WAIT.unless(context.graph().mayChangeItsTasks(context.shuffle.node().work()));
-    Refusal.NO_JAR_IN_THE_MASTER.unless(new TezSettings(context.conf).masterCanLoad(SplitManager.class));
-    SplitConstraints rules = new SplitConstraints();
-    rules.minRows = context.limits.minRows;
-    rules.maxCopies = context.limits.maxCopies;
-    rules.mayAddReducers = !Reducers.isFixedIn(context.conf);
+  /** The remedy has pinned its reducers, and they are never merged. */
+  @Override
+  public ShufflePlan apply(ShufflePlan remedy, RuleContext context) throws Refused {
+    SplitConstraints constraints = constraintsFor(context);
+    constraints.partitions = remedy.partitions();
+    constraints.fewestTasks = constraints.partitions;
+    constraints.mostMergedKeys = 0;
+    return watch(context, constraints, remedy);
+  }
+
+  private static SplitConstraints constraintsFor(RuleContext context) throws Refused {
+    Refusal.NOT_ON_TEZ.unless(context.isOnTez());
+    SplitConstraints constraints = new SplitConstraints();
+    constraints.minRows = context.limits.minRows;
+    constraints.maxCopies = context.limits.maxCopies;
+    constraints.mayAddReducers = !Reducers.isFixedIn(context.conf);
     if (context.shuffle.isJoin()) {
-      describeJoin(context, rules);
+      describeJoin(context, constraints);
     } else {
-      describeWrite(context, rules);
+      describeWrite(context, constraints);
     }
     PartSize parts = PartSize.inATaskOfItsOwn(context);
-    rules.leastPartRows = parts.leastRows;
-    rules.whyNoSmallerParts = parts.reason;
-    return rules;
+    constraints.leastPartRows = parts.leastRows;
+    constraints.whyNoSmallerParts = parts.reason;
+    return constraints;
   }
 
-  private static void describeJoin(RuleContext context, SplitConstraints rules) throws Refused {
+  private static void describeJoin(RuleContext context, SplitConstraints constraints)
+      throws Refused {
     Shuffle join = context.shuffle;
-    Refusal.GROUPING_FOLLOWS.unless(!join.consumer().tailNeedsKeysTogether());
-    // Equal keys would meet only by luck, which lanes and merged partitions change.
-    List<PlanNode> sinks = join.sinks();
-    Refusal.HASHED_APART.unless(
-        sinks.stream()
-                .allMatch(
-                    sink ->
-                        sink.sinkDesc()
-                            .getReducerTraits()
-                            .contains(ReduceSinkDesc.ReducerTraits.UNIFORM))
-            || sinks.stream()
-                    .map(sink -> HiveCompat.hasTheNewerHash(sink.operator()))
-                    .distinct()
-                    .count()
-                == 1);
+
     for (ShuffleInput input : join.inputs()) {
       if (!join.consumer().maySpread(input.position())) {
-        rules.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);
+        constraints.wholeInputs.put(input.position(), Refusal.HOT_SIDE_STAYS_TOGETHER);
       } else {
-        obstacleToCopies(context, input).ifPresent(why -> rules.wholeInputs.put(input.position(), why));
+        obstacleToCopies(context, input)
+            .ifPresent(why -> constraints.wholeInputs.put(input.position(), why));
       }
     }
     for (ShuffleInput input : join.inputs()) {
@@ -168,28 +139,31 @@ public final class SplitAtRunTime implements Rule {
           && join.inputs().stream()
               .anyMatch(
                   other ->
-                      !other.equals(input) && !rules.wholeInputs.containsKey(other.position()))) {
-        rules.savedInputs.add(input.position());
+                      !other.equals(input)
+                          && !constraints.wholeInputs.containsKey(other.position()))) {
+        constraints.savedInputs.add(input.position());
       }
     }
-    if (rules.wholeInputs.size() == join.inputs().size()) {
-      throw new Refused(Collections.max(rules.wholeInputs.values()));
+    if (constraints.wholeInputs.size() == join.inputs().size()) {
+      throw new Refused(Collections.max(constraints.wholeInputs.values()));
     }
-    rules.multiplies = Join.of(join).multiplies();
+    constraints.multiplies = join.consumer().multiplies();
     Writes writes = join.writes();
-    // Such keys may be equal in different partitions, so they can have no lanes, and no new
-    // neighbours.
-    Refusal.KEYS_EQUAL_BY_VALUE.unless(!join.hasFloatingKey() || !writes.compressByOrder());
-    rules.mostMergedKeys = join.hasFloatingKey() ? 0 : SplitConstraints.ANY_NUMBER;
+    // Such keys may be equal in different partitions, so they can have no new neighbours, and none
+    // of the lanes that keep a table small.
+    Refusal.KEYS_EQUAL_BY_VALUE.unless(
+        !join.hasFloatingKey() || !writes.compressByOrder(), "a floating-point number");
+    constraints.mostMergedKeys = join.hasFloatingKey() ? 0 : SplitConstraints.ANY_NUMBER;
     if (writes.leaveFilesForEachTask()) {
       if (writes.compressByOrder()) {
-        rules.mostRepeatedBytes = BYTES_THAT_A_PART_MAY_REPEAT;
+        constraints.mostRepeatedBytes = BYTES_THAT_A_PART_MAY_REPEAT;
       }
       boolean sizeOfFilesIsKnown =
           !writes.mayGetFewRows()
               && !dropsUnknownRows(join)
               && writes.dynamicPartitions().isEmpty();
-      rules.rowsOfAFile = sizeOfFilesIsKnown ? PartSize.rowsOfAFile(context) : Double.MAX_VALUE;
+      constraints.rowsOfAFile =
+          sizeOfFilesIsKnown ? PartSize.rowsOfAFile(context) : Double.MAX_VALUE;
     }
   }
 
@@ -210,91 +184,46 @@ public final class SplitAtRunTime implements Rule {
             .allMatch(
                 other -> other.scannedRows() > 0 && other.scannedRows() <= MOST_KEPT_PART * all);
     return othersAreSmall
-        ? SavedRows.obstacleToSpreading(context, cut.position(), ShuffleInput::scannedRows)
+        ? context.savedRows().obstacleToSpreading(cut.position(), ShuffleInput::scannedRows)
         : Optional.of(Refusal.COPIES_MAY_DIFFER);
   }
 
-  private static void describeWrite(RuleContext context, SplitConstraints rules) throws Refused {
+  private static void describeWrite(RuleContext context, SplitConstraints constraints) {
     Shuffle write = context.shuffle;
-    WriteRequirements.check(write);
-    boolean hivesOwn = WriteRequirements.isHivesOwn(write, context.query);
-    Refusal.USERS_DISTRIBUTION.unless(hivesOwn || context.wishes.splitsDistributeBy);
-    Refusal.SMALL_FILES.unless(!write.writes().mayGetFewRows());
-    rules.cutsOnlySingleKeys = !write.writes().dynamicPartitions().isEmpty();
+    boolean hivesOwn = ((Write) write.consumer()).isHivesOwn(context.query.properties);
+    constraints.cutsOnlySingleKeys = !write.writes().dynamicPartitions().isEmpty();
     // Half of Hive's limit for a task, since two partitions that share a hash count as one key.
-    rules.mostMergedKeys =
+    constraints.mostMergedKeys =
         write.writes().dynamicPartitions().stream()
             .mapToInt(partitions -> hivesOwn ? partitions.getMaxPartitionsPerNode() / 2 : 0)
             .min()
             .orElse(SplitConstraints.ANY_NUMBER);
   }
 
-  private static Proposal watch(RuleContext context, SplitConstraints rules, Proposal first) throws Refused {
-    rules.mostTasks =
-        WorkloadTriggers.mayCountTasks() ? rules.partitions : mostTasks(context, rules.partitions);
-    Lanes lanes = LaneCount.lanesFor(context, rules);
-    rules.lanes = lanes.ofAPartition;
-    TezGraph graph = context.graph();
-    return first.inLanes(() -> edits(context, graph, rules, lanes), lanes.count());
-  }
-
-  private static List<Edit> edits(RuleContext context, TezGraph graph, SplitConstraints rules, Lanes lanes)
-      throws IOException {
+  private static ShufflePlan watch(
+      RuleContext context, SplitConstraints constraints, ShufflePlan first) {
     Shuffle shuffle = context.shuffle;
-    List<Edit> edits = new ArrayList<>();
-    for (ShuffleInput input : shuffle.inputs()) {
-
-      for (PlanNode node : input.sinks()) {
-        Operator<?> sink = node.operator();
-        if (rules.savedInputs.contains(input.position())) {
-          edits.add(
-              new TapSink(
-                  sink,
-                  new ReplayLog(
-                      sink, new ReplayLog.Desc(context.scratch, null, context.limits.maxSavedBytes))));
-        }
-        edits.add(
-            new TapSink(
-                sink,
-                new PartitionCounter(
-                    sink,
-                    new PartitionCounter.Desc(
-                        lanes,
-                        shuffle.keyFormat(),
-                        shuffle.isJoin() ? null : HiveSettings.defaultPartitionName(context.conf)))));
-      }
+    constraints.mostTasks =
+        WorkloadTriggers.mayCountTasks()
+            ? constraints.partitions
+            : Math.max(
+                constraints.partitions,
+                Math.min(MOST_TASKS, HiveSettings.maxReducers(context.conf)));
+    Lanes lanes = LaneCount.lanesFor(context, constraints);
+    constraints.lanes = lanes.ofAPartition;
+    List<Tap> taps = new ArrayList<>();
+    for (int saved : constraints.savedInputs) {
+      taps.addAll(
+          Tap.onEach(
+              shuffle.inputs().get(saved).sinks(),
+              sink -> new ReplayLog(context.query.scratch, null, context.limits.maxSavedBytes)));
     }
-    String[][] sources =
-        shuffle.inputs().stream()
-            .map(
-                input ->
-                    input.sinks().stream()
-                        .map(sink -> sink.work().getName())
-                        .toArray(String[]::new))
-            .toArray(String[][]::new);
-    if (Arrays.stream(sources).mapToInt(input -> input.length).sum()
-        != graph.verticesThatShuffleTo(shuffle.node().work())) {
-      throw new IllegalStateException(
-          "An edge of " + shuffle.node().work().getName() + " has no sink, or two");
-    }
-    Path note =
-        SplitDecisionFile.in(
-            context.scratch, shuffle.stage().task().getId(), shuffle.stage().nameOf(shuffle.node()));
-    for (Operator<?> operator : shuffle.consumer().tail()) {
-      if (rules.partitionLimit.canBeRaised()
-          && operator.getConf() instanceof FileSinkDesc
-          && ((FileSinkDesc) operator.getConf()).getDynPartCtx() != null) {
-        edits.add(InsertOperator.above(operator, new PartitionAllowance(operator, note)));
-      }
-    }
-    SplitManagerConfig orders =
-        new SplitManagerConfig(
-            rules,
-            sources,
-            new TezSettings(context.conf).startsAllReducersAt(),
-            note,
-            HiveSettings.ofFileSystems(context.conf));
-    edits.add(new ManageVertex(shuffle, lanes.count(), orders.manager()));
-    return edits;
+    String defaultPartition =
+        shuffle.isJoin() ? null : HiveSettings.defaultPartitionName(context.conf);
+    taps.addAll(
+        Tap.onEach(
+            shuffle.sinks(),
+            sink -> new PartitionCounter(lanes, shuffle.keyFormat(), defaultPartition)));
+    return first.tapping(taps).managedBy(new Watch(context, constraints));
   }
 }

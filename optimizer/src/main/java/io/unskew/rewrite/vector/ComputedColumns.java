@@ -2,9 +2,9 @@ package io.unskew.rewrite.vector;
 
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveCompat;
 import io.unskew.exec.vectortail.BatchColumns;
 import io.unskew.exec.vectortail.RowByRow;
+import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

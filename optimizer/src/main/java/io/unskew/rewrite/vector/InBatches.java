@@ -1,10 +1,10 @@
 package io.unskew.rewrite.vector;
 
+import io.unskew.exec.hashjoin.JoinedBatch;
+import io.unskew.exec.vectortail.BatchColumns;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.OperatorKind;
-import io.unskew.exec.hashjoin.JoinedBatch;
-import io.unskew.exec.vectortail.BatchColumns;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

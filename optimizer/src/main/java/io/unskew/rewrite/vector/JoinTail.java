@@ -1,20 +1,17 @@
 package io.unskew.rewrite.vector;
 
-import io.unskew.rewrite.JoinShape;
 import static java.util.Collections.emptyList;
 
-import io.unskew.rewrite.lower.Edit;
-import io.unskew.rewrite.lower.ReplaceJoin;
+import io.unskew.exec.hashjoin.BatchJoin;
+import io.unskew.exec.hashjoin.BatchJoinDesc;
+import io.unskew.exec.hashjoin.HashJoin;
 import io.unskew.hive.Aggregates;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.JoinKind;
 import io.unskew.hive.RowCounts;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.PlanNode;
-import io.unskew.remedy.bypass.task.HotKeyJoin;
-import io.unskew.exec.hashjoin.BatchJoin;
-import io.unskew.exec.hashjoin.BatchJoinDesc;
-import io.unskew.exec.hashjoin.HashJoin;
+import io.unskew.rewrite.JoinShape;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +23,6 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.MapJoinDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
-import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
  * Gives one of Unskew's joins the operators that follow Hive's, the first of them vectorized where
@@ -75,18 +71,19 @@ public final class JoinTail {
   }
 
   /**
-   * The edit that puts a hash join in the place of Hive's, and has it adopt the row-mode operators.
+   * Gives a hash join the vectorized part of the tail, and returns who is to adopt the children of
+   * which of Hive's operators.
    */
-  public static Edit insteadOfHives(HashJoin join, JoinShape shape, HiveConf conf)
-      throws HiveException, IOException {
+  public static Map<Operator<?>, Operator<?>> insteadOfHives(
+      HashJoin join, JoinShape shape, HiveConf conf) throws HiveException, IOException {
     PlanNode hives = shape.join.node();
     JoinTail tail = new JoinTail(join, hives.operator(), shape, conf);
     tail.originals.forEach((copy, original) -> RowCounts.inherit(original, copy));
-    return new ReplaceJoin((ReduceWork) hives.mainWork(), join, tail.heirs);
+    return tail.heirs;
   }
 
   /** Gives a join that runs in another vertex, on some of the rows, a copy of the whole tail. */
-  public static void besideHives(HotKeyJoin join, JoinShape shape, HiveConf conf)
+  public static void besideHives(BatchJoin<?> join, JoinShape shape, HiveConf conf)
       throws HiveException, IOException {
     JoinTail tail = new JoinTail(join, Wiring.copy(shape.join.node().operator()), shape, conf);
     tail.heirs.forEach(Wiring::handOverChildren);

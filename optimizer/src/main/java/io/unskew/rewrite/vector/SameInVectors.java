@@ -12,12 +12,13 @@ import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspe
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.STRING;
 import static org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory.UNKNOWN;
 
+import io.unskew.exec.hashjoin.JoinedBatch;
 import io.unskew.hive.HiveCompat;
-import io.unskew.hive.HiveFaults;
+import io.unskew.hive.HiveFault;
 import io.unskew.hive.JoinKind;
 import io.unskew.plan.Dependence;
 import io.unskew.plan.Expressions;
-import io.unskew.exec.hashjoin.JoinedBatch;
+import io.unskew.plan.Types;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -155,7 +156,7 @@ public final class SameInVectors {
   }
 
   static boolean holdsForGroupKey(ExprNodeDesc key) {
-    return !Expressions.isFloating(key.getTypeInfo());
+    return !Types.isFloating(key.getTypeInfo());
   }
 
   /**
@@ -180,7 +181,7 @@ public final class SameInVectors {
                 input ->
                     isExact(input)
                         || (kindOf(input) == DECIMAL
-                            && !HiveFaults.vectorizedDecimalExtremesMissNulls()));
+                            && !HiveFault.VECTORIZED_DECIMAL_EXTREME_MISSES_NULLS.isPresent()));
       default:
         return false;
     }
@@ -221,7 +222,8 @@ public final class SameInVectors {
   /** An inner or outer join of two inputs, on nothing but equal columns. */
   static boolean holdsForMapJoin(MapJoinDesc join) {
     JoinKind kind = JoinKind.seenFrom(join, join.getPosBigTable());
-    return !HiveFaults.vectorizedMapJoinsMayDiffer()
+    // Only Hive 4's vectorized map join is known to give the rows of its row-mode one.
+    return !HiveCompat.isHive3()
         && join.getTagOrder().length == 2
         && kind.emitsEachMatch()
         && join.getConds()[0].getType() != JoinDesc.FULL_OUTER_JOIN

@@ -5,15 +5,15 @@ import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.HiveCompat;
-import io.unskew.hive.Vectors;
-import io.unskew.hive.Wiring;
-import io.unskew.plan.Expressions;
 import io.unskew.exec.hashjoin.BatchJoinDesc;
 import io.unskew.exec.hashjoin.JoinedBatch;
 import io.unskew.exec.vectortail.BatchColumns;
 import io.unskew.exec.vectortail.RowByRow;
 import io.unskew.exec.vectortail.ToRows;
+import io.unskew.hive.HiveCompat;
+import io.unskew.hive.Vectors;
+import io.unskew.hive.Wiring;
+import io.unskew.plan.Expressions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -233,7 +233,7 @@ final class VectorTail {
         boolean onlyHivesCode =
             Wiring.below(original).stream()
                 .map(Operator::getConf)
-                .allMatch(Expressions::isTheSameInEveryTask);
+                .noneMatch(desc -> Expressions.taskDependentCalls(desc).findAny().isPresent());
         ToRows rows =
             new ToRows(
                 copy, new BatchColumns(emitted, Vectors.placesOfColumns(copy)), !onlyHivesCode);

@@ -1,37 +1,45 @@
 package io.unskew.rewrite.verify;
 
-import io.unskew.plan.RequiredProperty;
-import io.unskew.plan.PlanNode;
-import io.unskew.plan.Shuffle;
+import static java.util.Collections.singletonList;
+
 import io.unskew.plan.OperatorKind;
-import io.unskew.hive.HiveCompat;
+import io.unskew.plan.PlanNode;
+import io.unskew.plan.RequiredProperty;
+import io.unskew.plan.Shuffle;
+import io.unskew.plan.Write;
+import io.unskew.rewrite.QueryContext;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
-import org.apache.hadoop.hive.ql.QueryProperties;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.ReduceSinkDesc;
 
-/** Answers "may the rows of one key of this write go to several tasks?". */
-public final class WriteRequirements {
+/** What must hold before the rows of one key of a write may go to several tasks. */
+final class WriteRequirements {
   private WriteRequirements() {}
 
-  public static void check(Shuffle write) throws Refused {
+  static void check(Shuffle write, QueryContext query) throws Refused {
     for (Operator<?> operator : write.consumer().operators()) {
       OperatorDesc desc = operator.getConf();
       if (desc instanceof FileSinkDesc) {
         check((FileSinkDesc) desc);
       } else {
         Refusal.LIMIT_FOLLOWS.unless(OperatorKind.of(desc) != OperatorKind.LIMIT);
-        RequiredProperty.refuse(RequiredProperty.of(desc));
+        RequiredProperty.checkNoneOf(singletonList(operator));
       }
     }
-    for (PlanNode sink : write.sinks()) {
+    checkSinks(write);
+    Refusal.USERS_DISTRIBUTION.unless(
+        ((Write) write.consumer()).isHivesOwn(query.properties)
+            || query.options.splitsDistributeBy);
+  }
+
+  static void checkSinks(Shuffle shuffle) throws Refused {
+    for (PlanNode sink : shuffle.sinks()) {
       ReduceSinkDesc desc = sink.sinkDesc();
       Refusal.BUCKETED_WRITE.unless(desc.getBucketCols() == null || desc.getBucketCols().isEmpty());
-      Refusal.UNKNOWN_SHAPE.unless(
-          desc.getTopN() < 0 && !HiveCompat.partitionColumns(desc).isEmpty());
+      Refusal.UNKNOWN_SHAPE.unless(desc.getTopN() < 0, "a shuffle that keeps only the first rows");
     }
   }
 
@@ -43,24 +51,5 @@ public final class WriteRequirements {
             && sink.getDpSortState() != FileSinkDesc.DPSortState.PARTITION_BUCKET_SORTED
             && (sink.getLbCtx() == null || !sink.getLbCtx().isSkewedStoredAsDir()));
     Refusal.HANDLER_WRITE.unless(!sink.getTableInfo().isNonNative());
-  }
-
-  /**
-   * Whether it is the shuffle that Hive adds for dynamic partitions, and nothing that a user asked
-   * for.
-   */
-  public static boolean isHivesOwn(Shuffle write, QueryProperties query) {
-    ReduceSinkDesc sink = write.sinks().get(0).sinkDesc();
-    int partitionColumns = HiveCompat.partitionColumns(sink).size();
-    boolean ordersRows = HiveCompat.keyColumns(sink).size() > partitionColumns;
-    return !query.hasDistributeBy()
-        && !query.hasClusterBy()
-        && !(ordersRows && query.hasOrderBy())
-        && write.writes().sinks().stream()
-            .allMatch(
-                files ->
-                    files.getDpSortState() == FileSinkDesc.DPSortState.PARTITION_SORTED
-                        && files.getDynPartCtx() != null
-                        && partitionColumns <= files.getDynPartCtx().getNumDPCols());
   }
 }

@@ -14,14 +14,17 @@ class WeightedDrawTest {
   private static final int DRAWS = 64;
 
   private static List<WeightedDraw<Integer>> files(int count) {
-    return IntStream.range(0, count).mapToObj(file -> new WeightedDraw<>(file, 1)).collect(toList());
+    return IntStream.range(0, count)
+        .mapToObj(file -> new WeightedDraw<>(file, 1))
+        .collect(toList());
   }
 
   @ParameterizedTest
   @ValueSource(ints = {16, 32, 64})
   void drawsEveryBucketOfPartitionsThatAreAlike(int partitions) {
     int buckets = 8;
-    List<WeightedDraw<Integer>> drawn = WeightedDraw.from(files(partitions * buckets), file -> 1, DRAWS);
+    List<WeightedDraw<Integer>> drawn =
+        WeightedDraw.from(files(partitions * buckets), file -> 1, DRAWS);
 
     double[] represented = new double[buckets];
     drawn.forEach(file -> represented[file.item % buckets] += file.standsFor);
@@ -34,7 +37,8 @@ class WeightedDrawTest {
   void alwaysDrawsALargeFileForItselfAlone() {
     for (int place = 0; place < 200; place++) {
       int large = place;
-      List<WeightedDraw<Integer>> drawn = WeightedDraw.from(files(200), file -> file == large ? 50 : 1, DRAWS);
+      List<WeightedDraw<Integer>> drawn =
+          WeightedDraw.from(files(200), file -> file == large ? 50 : 1, DRAWS);
 
       assertThat(drawn.stream().filter(file -> file.item == large).map(file -> file.standsFor))
           .containsExactly(1.0);

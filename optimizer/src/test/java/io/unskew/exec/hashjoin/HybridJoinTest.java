@@ -71,28 +71,28 @@ class HybridJoinTest implements HybridJoin.Output {
   }
 
   /** Each row's value is its place in its list. Returns how many rows were spilled. */
-  private long join(List<String> big, List<String> dimension, int rowsThatFit) throws IOException {
+  private long join(List<String> streamed, List<String> build, int rowsThatFit) throws IOException {
     joined.clear();
     try (HybridJoin join =
         new HybridJoin(
             (long) rowsThatFit * ROW_BYTES, needsEachMatch, new LocalDisks(disks()), this)) {
-      for (int row = 0; row < dimension.size(); row++) {
-        join.addDimensionRow(bytes(dimension.get(row)), bytes("" + row));
+      for (int row = 0; row < build.size(); row++) {
+        join.addBuildRow(bytes(build.get(row)), bytes("" + row));
       }
-      for (int row = 0; row < big.size(); row++) {
-        join.join(bytes(big.get(row)), bytes("" + row));
+      for (int row = 0; row < streamed.size(); row++) {
+        join.join(bytes(streamed.get(row)), bytes("" + row));
       }
       join.joinSpilledRows();
       return join.rowsSpilled();
     }
   }
 
-  private List<String> nestedLoops(List<String> big, List<String> dimension) {
+  private List<String> nestedLoops(List<String> streamed, List<String> build) {
     List<String> rows = new ArrayList<>();
-    for (int row = 0; row < big.size(); row++) {
+    for (int row = 0; row < streamed.size(); row++) {
       int before = rows.size();
-      for (int match = 0; match < dimension.size(); match++) {
-        if (dimension.get(match).equals(big.get(row)) && condition.test(row, match)) {
+      for (int match = 0; match < build.size(); match++) {
+        if (build.get(match).equals(streamed.get(row)) && condition.test(row, match)) {
           rows.add(row + "+" + match);
         }
       }
@@ -117,16 +117,16 @@ class HybridJoinTest implements HybridJoin.Output {
     long spilled = 0;
     for (int trial = 0; trial < 300; trial++) {
       int distinct = 1 + random.nextInt(30);
-      List<String> big = keys(random, distinct);
-      List<String> dimension = keys(random, distinct);
+      List<String> streamed = keys(random, distinct);
+      List<String> build = keys(random, distinct);
 
       int oneIn = 1 + trial % 5;
       condition = (row, match) -> (row + match) % oneIn == 0;
-      spilled += join(big, dimension, random.nextInt(20));
+      spilled += join(streamed, build, random.nextInt(20));
 
       assertThat(joined)
           .as("trial %d", trial)
-          .containsExactlyInAnyOrderElementsOf(nestedLoops(big, dimension));
+          .containsExactlyInAnyOrderElementsOf(nestedLoops(streamed, build));
       assertThat(folder).isEmptyDirectory();
     }
     assertThat(spilled).isPositive();
@@ -138,29 +138,29 @@ class HybridJoinTest implements HybridJoin.Output {
     needsEachMatch = false;
     for (int trial = 0; trial < 200; trial++) {
       int distinct = 1 + random.nextInt(30);
-      List<String> big = keys(random, distinct);
-      List<String> dimension = keys(random, distinct);
+      List<String> streamed = keys(random, distinct);
+      List<String> build = keys(random, distinct);
 
-      join(big, dimension, random.nextInt(10));
+      join(streamed, build, random.nextInt(10));
 
       assertThat(joined)
           .as("trial %d", trial)
-          .isSubsetOf(nestedLoops(big, dimension))
+          .isSubsetOf(nestedLoops(streamed, build))
           .extracting(row -> row.split("[+ ]")[0])
-          .hasSameSizeAs(big)
+          .hasSameSizeAs(streamed)
           .doesNotHaveDuplicates();
     }
   }
 
   @Test
   void writesARowOnlyAFewTimesHoweverLargeItsKey() throws IOException {
-    List<String> dimension = new ArrayList<>(Collections.nCopies(5000, "k"));
-    IntStream.range(0, 200).forEach(key -> dimension.add(Integer.toString(key)));
-    Collections.shuffle(dimension, new Random(3));
-    List<String> big = Arrays.asList("k", "7", "absent");
+    List<String> build = new ArrayList<>(Collections.nCopies(5000, "k"));
+    IntStream.range(0, 200).forEach(key -> build.add(Integer.toString(key)));
+    Collections.shuffle(build, new Random(3));
+    List<String> streamed = Arrays.asList("k", "7", "absent");
 
-    assertThat(join(big, dimension, 10)).isLessThan(5L * dimension.size());
-    assertThat(new TreeSet<>(joined)).hasSize(5002).containsAll(nestedLoops(big, dimension));
+    assertThat(join(streamed, build, 10)).isLessThan(5L * build.size());
+    assertThat(new TreeSet<>(joined)).hasSize(5002).containsAll(nestedLoops(streamed, build));
   }
 
   @Test

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 @ExtendWith(Prerequisites.Isolated.class)
 class EncryptionIT {
-  private static final String SAVES_ROWS = "First Version|Unmatched Copies";
+  private static final String SAVES_ROWS = "Replay Log|Unmatched Copies";
   private static final String VERSIONED =
       "SELECT o.id, p.version FROM orders o JOIN (SELECT product, same(category) version FROM %s) p ON o.product = p.product";
 

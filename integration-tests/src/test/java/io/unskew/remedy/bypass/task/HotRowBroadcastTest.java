@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.exec.rows.KeyFormat;
 import io.unskew.exec.rows.RowsByKey;
+import io.unskew.it.InMemoryTask;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,7 +27,8 @@ class HotRowBroadcastTest {
   private final HiveKey key = new HiveKey(new byte[] {1, 7}, 42);
   private final BytesWritable value = new BytesWritable();
   private final AtomicInteger sent = new AtomicInteger();
-  private HotRowBroadcast tap;
+  private HotRowBroadcast stage;
+  private BroadcastOutput output;
 
   @BeforeEach
   void createTap() {
@@ -36,20 +38,18 @@ class HotRowBroadcastTest {
             PlanUtils.getReduceKeyTableDesc(List.of(new FieldSchema("k", "tinyint", "")), "+", "a"),
             column -> false);
     Operator<?> sink = OperatorFactory.get(new CompilationOpContext(), new ReduceSinkDesc());
-    BroadcastOutput output = new BroadcastOutput(sink, "Map 1");
+    output = new BroadcastOutput(sink, "Map 1");
     OutputCollector<HiveKey, BytesWritable> edge = (k, v) -> sent.incrementAndGet();
     output.setOutputCollector(edge);
-    tap =
+    stage =
         new HotRowBroadcast(
-            sink,
-            new HotRowBroadcast.Desc(
-                new int[] {42}, format, ROWS_THAT_FIT * RowsByKey.heapBytes(key, value)),
-            output);
+            new int[] {42}, format, ROWS_THAT_FIT * RowsByKey.heapBytes(key, value));
   }
 
   private int rowsSentByATaskWith(int rows) throws IOException {
     sent.set(0);
-    OutputCollector<HiveKey, BytesWritable> collector = tap.wrap((k, v) -> {});
+    OutputCollector<HiveKey, BytesWritable> collector =
+        stage.open(new InMemoryTask(0, output), (k, v) -> {});
     for (int row = 0; row < rows; row++) {
       collector.collect(key, value);
     }

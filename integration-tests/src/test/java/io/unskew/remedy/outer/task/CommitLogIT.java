@@ -3,9 +3,9 @@ package io.unskew.remedy.outer.task;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.unskew.it.QuickLocalFileSystem;
 import io.unskew.exec.rows.LocalDisks;
 import io.unskew.exec.rows.RowFile;
+import io.unskew.it.QuickLocalFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -27,11 +27,12 @@ class SplitManagerIT {
   @Test
   @StagesAFault
   void startsHivesTasksAndNotOneForEachLaneIfItCannotReadItsOrders() throws IOException {
-    SplitConstraints rules = new SplitConstraints();
-    rules.partitions = 4;
-    rules.lanes = 250;
+    SplitConstraints constraints = new SplitConstraints();
+    constraints.partitions = 4;
+    constraints.lanes = 250;
     byte[] orders =
-        new SplitManagerConfig(rules, new String[][] {{"Map 1"}}, 1, new Path("note"), Map.of())
+        new SplitManagerConfig(
+                constraints, new String[][] {{"Map 1"}}, 1, new Path("note"), Map.of())
             .manager()
             .getUserPayload()
             .deepCopyAsArray();

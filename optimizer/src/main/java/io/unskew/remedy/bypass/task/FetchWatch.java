@@ -1,7 +1,7 @@
 package io.unskew.remedy.bypass.task;
 
-import io.unskew.hive.TaskInternals;
 import io.unskew.exec.TezTaskIo;
+import io.unskew.hive.TaskInternals;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,15 +1,15 @@
 package io.unskew.remedy.bypass.task;
 
-import io.unskew.hive.HiveSettings;
-import io.unskew.hive.Wiring;
-import io.unskew.exec.rows.KeyFormat;
-import io.unskew.exec.rows.KeyTable;
-import io.unskew.exec.rows.RowsByKey;
-import io.unskew.exec.rows.StoredRow;
 import io.unskew.exec.TezTaskIo;
 import io.unskew.exec.hashjoin.BatchJoin;
 import io.unskew.exec.hashjoin.JoinedBatch;
 import io.unskew.exec.hashjoin.Shortcut;
+import io.unskew.exec.rows.KeyFormat;
+import io.unskew.exec.rows.KeyTable;
+import io.unskew.exec.rows.RowsByKey;
+import io.unskew.exec.rows.StoredRow;
+import io.unskew.hive.HiveSettings;
+import io.unskew.hive.Wiring;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Joins the hot keys' rows in the task that scans them, and feeds a copy of the operators that
  * follow the join. Its rows come from a {@link HotRowBypass}, not from its parent.
  *
- * <p>The dimension also sends all its rows through the shuffle. So if the broadcast ones do not
+ * <p>The build side also sends all its rows through the shuffle. So if the broadcast ones do not
  * fit, this operator declines every row, and the query runs as Hive planned it.
  */
 @SuppressWarnings("NullAway.Init") // Hive calls initializeOp.
@@ -41,7 +41,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   private transient BytesWritable untagged;
   private transient KeyTable<Boolean> witnessed;
   private transient boolean loaded;
-  private transient @Nullable RowsByKey dimension;
+  private transient @Nullable RowsByKey build;
   private transient @Nullable HottestKey hottest;
   private transient long rowsJoined;
   private transient long rowsDeclined;
@@ -88,12 +88,12 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
   public void process(Object row, int tag) {}
 
   /** Joins a row, or returns false if it must go through the shuffle. */
-  boolean offer(HiveKey key, BytesWritable value) throws IOException {
+  boolean offer(HiveKey key, BytesWritable value, boolean sendsWitnesses) throws IOException {
     if (!loaded) {
-      dimension = readBroadcast().orElse(null);
+      build = readBroadcast().orElse(null);
       loaded = true;
     }
-    if (dimension == null) {
+    if (build == null) {
       rowsDeclined++;
       return false;
     }
@@ -101,8 +101,8 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
       return false; // It only shares its hash with a NULL key.
     }
     untagged.set(key.getBytes(), 0, key.getDistKeyLength());
-    StoredRow match = dimension.find(untagged);
-    if (conf.sendsWitnesses
+    StoredRow match = build.find(untagged);
+    if (sendsWitnesses
         && match != null
         && witnessed.get(untagged.getBytes(), untagged.getLength()) == null) {
       witnessed.put(untagged.copyBytes(), true);
@@ -112,7 +112,7 @@ public final class HotKeyJoin extends BatchJoin<HotKeyJoinDesc> {
         && conf.shortcut != null
         && key.hashCode() == conf.hottestHash
         && !(conf.keepsOrderOfMatches && match != null && match.hasNext())) {
-      hottest = new HottestKey(dimension, new BytesWritable(untagged.copyBytes()), conf.shortcut);
+      hottest = new HottestKey(build, new BytesWritable(untagged.copyBytes()), conf.shortcut);
     }
     if (match == null || !matched(match, value, false)) {
       unmatched(untagged, value);

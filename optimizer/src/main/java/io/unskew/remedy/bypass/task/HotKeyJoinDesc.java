@@ -15,17 +15,11 @@ import org.jspecify.annotations.Nullable;
 public final class HotKeyJoinDesc extends BatchJoinDesc {
   private static final long serialVersionUID = 1L;
 
-  /** The vertex that broadcasts the dimension's hot rows; none if only NULL is hot. */
+  /** The vertex that broadcasts the build side's hot rows; none if only NULL is hot. */
   public @Nullable String broadcastFrom;
 
   public @Nullable Shortcut shortcut;
   public int hottestHash;
-
-  /**
-   * Whether each task shuffles the first row of every key after all. That tells a reducer which
-   * keeps the dimension's rows that they have a match.
-   */
-  public boolean sendsWitnesses;
 
   /**
    * Added to the task's index in file names, which the join's reducers would otherwise share; 0 if

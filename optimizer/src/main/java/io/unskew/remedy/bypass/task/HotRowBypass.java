@@ -1,10 +1,13 @@
 package io.unskew.remedy.bypass.task;
 
-import static java.util.Objects.requireNonNull;
-
-import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.SinkStage;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.HashIndex;
-import io.unskew.exec.SinkTap;
+import io.unskew.verdict.Words;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -13,51 +16,61 @@ import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.Explain.Vectorization;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
-import org.jspecify.annotations.Nullable;
 
-/** On the big side's sink: hands the hot keys' rows to a {@link HotKeyJoin}, not to the shuffle. */
-public final class HotRowBypass extends SinkTap<HotRowBypass.Desc> {
+/**
+ * On the streamed side's sink: hands the hot keys' rows to a {@link HotKeyJoin}, not to the
+ * shuffle.
+ */
+@Explain(
+    displayName = "Hot Row Bypass",
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
+public final class HotRowBypass extends SinkStage {
   private static final long serialVersionUID = 1L;
 
-  private @Nullable HotKeyJoin join;
+  private final int[] hotHashes;
+  private final boolean sendsWitnesses;
 
-  HotRowBypass() {}
-
-  public HotRowBypass(Operator<?> sink, Desc desc, HotKeyJoin join) {
-    super("BYPASS", sink, desc);
-    this.join = join;
+  /**
+   * A witness is a key's first row in a task. It is shuffled after all, and tells a reducer that
+   * keeps the build side's rows that they have a match.
+   */
+  public HotRowBypass(int[] hotHashes, boolean sendsWitnesses) {
+    this.hotHashes = hotHashes;
+    this.sendsWitnesses = sendsWitnesses;
+    explain(Words.count(hotHashes.length, "key") + " handed to the Hot Key Join");
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) {
-    HashIndex hot = new HashIndex(conf.hotHashes);
-    HotKeyJoin hotJoin = requireNonNull(join);
-    return (key, value) -> {
-      if (hot.indexOf(key.hashCode()) == HashIndex.ABSENT || !hotJoin.offer(key, value)) {
-        shuffle.collect(key, value);
-        runTimeNumRows++;
+  protected String kind() {
+    return "BYPASS";
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return sendsWitnesses
+        ? EnumSet.of(Trait.DIVERTS_ROWS, Trait.SENDS_WITNESSES, Trait.READS_POSITION)
+        : EnumSet.of(Trait.DIVERTS_ROWS);
+  }
+
+  @Override
+  public Run open(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+    HashIndex hot = new HashIndex(hotHashes);
+    HotKeyJoin join = (HotKeyJoin) task.branch();
+    return new Run() {
+      @Override
+      public void handOn(Object rows, Operator<?> sink) throws HiveException {
+        join.takeHottestRows(rows, sink);
+      }
+
+      @Override
+      public void collect(HiveKey key, BytesWritable value) throws IOException {
+        if (hot.indexOf(key.hashCode()) == HashIndex.ABSENT
+            || !join.offer(key, value, sendsWitnesses)) {
+          next.collect(key, value);
+          task.countShuffledRow();
+        }
       }
     };
-  }
-
-  @Override
-  protected void handOn(Object rows, Operator<?> sink) throws HiveException {
-    requireNonNull(join).takeHottestRows(rows, sink);
-  }
-
-  /** Which keys are hot. */
-  @Explain(
-      displayName = "Hot Row Bypass",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
-  public static final class Desc extends ExplainedDesc {
-    private static final long serialVersionUID = 1L;
-
-    private final int[] hotHashes;
-
-    public Desc(int[] hotHashes) {
-      this.hotHashes = hotHashes;
-    }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.unskew.exec.replay.AtomicCommit;
 import io.unskew.exec.rows.RowFile;
+import io.unskew.exec.rows.RowStream;
 import io.unskew.exec.rows.RowTaker;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -30,7 +31,8 @@ final class CommitLog {
   private final long maxBytes;
   private final Runnable stillWorking;
 
-  CommitLog(Path folder, Configuration conf, int task, int tasks, long maxBytes, Runnable stillWorking) {
+  CommitLog(
+      Path folder, Configuration conf, int task, int tasks, long maxBytes, Runnable stillWorking) {
     this.folder = folder;
     this.conf = conf;
     this.task = task;
@@ -46,18 +48,17 @@ final class CommitLog {
   boolean sign(RowFile rows, RowTaker all) throws IOException {
     try (AtomicCommit note = new AtomicCommit(folder, conf)) {
       write(rows, note.out());
-      note.make(Integer.toString(task));
+      note.commitAs(Integer.toString(task));
       if (!isLast()) {
         return false;
       }
-      BytesWritable row = new BytesWritable();
+
       for (int signer = 0; signer < tasks; signer++) {
         String name = Integer.toString(signer);
         BytesWritable ofTheTask = new BytesWritable(name.getBytes(UTF_8));
         try (DataInputStream in = note.open(name)) {
-          while (in.readBoolean()) {
-            row.readFields(in);
-            all.take(row, ofTheTask);
+          for (RowStream stream = new RowStream(); stream.next(in); ) {
+            all.take(stream.key, ofTheTask);
           }
         }
         stillWorking.run();
@@ -68,15 +69,14 @@ final class CommitLog {
 
   private void write(RowFile rows, DataOutputStream out) throws IOException {
     rows.readInto(
-        (row, unused, matched) -> {
+        (row, empty, matched) -> {
           if (out.size() + (long) row.getLength() > maxBytes) {
             throw new IOException(
                 "Unskew: this outer join has far more rows without a match than expected, and they pass unskew.admin.max.saved.bytes. Run it with unskew.mode=off");
           }
-          out.writeBoolean(true);
-          row.write(out);
+          RowStream.write(out, row, empty, 0);
         });
-    out.writeBoolean(false);
+    RowStream.end(out);
   }
 
   private boolean isLast() throws IOException {

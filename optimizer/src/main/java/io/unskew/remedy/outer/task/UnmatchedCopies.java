@@ -1,17 +1,17 @@
 package io.unskew.remedy.outer.task;
 
-import io.unskew.remedy.salt.task.CopyMarks;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.exec.AddedOperator;
 import io.unskew.exec.ExplainedDesc;
 import io.unskew.exec.InputEnd;
+import io.unskew.exec.TezTaskIo;
 import io.unskew.exec.rows.KeySorter;
 import io.unskew.exec.rows.RowCodec;
 import io.unskew.exec.rows.RowFile;
 import io.unskew.exec.rows.RowTaker;
-import io.unskew.exec.TezTaskIo;
+import io.unskew.remedy.salt.task.CopyMarks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

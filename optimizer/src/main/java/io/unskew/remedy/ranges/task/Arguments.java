@@ -20,7 +20,7 @@ final class Arguments {
   private final ObjectInspector[][] inspectors;
   private final Object[][] computed;
 
-  Arguments(List<List<ExprNodeDesc>> ofFunctions, RangeRouter.Desc window, Configuration conf)
+  Arguments(List<List<ExprNodeDesc>> ofFunctions, RangeRouter window, Configuration conf)
       throws HiveException {
     shuffled = new ShuffledRow(window.key, window.value, conf);
     inspectors = new ObjectInspector[ofFunctions.size()][];

@@ -2,11 +2,11 @@ package io.unskew.remedy.ranges.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.unskew.hive.TaskInternals;
 import io.unskew.exec.AddedOperator;
 import io.unskew.exec.ExplainedDesc;
-import io.unskew.exec.rows.RowCodec;
 import io.unskew.exec.TezTaskIo;
+import io.unskew.exec.rows.RowCodec;
+import io.unskew.hive.TaskInternals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -208,17 +208,14 @@ public final class CarryOver extends AddedOperator<CarryOver.Desc> implements Ra
   public static final class Desc extends ExplainedDesc {
     private static final long serialVersionUID = 1L;
 
-    /** Whether every attempt of a task gives the same rows. */
-    public final boolean repeatsRows;
-
     private final PrefixAggregate[] carried;
     private final int @Nullable [] batchColumns;
 
     /** {@code batchColumns} says where a vectorized window puts each function's value. */
-    public Desc(PrefixAggregate[] carried, int @Nullable [] batchColumns, boolean repeatsRows) {
+    public Desc(PrefixAggregate[] carried, int @Nullable [] batchColumns) {
       this.carried = carried;
       this.batchColumns = batchColumns;
-      this.repeatsRows = repeatsRows;
+
       explain("completed with what the other ranges of their partition hold");
     }
   }

@@ -25,11 +25,11 @@ final class PartitionCutter {
 
   private final int index;
   private final Ranges ranges;
-  private final RangeRouter.Desc window;
+  private final RangeRouter window;
   private final MarkedRows out;
   private final Totals totals;
   private final Salt.Chooser salt;
-  private final FrameSeedRows primers;
+  private final FrameSeedRows seeds;
   private final SeenKeys ranked;
   private final Range[] all;
   private HeldRow spare = new HeldRow();
@@ -40,25 +40,25 @@ final class PartitionCutter {
 
     final List<HeldRow> last = new ArrayList<>();
 
-    final FrameSeedRows primers;
+    final FrameSeedRows seeds;
 
-    /** Of its rows but the last ones and the primers. */
+    /** Of its rows but the last ones and the seed rows. */
     final Totals.Sum sum;
 
-    Range(FrameSeedRows primers, Totals.Sum sum) {
-      this.primers = primers;
+    Range(FrameSeedRows seeds, Totals.Sum sum) {
+      this.seeds = seeds;
       this.sum = sum;
     }
 
     void add(HiveKey key, BytesWritable value) throws HiveException {
-      if (!primers.take(key, value)) {
+      if (!seeds.take(key, value)) {
         sum.add(key, value);
       }
     }
   }
 
   PartitionCutter(
-      int index, RangeRouter.Desc window, MarkedRows out, Totals totals, Arguments moving, int task)
+      int index, RangeRouter window, MarkedRows out, Totals totals, Arguments moving, int task)
       throws HiveException {
     this.index = index;
     this.ranges = window.partitions[index];
@@ -66,7 +66,7 @@ final class PartitionCutter {
     this.out = out;
     this.totals = totals;
     this.salt = window.salt.chooser(ranges.route, task);
-    this.primers = new FrameSeedRows(moving, window.moving.size());
+    this.seeds = new FrameSeedRows(moving, window.moving.size());
     this.ranked = new SeenKeys(BYTES_OF_RANKED_KEYS / window.partitions.length);
     this.all = new Range[ranges.reducers.length];
     for (int range = 0; range < all.length; range++) {
@@ -114,7 +114,7 @@ final class PartitionCutter {
   }
 
   /**
-   * A range's total of earlier rows leaves out the neighbours and primers that it gets, since its
+   * A range's total of earlier rows leaves out the neighbours and seed rows that it gets, since its
    * own window counts those.
    */
   void sendTheRest(List<Merger> mergers) throws IOException, HiveException {
@@ -123,17 +123,17 @@ final class PartitionCutter {
     Object[] sum = totals.new Sum().partials();
     for (int place = 0; place < all.length; place++) {
       earlier.add(sum);
-      sendCopies(primers.rows, place);
+      sendCopies(seeds.rows, place);
       sendCopies(neighbours, place);
       neighbours.addAll(all[place].last);
       boolean isLast = place + 1 == all.length;
-      List<HeldRow> leftBehind = all[place].primers.rows;
+      List<HeldRow> leftBehind = all[place].seeds.rows;
       while (neighbours.size() > (isLast ? 0 : window.rowsBefore)) {
         leftBehind.add(neighbours.remove());
       }
-      leftBehind.addAll(isLast ? primers.rows : emptyList());
+      leftBehind.addAll(isLast ? seeds.rows : emptyList());
       for (HeldRow row : leftBehind) {
-        if (isLast || !primers.take(row.key, row.value)) {
+        if (isLast || !seeds.take(row.key, row.value)) {
           all[place].sum.add(row.key, row.value);
         }
       }

@@ -2,8 +2,8 @@ package io.unskew.remedy.ranges.task;
 
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.hive.Aggregates;
 import io.unskew.exec.rows.RowCodec;
+import io.unskew.hive.Aggregates;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,6 +86,7 @@ public final class PrefixAggregate implements Serializable {
   }
 
   static RowCodec codecOf(PrefixAggregate[] functions) {
-    return new RowCodec(Arrays.stream(functions).map(PrefixAggregate::partialInspector).collect(toList()));
+    return new RowCodec(
+        Arrays.stream(functions).map(PrefixAggregate::partialInspector).collect(toList()));
   }
 }

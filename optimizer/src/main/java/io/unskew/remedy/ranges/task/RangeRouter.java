@@ -1,15 +1,17 @@
 package io.unskew.remedy.ranges.task;
 
-import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.SinkStage;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.HashIndex;
 import io.unskew.exec.rows.KeyTable;
-import io.unskew.exec.SinkTap;
 import io.unskew.remedy.salt.task.Salt;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
-import org.apache.hadoop.hive.ql.exec.Operator;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.Explain;
@@ -25,110 +27,117 @@ import org.jspecify.annotations.Nullable;
  * On the sink of a window whose hot partitions are cut into {@link Ranges}. A {@link CarryOver}
  * undoes it in the reducers.
  */
-public final class RangeRouter extends SinkTap<RangeRouter.Desc> {
+@Explain(
+    displayName = "Window Ranges",
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
+@SuppressWarnings("NullAway.Init") // A bean, as Hive's descriptors are.
+public final class RangeRouter extends SinkStage {
   private static final long serialVersionUID = 1L;
 
-  private transient @Nullable PartitionCutter[] cutters = {};
-  private transient long rowsSpread;
+  public Ranges[] partitions;
+  public PrefixAggregate[] carried;
 
-  RangeRouter() {}
+  /** The arguments of the moving sums and averages, which need {@link FrameSeedRows}. */
+  public List<List<ExprNodeDesc>> moving;
 
-  public RangeRouter(Operator<?> sink, Desc desc) {
-    super("RANGES", sink, desc);
+  public TableDesc key;
+  public TableDesc value;
+  public boolean ordered;
+
+  /** Whether each range needs a row of every earlier key. */
+  public boolean ranksDensely;
+
+  public Ties ties;
+
+  /** Divides a partition that has no order. */
+  public Salt salt;
+
+  /** Tells the members of a union apart. */
+  public int source;
+
+  /** How far the functions look around a row. */
+  public int rowsBefore;
+
+  public int rowsAfter;
+
+  /** Whether all rows get one total, whose rounding depends on the order in which a task adds. */
+  public boolean roundsAWholeTotal;
+
+  @Override
+  protected String kind() {
+    return "RANGES";
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) throws IOException {
-    cutters = new PartitionCutter[conf.partitions.length];
-    rowsSpread = 0;
-    HashIndex hot =
-        new HashIndex(
-            Arrays.stream(conf.partitions).mapToInt(ranges -> ranges.route.hash).toArray());
-    MarkedRows out = new MarkedRows(conf.ties, conf.source, taskIndex(getConfiguration()), shuffle);
-    Totals totals;
-    Arguments moving;
-    try {
-      totals = new Totals(conf, getConfiguration());
-      moving = new Arguments(conf.moving, conf, getConfiguration());
-    } catch (HiveException e) {
-      throw new IOException(e);
+  public Set<Trait> traits() {
+    Set<Trait> traits = EnumSet.of(Trait.DIVIDES_KEYS, Trait.SUMMARIZES_ROWS, Trait.HOLDS_VALUES);
+    if (!ordered) {
+      traits.addAll(salt.reads());
     }
-    int task = taskIndex(getConfiguration());
-    return (plainKey, value) -> {
-      HiveKey key = out.stamped(plainKey);
-      int found = hot.indexOf(key.hashCode());
-      if (found == HashIndex.ABSENT
-          || !KeyTable.startsWith(key, conf.partitions[found].partition)) {
-        out.send(key.hashCode(), MarkedRows.COLD, key, value);
+    if (roundsAWholeTotal || (ties != Ties.BY_VALUE && rowsBefore + rowsAfter > 0)) {
+      traits.add(Trait.READS_POSITION);
+    }
+    return traits;
+  }
+
+  @Override
+  public Run open(Context task, OutputCollector<HiveKey, BytesWritable> next) throws HiveException {
+    return new Cutting(task, next);
+  }
+
+  private final class Cutting implements Run {
+    private final Context task;
+    private final MarkedRows out;
+    private final Totals totals;
+    private final Arguments movingArguments;
+    private final HashIndex hot =
+        new HashIndex(Arrays.stream(partitions).mapToInt(ranges -> ranges.route.hash).toArray());
+    private final @Nullable PartitionCutter[] cutters = new PartitionCutter[partitions.length];
+    private long rowsSpread;
+
+    Cutting(Context task, OutputCollector<HiveKey, BytesWritable> next) throws HiveException {
+      this.task = task;
+      this.out = new MarkedRows(ties, source, task.taskIndex(), next);
+      this.totals = new Totals(RangeRouter.this, task.settings());
+      this.movingArguments = new Arguments(moving, RangeRouter.this, task.settings());
+    }
+
+    @Override
+    public void collect(HiveKey plainKey, BytesWritable row) throws IOException {
+      HiveKey stamped = out.stamped(plainKey);
+      int found = hot.indexOf(stamped.hashCode());
+      if (found == HashIndex.ABSENT || !KeyTable.startsWith(stamped, partitions[found].partition)) {
+        out.send(stamped.hashCode(), MarkedRows.COLD, stamped, row);
         return;
       }
       try {
         PartitionCutter cutter = cutters[found];
         if (cutter == null) {
-          cutter = new PartitionCutter(found, conf, out, totals, moving, task);
+          cutter =
+              new PartitionCutter(
+                  found, RangeRouter.this, out, totals, movingArguments, task.taskIndex());
           cutters[found] = cutter;
         }
-        cutter.send(key, value);
+        cutter.send(stamped, row);
         rowsSpread++;
       } catch (HiveException e) {
         throw new IOException(e);
       }
-    };
-  }
-
-  @Override
-  protected void sendTheRest() throws IOException, HiveException {
-    List<Merger> mergers = new ArrayList<>();
-    for (PrefixAggregate function : conf.carried) {
-      mergers.add(function.merger());
     }
-    for (PartitionCutter cutter : cutters) {
-      if (cutter != null) {
-        cutter.sendTheRest(mergers);
+
+    @Override
+    public void finish() throws IOException, HiveException {
+      List<Merger> mergers = new ArrayList<>();
+      for (PrefixAggregate function : carried) {
+        mergers.add(function.merger());
       }
+      for (PartitionCutter cutter : cutters) {
+        if (cutter != null) {
+          cutter.sendTheRest(mergers);
+        }
+      }
+      task.count("ROWS_SPREAD", rowsSpread);
     }
-    count("ROWS_SPREAD", rowsSpread);
-  }
-
-  @Override
-  protected void letGo() {
-    cutters = new PartitionCutter[0];
-  }
-
-  /** The hot partitions, and what their window needs from other ranges. */
-  @Explain(
-      displayName = "Window Ranges",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
-  @SuppressWarnings("NullAway.Init") // A bean, as Hive's descriptors are.
-  public static final class Desc extends ExplainedDesc {
-    private static final long serialVersionUID = 1L;
-
-    public Ranges[] partitions;
-    public PrefixAggregate[] carried;
-
-    /** The arguments of the moving sums and averages, which need {@link FrameSeedRows}. */
-    public List<List<ExprNodeDesc>> moving;
-
-    public TableDesc key;
-    public TableDesc value;
-    public boolean ordered;
-
-    /** Whether each range needs a row of every earlier key. */
-    public boolean ranksDensely;
-
-    public Ties ties;
-
-    /** Divides a partition that has no order. */
-    public Salt salt;
-
-    /** Tells the members of a union apart. */
-    public int source;
-
-    /** How far the functions look around a row. */
-    public int rowsBefore;
-
-    public int rowsAfter;
   }
 }

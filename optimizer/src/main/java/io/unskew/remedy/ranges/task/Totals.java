@@ -14,13 +14,15 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils.ObjectInspectorCopyOption;
 import org.apache.hadoop.io.BytesWritable;
 
-/** Adds serialized rows to the partial aggregates of a window's {@link PrefixAggregate} functions. */
+/**
+ * Adds serialized rows to the partial aggregates of a window's {@link PrefixAggregate} functions.
+ */
 final class Totals {
   private final PrefixAggregate[] functions;
   private final Arguments arguments;
   private final List<ObjectInspector> partials = new ArrayList<>();
 
-  Totals(RangeRouter.Desc window, Configuration conf) throws HiveException {
+  Totals(RangeRouter window, Configuration conf) throws HiveException {
     functions = window.carried;
     arguments =
         new Arguments(

@@ -16,8 +16,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row or a batch that Hive's window has emitted, with its {@link PrefixAggregate} functions' values as
- * standard writable objects.
+ * A row or a batch that Hive's window has emitted, with its {@link PrefixAggregate} functions'
+ * values as standard writable objects.
  */
 abstract class WindowOutput {
   /** Returns how many rows it holds. */

@@ -2,6 +2,7 @@ package io.unskew.remedy.salt.task;
 
 import io.unskew.balance.Hashes;
 import io.unskew.balance.Route;
+import io.unskew.exec.SinkStage;
 import io.unskew.exec.rows.ArrivalOrder;
 import io.unskew.exec.rows.HashIndex;
 import io.unskew.exec.rows.KeyTable;
@@ -10,14 +11,16 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each row of a sink to its reducers by overwriting the hash that the partitioner reads. */
-public final class Router implements OutputCollector<HiveKey, BytesWritable> {
+public final class Router implements SinkStage.Run {
   private final OutputCollector<HiveKey, BytesWritable> shuffle;
+  private final ObjLongConsumer<String> counters;
   private final boolean rehashes;
   private final HashIndex index;
   private final Route[] routes;
@@ -34,7 +37,11 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
   private long rowsCopied;
 
   public Router(
-      RoutingStage routing, int taskIndex, OutputCollector<HiveKey, BytesWritable> shuffle) {
+      RoutingStage routing,
+      int taskIndex,
+      ObjLongConsumer<String> counters,
+      OutputCollector<HiveKey, BytesWritable> shuffle) {
+    this.counters = counters;
     this.shuffle = shuffle;
     this.rehashes = routing.rehashes;
     this.marks = routing.marksCopies ? new CopyMarks() : null;
@@ -106,11 +113,9 @@ public final class Router implements OutputCollector<HiveKey, BytesWritable> {
     shuffle.collect(key, value);
   }
 
-  long rowsSpread() {
-    return rowsSpread;
-  }
-
-  long rowsCopied() {
-    return rowsCopied;
+  @Override
+  public void finish() {
+    counters.accept("ROWS_SPREAD", rowsSpread);
+    counters.accept("ROWS_COPIED", rowsCopied);
   }
 }

@@ -2,8 +2,11 @@ package io.unskew.remedy.salt.task;
 
 import io.unskew.balance.Hashes;
 import io.unskew.balance.Route;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.KeyTable;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hive.common.util.Murmur3;
@@ -16,21 +19,29 @@ import org.apache.hive.common.util.Murmur3;
  */
 public enum Salt {
   /** Takes turns. Safe when the task meets the key's rows in the same order every time. */
-  TURNS("in turns"),
+  TURNS("in turns", Trait.READS_POSITION),
   /** Safe when turns are. It is less even, but neighbouring rows stay together, and compress. */
-  LONG_TURNS("in long turns, which keep the table small"),
+  LONG_TURNS("in long turns, which keep the table small", Trait.READS_POSITION),
 
   /** Takes turns for each exact key. Safe when the rows hold nothing but the key. */
-  TURNS_PER_KEY("in turns, since the rows are identical"),
+  TURNS_PER_KEY("in turns, since the rows are identical", Trait.COUNTS_EQUAL_KEYS),
   /** Safe when the task produces the same rows every time, in any order. */
-  ROW_HASH("by a hash of the row"),
+  ROW_HASH("by a hash of the row", Trait.READS_ROW),
   /** Always as safe as Hive's own shuffle, but only as even as the tasks are many. */
   TASK("by task");
 
   private final String description;
 
-  Salt(String description) {
+  @SuppressWarnings("ImmutableEnumChecker") // It is never changed.
+  private final List<Trait> reads;
+
+  Salt(String description, Trait... reads) {
     this.description = description;
+    this.reads = Collections.unmodifiableList(Arrays.asList(reads));
+  }
+
+  public List<Trait> reads() {
+    return reads;
   }
 
   public String description() {

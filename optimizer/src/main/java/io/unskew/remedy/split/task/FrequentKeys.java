@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.SourceTaskStats;
 import io.unskew.exec.rows.KeyFormat;
+import io.unskew.exec.rows.MajorityVote;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -12,46 +13,44 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 
 /**
- * Finds a task's frequent keys by a majority vote in each of many buckets. A key's count is too low
- * by at most the other rows in its bucket, and exact if it has the bucket to itself.
+ * Finds a task's frequent keys by a {@link MajorityVote}. A key's count is exact if it has its
+ * bucket to itself.
  */
 final class FrequentKeys {
-  private final int[] hashes;
+  private final MajorityVote vote;
   private final int[] lanes;
-  private final long[] votes;
   private final BitSet cannotMatch = new BitSet();
   private final int votesForALook;
   private final KeyFormat.MatchTest matchTest;
 
   FrequentKeys(int buckets, int votesForALook, KeyFormat.MatchTest matchTest) {
-    this.votesForALook = votesForALook;
-    this.hashes = new int[buckets];
+    this.vote = new MajorityVote(buckets, Long.MAX_VALUE);
     this.lanes = new int[buckets];
-    this.votes = new long[buckets];
+    this.votesForALook = votesForALook;
     this.matchTest = matchTest;
   }
 
   void vote(int bucket, int lane, HiveKey key) throws IOException {
-    if (votes[bucket] == 0) {
-      hashes[bucket] = key.hashCode();
+    long votes = vote.vote(bucket, key.hashCode());
+    if (votes == 1) {
       lanes[bucket] = lane;
       cannotMatch.clear(bucket);
     }
-    if (hashes[bucket] != key.hashCode()) {
-      votes[bucket]--;
-    } else if (++votes[bucket] == votesForALook && !matchTest.canMatch(key)) {
+    if (votes == votesForALook && !matchTest.canMatch(key)) {
       cannotMatch.set(bucket);
     }
   }
 
   /** The most frequent of those that can match. */
   List<SourceTaskStats.Key> top(int most) {
-    return IntStream.range(0, votes.length)
-        .filter(bucket -> votes[bucket] > 0 && !cannotMatch.get(bucket))
+    return IntStream.range(0, lanes.length)
+        .filter(bucket -> vote.votes(bucket) > 0 && !cannotMatch.get(bucket))
         .boxed()
-        .sorted(Comparator.comparingLong(bucket -> -votes[bucket]))
+        .sorted(Comparator.comparingLong(bucket -> -vote.votes(bucket)))
         .limit(most)
-        .map(bucket -> new SourceTaskStats.Key(hashes[bucket], lanes[bucket], votes[bucket]))
+        .map(
+            bucket ->
+                new SourceTaskStats.Key(vote.leader(bucket), lanes[bucket], vote.votes(bucket)))
         .collect(toList());
   }
 }

@@ -81,7 +81,8 @@ public final class SplitDecisionFile {
       Split split = readSplit(in);
       List<TaskAssignment> shares = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        TaskAssignment share = new TaskAssignment(in.readInt(), in.readInt(), new int[inputs], new int[inputs]);
+        TaskAssignment share =
+            new TaskAssignment(in.readInt(), in.readInt(), new int[inputs], new int[inputs]);
         for (int input = 0; input < inputs; input++) {
           share.from[input] = in.readInt();
           share.to[input] = in.readInt();

@@ -14,8 +14,8 @@ import org.apache.tez.dag.api.UserPayload;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The edge from one source vertex, on which each task reads its {@link TaskAssignment}. All routing is in
- * the payload, which Tez gives back to a restarted application master.
+ * The edge from one source vertex, on which each task reads its {@link TaskAssignment}. All routing
+ * is in the payload, which Tez gives back to a restarted application master.
  */
 public final class SplitEdge extends EdgeManagerPluginOnDemand {
   private static final int NUMBERS_OF_A_TASK = 4;
@@ -28,7 +28,12 @@ public final class SplitEdge extends EdgeManagerPluginOnDemand {
 
   /** The members of a union are one input, in which this vertex's tasks begin at {@code offset}. */
   static EdgeProperty replacing(
-      EdgeProperty edge, int lanes, List<TaskAssignment> shares, int input, int offset, int sourceTasks) {
+      EdgeProperty edge,
+      int lanes,
+      List<TaskAssignment> shares,
+      int input,
+      int offset,
+      int sourceTasks) {
     ByteBuffer payload =
         ByteBuffer.allocate(Integer.BYTES * (1 + NUMBERS_OF_A_TASK * shares.size()));
     IntBuffer numbers = payload.asIntBuffer().put(lanes);

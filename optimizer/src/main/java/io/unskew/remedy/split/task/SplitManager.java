@@ -3,10 +3,10 @@ package io.unskew.remedy.split.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
-import io.unskew.balance.SplitPlanner;
-import io.unskew.balance.TaskAssignment;
 import io.unskew.balance.ShuffleStats;
 import io.unskew.balance.SourceTaskStats;
+import io.unskew.balance.SplitPlanner;
+import io.unskew.balance.TaskAssignment;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.util.Arrays;
@@ -192,8 +192,9 @@ public final class SplitManager extends VertexManagerPlugin {
     SplitPlanner cuts =
         new SplitPlanner(
             new ShuffleStats(
-                Arrays.stream(given.sources).map(sources::countsOf).collect(toList()), given.rules),
-            given.rules);
+                Arrays.stream(given.sources).map(sources::countsOf).collect(toList()),
+                given.constraints),
+            given.constraints);
     if (cuts.isSkewed() && !hasHeardAll()) {
       return Optional.empty();
     }
@@ -227,7 +228,8 @@ public final class SplitManager extends VertexManagerPlugin {
     String[][] all = {sources.shuffling().toArray(String[]::new)};
     reroute(
         all,
-        SplitPlanner.hivesShares(ownTasks(), SplitManagerConfig.lanesIn(getContext().getUserPayload()), tasksOf(all)));
+        SplitPlanner.hivesShares(
+            ownTasks(), SplitManagerConfig.lanesIn(getContext().getUserPayload()), tasksOf(all)));
   }
 
   /**

@@ -18,7 +18,7 @@ import org.apache.tez.dag.api.VertexManagerPluginDescriptor;
 /** All that the server tells a {@link SplitManager}. */
 @SuppressWarnings("serial") // With no fixed id, another build of Unskew refuses to read it.
 public final class SplitManagerConfig implements Serializable {
-  final SplitConstraints rules;
+  final SplitConstraints constraints;
 
   /** For each input, its vertex, or the members of its union. */
   final String[][] sources;
@@ -30,12 +30,12 @@ public final class SplitManagerConfig implements Serializable {
   private final HashMap<String, String> fileSystemSettings;
 
   public SplitManagerConfig(
-      SplitConstraints rules,
+      SplitConstraints constraints,
       String[][] sources,
       float startAt,
       Path note,
       Map<String, String> fileSystemSettings) {
-    this.rules = rules;
+    this.constraints = constraints;
     this.sources = sources;
     this.startAt = startAt;
     this.note = note.toString();
@@ -48,7 +48,7 @@ public final class SplitManagerConfig implements Serializable {
       out.writeObject(this);
     }
     // Outside the object, so that it can be read even where that cannot.
-    bytes.write(ByteBuffer.allocate(Integer.BYTES).putInt(rules.lanes).array());
+    bytes.write(ByteBuffer.allocate(Integer.BYTES).putInt(constraints.lanes).array());
     return VertexManagerPluginDescriptor.create(SplitManager.class.getName())
         .setUserPayload(UserPayload.create(ByteBuffer.wrap(bytes.toByteArray())));
   }

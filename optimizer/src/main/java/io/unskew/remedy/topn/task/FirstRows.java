@@ -16,14 +16,14 @@ final class FirstRows {
 
   final byte[] partition;
 
-  private final WindowLimit.Desc limit;
+  private final WindowLimit limit;
   private final List<HeldRow> rows = new ArrayList<>();
   private int size;
   private int sizeOfNextThinning;
   private @Nullable HeldRow last;
   private long heapBytes;
 
-  FirstRows(byte[] partition, WindowLimit.Desc limit) {
+  FirstRows(byte[] partition, WindowLimit limit) {
     this.partition = partition;
     this.limit = limit;
     this.sizeOfNextThinning = 2 * limit.rows + LEAST_BATCH;

@@ -1,16 +1,17 @@
 package io.unskew.remedy.topn.task;
 
-import static java.util.Objects.requireNonNull;
-
 import io.unskew.balance.Hashes;
-import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.SinkStage;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.KeyFormat;
 import io.unskew.exec.rows.KeyTable;
-import io.unskew.exec.SinkTap;
+import io.unskew.exec.rows.MajorityVote;
 import io.unskew.verdict.Words;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.hadoop.hive.ql.exec.Operator;
+import java.util.EnumSet;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
@@ -24,142 +25,126 @@ import org.jspecify.annotations.Nullable;
  * table goes to the partition that outvotes the others there. Only its rows are held, so a row of a
  * rare partition costs two array reads.
  */
-public final class WindowLimit extends SinkTap<WindowLimit.Desc> {
+@Explain(
+    displayName = "Window Limit",
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
+public final class WindowLimit extends SinkStage {
   private static final long serialVersionUID = 1L;
-
   private static final int CELLS = 4096;
   private static final int VOTES_TO_BE_HELD = 32;
-
-  /** So that a partition which was frequent once gives way soon. */
   private static final int MOST_VOTES = 4096;
-
   private static final long MOST_BYTES = 16 << 20;
 
-  private transient @Nullable Table table;
+  private final KeyFormat format;
+  private final int partitionColumns;
+  final int rows;
+  final boolean keepsTies;
+  final boolean countsTiesOnce;
 
-  WindowLimit() {}
-
-  public WindowLimit(Operator<?> sink, Desc desc) {
-    super("FIRST", sink, desc);
+  public WindowLimit(
+      KeyFormat format, int partitionColumns, int rows, boolean keepsTies, boolean countsTiesOnce) {
+    this.format = format;
+    this.partitionColumns = partitionColumns;
+    this.rows = rows;
+    this.keepsTies = keepsTies;
+    this.countsTiesOnce = countsTiesOnce;
+    explain(
+        "the first "
+            + Words.count(rows, countsTiesOnce ? "value" : "row")
+            + " of each frequent partition"
+            + (keepsTies ? ", with ties" : ""));
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) {
-    table = new Table(shuffle);
-    return table;
+  protected String kind() {
+    return "FIRST";
   }
 
   @Override
-  protected void sendTheRest() throws IOException {
-    Table open = requireNonNull(table);
-    for (int cell = 0; cell < CELLS; cell++) {
-      open.release(cell);
-    }
-    count("ROWS_DROPPED", open.rowsDropped);
+  public Set<Trait> traits() {
+    return EnumSet.of(Trait.DROPS_ROWS);
   }
 
   @Override
-  protected void letGo() {
-    table = null;
+  public Run open(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+    return new Table(task, next);
   }
 
-  private final class Table implements OutputCollector<HiveKey, BytesWritable> {
-    private final OutputCollector<HiveKey, BytesWritable> shuffle;
-    private final KeyFormat.PrefixFinder prefix = conf.key.prefixOf(conf.partitionColumns);
-    private final int[] hashes = new int[CELLS];
-    private final int[] votes = new int[CELLS];
+  private final class Table implements Run {
+    private final Context task;
+    private final OutputCollector<HiveKey, BytesWritable> next;
+    private final KeyFormat.PrefixFinder prefix = format.prefixOf(partitionColumns);
+    private final MajorityVote vote = new MajorityVote(CELLS, MOST_VOTES);
     private final @Nullable FirstRows[] held = new FirstRows[CELLS];
     private long bytes;
     private long rowsDropped;
 
-    Table(OutputCollector<HiveKey, BytesWritable> shuffle) {
-      this.shuffle = shuffle;
+    Table(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+      this.task = task;
+      this.next = next;
     }
 
     @Override
     public void collect(HiveKey key, BytesWritable value) throws IOException {
-      int cell = Hashes.mix(key.hashCode()) & (CELLS - 1);
-      FirstRows rows = vote(cell, key);
-      if (rows == null || !KeyTable.startsWith(key, rows.partition)) {
-        shuffle.collect(key, value);
+      FirstRows first = heldFor(Hashes.mix(key.hashCode()) & (CELLS - 1), key);
+      if (first == null || !KeyTable.startsWith(key, first.partition)) {
+        next.collect(key, value);
         return;
       }
-      bytes -= rows.heapBytes();
-      rows.offer(key, value);
-      bytes += rows.heapBytes();
+      bytes -= first.heapBytes();
+      first.offer(key, value);
+      bytes += first.heapBytes();
       rowsDropped++;
       if (bytes > MOST_BYTES) {
-        releaseTheLarger();
+        flushTheLarger();
       }
     }
 
-    private @Nullable FirstRows vote(int cell, HiveKey key) throws IOException {
-      if (hashes[cell] != key.hashCode()) {
-        if (--votes[cell] <= 0) {
-          release(cell);
-          hashes[cell] = key.hashCode();
+    private @Nullable FirstRows heldFor(int cell, HiveKey key) throws IOException {
+      long votes = vote.vote(cell, key.hashCode());
+      if (votes == 0) {
+        if (vote.votes(cell) == 0) {
+          flush(cell);
         }
         return null;
       }
-      votes[cell] = Math.min(MOST_VOTES, votes[cell] + 1);
-      if (held[cell] == null && votes[cell] >= VOTES_TO_BE_HELD) {
-        FirstRows rows =
+      if (held[cell] == null && votes >= VOTES_TO_BE_HELD) {
+        FirstRows first =
             new FirstRows(
                 Arrays.copyOf(key.getBytes(), prefix.lengthIn(key.getBytes(), key.getLength())),
-                conf);
-        held[cell] = rows;
-        bytes += rows.heapBytes();
+                WindowLimit.this);
+        held[cell] = first;
+        bytes += first.heapBytes();
       }
       return held[cell];
     }
 
-    private void releaseTheLarger() throws IOException {
+    private void flushTheLarger() throws IOException {
       for (int cell = 0; cell < CELLS; cell++) {
-        FirstRows rows = held[cell];
-        if (rows != null && rows.heapBytes() > MOST_BYTES / CELLS / 2) {
-          release(cell);
+        FirstRows first = held[cell];
+        if (first != null && first.heapBytes() > MOST_BYTES / CELLS / 2) {
+          flush(cell);
         }
       }
     }
 
-    private void release(int cell) throws IOException {
-      FirstRows rows = held[cell];
-      votes[cell] = 1;
-      if (rows != null) {
+    private void flush(int cell) throws IOException {
+      FirstRows first = held[cell];
+      vote.clear(cell);
+      if (first != null) {
         held[cell] = null;
-        bytes -= rows.heapBytes();
-        rowsDropped -= rows.sendTo(shuffle, hashes[cell]);
+        bytes -= first.heapBytes();
+        rowsDropped -= first.sendTo(next, vote.leader(cell));
       }
     }
-  }
 
-  /** How many rows of each partition can matter. */
-  @Explain(
-      displayName = "Window Limit",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
-  public static final class Desc extends ExplainedDesc {
-    private static final long serialVersionUID = 1L;
-
-    private final KeyFormat key;
-    private final int partitionColumns;
-    final int rows;
-    final boolean keepsTies;
-    final boolean countsTiesOnce;
-
-    public Desc(
-        KeyFormat key, int partitionColumns, int rows, boolean keepsTies, boolean countsTiesOnce) {
-      this.key = key;
-      this.partitionColumns = partitionColumns;
-      this.rows = rows;
-      this.keepsTies = keepsTies;
-      this.countsTiesOnce = countsTiesOnce;
-      explain(
-          "the first "
-              + Words.count(rows, countsTiesOnce ? "value" : "row")
-              + " of each frequent partition"
-              + (keepsTies ? ", with ties" : ""));
+    @Override
+    public void finish() throws IOException {
+      for (int cell = 0; cell < CELLS; cell++) {
+        flush(cell);
+      }
+      task.count("ROWS_DROPPED", rowsDropped);
     }
   }
 }

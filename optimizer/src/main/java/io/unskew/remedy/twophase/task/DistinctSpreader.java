@@ -1,17 +1,19 @@
 package io.unskew.remedy.twophase.task;
 
 import io.unskew.balance.Hashes;
-import io.unskew.hive.HiveCompat;
-import io.unskew.exec.ExplainedDesc;
+import io.unskew.exec.SinkStage;
+import io.unskew.exec.Trait;
 import io.unskew.exec.rows.HashIndex;
 import io.unskew.exec.rows.KeyTable;
-import io.unskew.exec.SinkTap;
+import io.unskew.hive.HiveCompat;
 import io.unskew.verdict.Words;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.hive.ql.plan.Explain;
 import org.apache.hadoop.hive.ql.plan.Explain.Level;
@@ -28,64 +30,97 @@ import org.apache.hadoop.mapred.OutputCollector;
  * have a hot value of its own. Its repeats are dropped here, and the other aggregates' values,
  * which Hive reads under the first tag, travel apart from it.
  */
-public final class DistinctSpreader extends SinkTap<DistinctSpreader.Desc> {
+@Explain(
+    displayName = "Distinct Spreader",
+    explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
+    vectorization = Vectorization.OPERATOR_PATH)
+public final class DistinctSpreader extends SinkStage {
   private static final long serialVersionUID = 1L;
 
-  private transient long rowsSpread;
+  private final int[] hotHashes;
+  private final int tags;
+  private final int columnsOfTheFirst;
+  private final int valueColumns;
+  private final boolean dropsRepeats;
 
-  DistinctSpreader() {}
-
-  public DistinctSpreader(Operator<?> sink, Desc desc) {
-    super("SPREAD", sink, desc);
+  /**
+   * Without hashes, all rows are one group.
+   *
+   * @param ignoresRepeats whether a row with NULL values adds nothing to any aggregate but a
+   *     DISTINCT
+   */
+  public DistinctSpreader(int[] hotHashes, ReduceSinkDesc sink, boolean ignoresRepeats) {
+    List<List<Integer>> distincts = sink.getDistinctColumnIndices();
+    this.hotHashes = hotHashes;
+    this.tags = distincts == null ? 0 : distincts.size();
+    this.columnsOfTheFirst = tags == 0 ? 0 : distincts.get(0).size();
+    this.valueColumns = HiveCompat.valueColumns(sink).size();
+    this.dropsRepeats =
+        ignoresRepeats && tags > (valueColumns == 0 ? 0 : 1) && sink.getOrder().indexOf('-') < 0;
+    explain(
+        (hotHashes.length == 0 ? "all" : Words.count(hotHashes.length, "group"))
+            + " spread by their distinct values");
   }
 
   @Override
-  protected OutputCollector<HiveKey, BytesWritable> wrap(
-      OutputCollector<HiveKey, BytesWritable> shuffle) {
-    rowsSpread = 0;
-    return new Spreader(shuffle);
+  protected String kind() {
+    return "SPREAD";
   }
 
   @Override
-  protected void sendTheRest() {
-    count("ROWS_SPREAD", rowsSpread);
+  public Set<Trait> traits() {
+    return EnumSet.of(Trait.READS_KEY, Trait.DIVIDES_KEYS);
   }
 
-  private final class Spreader implements OutputCollector<HiveKey, BytesWritable> {
+  @Override
+  public Run open(Context task, OutputCollector<HiveKey, BytesWritable> next) {
+    return new Spreader(task, next);
+  }
+
+  private final class Spreader implements Run {
     private static final int REMEMBERED = 1024;
     private static final int LONGEST_REMEMBERED = 1024;
 
     private final OutputCollector<HiveKey, BytesWritable> shuffle;
-    private final HashIndex hot = new HashIndex(conf.hotHashes);
+    private final Context task;
+    private final HashIndex hot = new HashIndex(hotHashes);
     private final BytesWritable[] recent =
         Stream.generate(BytesWritable::new).limit(REMEMBERED).toArray(BytesWritable[]::new);
     private final int[] recentHashes = new int[REMEMBERED];
 
     /** In LazyBinary, one bit for each column, and 0 for NULL. */
-    private final BytesWritable nulls = new BytesWritable(new byte[(conf.valueColumns + 7) / 8]);
+    private final BytesWritable nulls = new BytesWritable(new byte[(valueColumns + 7) / 8]);
 
     private final HiveKey keyOfTheValues = new HiveKey();
     private int hashOfTheRow;
 
-    Spreader(OutputCollector<HiveKey, BytesWritable> shuffle) {
+    private long rowsSpread;
+
+    Spreader(Context task, OutputCollector<HiveKey, BytesWritable> shuffle) {
+      this.task = task;
       this.shuffle = shuffle;
+    }
+
+    @Override
+    public void finish() {
+      task.count("ROWS_SPREAD", rowsSpread);
     }
 
     @Override
     public void collect(HiveKey key, BytesWritable value) throws IOException {
       int ofTheGroup = key.hashCode();
-      if (conf.hotHashes.length > 0 && hot.indexOf(ofTheGroup) == HashIndex.ABSENT) {
+      if (hotHashes.length > 0 && hot.indexOf(ofTheGroup) == HashIndex.ABSENT) {
         shuffle.collect(key, value);
         return;
       }
       int hash = KeyTable.hashOf(key.getBytes(), key.getLength());
       rowsSpread++;
-      if (conf.tags > 1 && conf.valueColumns > 0 && conf.dropsRepeats) {
+      if (tags > 1 && valueColumns > 0 && dropsRepeats) {
         sendValuesApart(key, value, hash);
       }
-      if (!conf.dropsRepeats || isNew(key, hash)) {
+      if (!dropsRepeats || isNew(key, hash)) {
         key.setHashCode(hash);
-        shuffle.collect(key, conf.dropsRepeats ? nulls : value);
+        shuffle.collect(key, dropsRepeats ? nulls : value);
         key.setHashCode(ofTheGroup);
       }
     }
@@ -111,7 +146,7 @@ public final class DistinctSpreader extends SinkTap<DistinctSpreader.Desc> {
       if (tag == 0) {
         int fields = tagPlace + 2;
         keyOfTheValues.set(key.getBytes(), 0, fields);
-        keyOfTheValues.setSize(fields + conf.columnsOfTheFirst);
+        keyOfTheValues.setSize(fields + columnsOfTheFirst);
         // After the tag stands the marker of a struct that is not NULL, and a NULL's marker is its
         // opposite.
         Arrays.fill(
@@ -119,44 +154,10 @@ public final class DistinctSpreader extends SinkTap<DistinctSpreader.Desc> {
             fields,
             keyOfTheValues.getLength(),
             (byte) (key.getBytes()[tagPlace + 1] ^ 1));
-      } else if (tag == conf.tags - 1) {
+      } else if (tag == tags - 1) {
         keyOfTheValues.setHashCode(hashOfTheRow);
         shuffle.collect(keyOfTheValues, value);
       }
-    }
-  }
-
-  /** The hot groups, and the shape of the sink's rows. */
-  @Explain(
-      displayName = "Distinct Spreader",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED},
-      vectorization = Vectorization.OPERATOR_PATH)
-  public static final class Desc extends ExplainedDesc {
-    private static final long serialVersionUID = 1L;
-
-    private final int[] hotHashes;
-    private final int tags;
-    private final int columnsOfTheFirst;
-    private final int valueColumns;
-    private final boolean dropsRepeats;
-
-    /**
-     * Without hashes, all rows are one group.
-     *
-     * @param ignoresRepeats whether a row with NULL values adds nothing to any aggregate but a
-     *     DISTINCT
-     */
-    public Desc(int[] hotHashes, ReduceSinkDesc sink, boolean ignoresRepeats) {
-      List<List<Integer>> distincts = sink.getDistinctColumnIndices();
-      this.hotHashes = hotHashes;
-      this.tags = distincts == null ? 0 : distincts.size();
-      this.columnsOfTheFirst = tags == 0 ? 0 : distincts.get(0).size();
-      this.valueColumns = HiveCompat.valueColumns(sink).size();
-      this.dropsRepeats =
-          ignoresRepeats && tags > (valueColumns == 0 ? 0 : 1) && sink.getOrder().indexOf('-') < 0;
-      explain(
-          (hotHashes.length == 0 ? "all" : Words.count(hotHashes.length, "group"))
-              + " spread by their distinct values");
     }
   }
 }

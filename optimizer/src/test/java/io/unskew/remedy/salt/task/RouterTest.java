@@ -34,6 +34,7 @@ class RouterTest {
         new Router(
             new RoutingStage.Salted(Arrays.asList(routes), salt, false),
             0,
+            (counter, count) -> {},
             (key, value) ->
                 sent.add(
                     key.hashCode()

@@ -14,7 +14,7 @@ import org.apache.hadoop.hive.ql.security.authorization.plugin.HiveAuthorizer;
 import org.apache.hadoop.hive.ql.session.SessionState;
 import org.jspecify.annotations.Nullable;
 
-/** What the probe needs to know of the statement that it serves. */
+/** What the optimizer needs to know of the statement that it serves. */
 final class Query {
   final QueryProperties properties;
   final Partitions partitions;

@@ -25,7 +25,7 @@ final class HeavyLane {
   private static final double ALLOWED_GROWTH = 0.1;
 
   private final int lane;
-  private final ShuffleStats tally;
+  private final ShuffleStats stats;
   private final SplitConstraints constraints;
   private final float[][] running;
   private final int[] mostParts;
@@ -43,17 +43,17 @@ final class HeavyLane {
     }
   }
 
-  HeavyLane(int lane, ShuffleStats tally, SplitConstraints constraints, float[][] running) {
+  HeavyLane(int lane, ShuffleStats stats, SplitConstraints constraints, float[][] running) {
     this.lane = lane;
-    this.tally = tally;
+    this.stats = stats;
     this.constraints = constraints;
     this.running = running;
     this.mostParts = new int[running.length];
-    boolean mayCut = !constraints.cutsOnlySingleKeys || tally.hasOneKey(lane);
+    boolean mayCut = !constraints.cutsOnlySingleKeys || stats.hasOneKey(lane);
     Arrays.setAll(
         mostParts,
         input ->
-            mayCut && !tally.obstacle(input).isPresent()
+            mayCut && !stats.obstacle(input).isPresent()
                 ? Math.min(senders(input), partsThatKeepTheTableSmall(input))
                 : 1);
   }
@@ -62,11 +62,11 @@ final class HeavyLane {
   private int partsThatKeepTheTableSmall(int cut) {
     double most = Integer.MAX_VALUE;
     for (int copied = 0; copied < running.length; copied++) {
-      double all = tally.rowsOf(copied);
-      double repeated = Math.min(tally.rows(copied, lane), tally.rowsOfOtherKeys(lane));
+      double all = stats.rowsOf(copied);
+      double repeated = Math.min(stats.rows(copied, lane), stats.rowsOfOtherKeys(lane));
       if (copied != cut
-          && tally.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all
-          && repeated / all * tally.bytes(copied) > constraints.mostRepeatedBytes) {
+          && stats.rowsOfOtherKeys(lane) > ALLOWED_GROWTH * all
+          && repeated / all * stats.bytes(copied) > constraints.mostRepeatedBytes) {
         most = Math.min(most, 1 + ALLOWED_GROWTH * all / repeated);
       }
     }
@@ -84,10 +84,10 @@ final class HeavyLane {
     int largest =
         IntStream.range(0, running.length)
             .boxed()
-            .max(Comparator.comparingDouble(input -> tally.rows(input, lane)))
+            .max(Comparator.comparingDouble(input -> stats.rows(input, lane)))
             .orElse(0);
-    if (tally.obstacle(largest).isPresent()) {
-      return tally.obstacle(largest);
+    if (stats.obstacle(largest).isPresent()) {
+      return stats.obstacle(largest);
     }
     if (senders(largest) < 2) {
       return Optional.of(Refusal.ONE_SOURCE_TASK);
@@ -129,7 +129,7 @@ final class HeavyLane {
       if (gain >= bestGain
           && parts[input] <= mostParts[input]
           && count(parts) <= constraints.mostTasks
-          && tally.rows(lane) / count(parts) >= constraints.leastPartRows) {
+          && stats.rows(lane) / count(parts) >= constraints.leastPartRows) {
         best = OptionalInt.of(input);
         bestGain = gain;
       }
@@ -143,9 +143,9 @@ final class HeavyLane {
   }
 
   private double weightOfACell(int[] parts) {
-    double weight = tally.excessOutput(lane) / count(parts);
+    double weight = stats.excessOutput(lane) / count(parts);
     for (int input = 0; input < parts.length; input++) {
-      weight += tally.rows(input, lane) / parts[input];
+      weight += stats.rows(input, lane) / parts[input];
     }
     return weight;
   }
@@ -159,7 +159,7 @@ final class HeavyLane {
       TaskAssignment share =
           new TaskAssignment(lane, 1, new int[parts.length], new int[parts.length]);
       double rows = 0;
-      double output = tally.excessOutput(lane);
+      double output = stats.excessOutput(lane);
       for (int input = 0, rest = cell; input < parts.length; rest /= ranges[input], input++) {
         int range = ranges[input] - 1 - rest % ranges[input];
         share.from[input] = bounds[input][range];
@@ -168,7 +168,7 @@ final class HeavyLane {
         double part =
             (sums[share.to[input]] - sums[share.from[input]])
                 / Math.max(1.0, sums[sums.length - 1]);
-        rows += part * tally.rows(input, lane);
+        rows += part * stats.rows(input, lane);
         output *= part;
       }
       cells.add(new Cell(share, rows, rows + output));

@@ -136,12 +136,12 @@ public final class KeyCensus {
         inputs.stream()
             .flatMap(input -> input.frequentKeys().filter(KeyIds::mustStay).limit(1).boxed())
             .collect(toList());
-    return ids.isEmpty() ? 0 : tally(1, id -> ids.contains(id) ? 0 : -1).rows(0);
+    return ids.isEmpty() ? 0 : stats(1, id -> ids.contains(id) ? 0 : -1).rows(0);
   }
 
   /** Whether the fullest reducer is overloaded by more than the sample's noise can explain. */
   public boolean isSkewed(int reducers) {
-    Estimates loads = tally(reducers, id -> Hashes.reducerOf(KeyIds.hash(id), reducers));
+    Estimates loads = stats(reducers, id -> Hashes.reducerOf(KeyIds.hash(id), reducers));
     // The largest of n even loads lies about sqrt(2 ln n) standard errors above their mean.
     double errors = Math.sqrt(2 * Math.log(reducers)) + 0.5;
     double bar = (SKEWED * rows() - evenRows()) / reducers;
@@ -160,7 +160,7 @@ public final class KeyCensus {
   public LoadEstimate without(Collection<HotKey> keys, int reducers, IntUnaryOperator rehash) {
     Set<Long> excluded = keys.stream().map(HotKey::id).collect(toSet());
     Estimates loads =
-        tally(
+        stats(
             reducers,
             id ->
                 excluded.contains(id)
@@ -181,9 +181,9 @@ public final class KeyCensus {
     return inputs.stream().mapToDouble(KeyProfile::evenRows).sum();
   }
 
-  private Estimates tally(int categories, LongToIntFunction categoryOf) {
+  private Estimates stats(int categories, LongToIntFunction categoryOf) {
     Estimates sum = new Estimates(categories);
-    inputs.forEach(input -> sum.add(input.tally(categories, categoryOf)));
+    inputs.forEach(input -> sum.add(input.stats(categories, categoryOf)));
     return sum;
   }
 }

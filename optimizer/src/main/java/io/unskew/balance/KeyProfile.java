@@ -130,7 +130,7 @@ public final class KeyProfile {
     return evenRows + runs.stream().mapToDouble(SampleRun::rows).sum();
   }
 
-  /** The rows that are in no {@link #tally}. */
+  /** The rows that are in no {@link #stats}. */
   public double evenRows() {
     return evenRows;
   }
@@ -198,7 +198,7 @@ public final class KeyProfile {
   public Estimates tallyKeys(List<Long> keys) {
     Map<Long, Integer> places = new HashMap<>();
     keys.forEach(key -> places.put(key, places.size()));
-    return tally(keys.size(), key -> places.getOrDefault(key, -1));
+    return stats(keys.size(), key -> places.getOrDefault(key, -1));
   }
 
   /**
@@ -208,7 +208,7 @@ public final class KeyProfile {
    * rows. The variance is therefore taken from the differences between successive runs. A key that
    * fills one run alone stays in doubt, while one that fills a stretch of a sorted table does not.
    */
-  public Estimates tally(int categories, LongToIntFunction categoryOf) {
+  public Estimates stats(int categories, LongToIntFunction categoryOf) {
     double[] rows = new double[categories];
     double[] ifIndependent = new double[categories];
     List<int[]> categorized = new ArrayList<>();

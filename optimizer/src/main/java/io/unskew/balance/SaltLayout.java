@@ -65,26 +65,26 @@ public final class SaltLayout {
   }
 
   /** The simplest layout that is about as even as the best. */
-  public static SaltLayout plan(Skew skew, SaltConstraints freedom) {
-    return plan(skew, freedom, 0);
+  public static SaltLayout plan(Skew skew, SaltConstraints constraints) {
+    return plan(skew, constraints, 0);
   }
 
   /**
    * For a salt that goes by task. A small key may lie in few tasks, whose rows would not reach its
    * parts evenly. So such keys are placed whole, if that alone is even enough.
    */
-  public static Optional<SaltLayout> withSmallKeysWhole(Skew skew, SaltConstraints freedom) {
-    return Optional.of(plan(skew, freedom, SMALL_KEY * skew.fairShare()))
+  public static Optional<SaltLayout> withSmallKeysWhole(Skew skew, SaltConstraints constraints) {
+    return Optional.of(plan(skew, constraints, SMALL_KEY * skew.fairShare()))
         .filter(layout -> layout.loads.areEvenEnough());
   }
 
-  private static SaltLayout plan(Skew skew, SaltConstraints freedom, double leastToCut) {
+  private static SaltLayout plan(Skew skew, SaltConstraints constraints, double leastToCut) {
     List<SaltLayout> layouts = new ArrayList<>();
-    double coarsest = freedom.leastPartRows > 0 ? skew.fairShare() : skew.grain();
+    double coarsest = constraints.leastPartRows > 0 ? skew.fairShare() : skew.grain();
     for (double grain = coarsest; grain > skew.grain(); grain /= 2) {
-      addLayouts(skew, freedom, grain, leastToCut, layouts);
+      addLayouts(skew, constraints, grain, leastToCut, layouts);
     }
-    addLayouts(skew, freedom, skew.grain(), leastToCut, layouts);
+    addLayouts(skew, constraints, skew.grain(), leastToCut, layouts);
     double best = layouts.stream().mapToDouble(layout -> layout.loads.fullest()).min().orElse(0);
     layouts.removeIf(layout -> layout.loads.fullest() > GOOD_ENOUGH * best);
     return layouts.get(0);
@@ -93,7 +93,7 @@ public final class SaltLayout {
   /** Tries spreading the hot keys, then also moving the warm ones, then also rehashing the rest. */
   private static void addLayouts(
       Skew skew,
-      SaltConstraints freedom,
+      SaltConstraints constraints,
       double grain,
       double leastToCut,
       List<SaltLayout> layouts) {
@@ -105,15 +105,15 @@ public final class SaltLayout {
       // Copies may double the shuffle, or more where they are few beside the rows that they
       // produce.
       double budget =
-          Math.min((double) freedom.maxCopies, Math.max(census.rows(), key.outputRows() / 10))
+          Math.min((double) constraints.maxCopies, Math.max(census.rows(), key.outputRows() / 10))
               - copies;
       double mostCells =
           key.load() < leastToCut
               ? 1
               : Math.min(
                   reducers - (key.reducerToAvoid(reducers).isPresent() ? 1 : 0),
-                  key.load() / freedom.leastPartRows);
-      Grid grid = Grid.choose(key, freedom.spreadable, (int) mostCells, grain, budget);
+                  key.load() / constraints.leastPartRows);
+      Grid grid = Grid.choose(key, constraints.spreadable, (int) mostCells, grain, budget);
       copies += grid.copies();
       all.add(grid);
     }
@@ -122,7 +122,7 @@ public final class SaltLayout {
     layouts.add(simplest);
     if (simplest.loads.imbalance() > GOOD_ENOUGH) {
       layouts.add(new SaltLayout(census, all, reducers, false));
-      if (freedom.mayRehash) {
+      if (constraints.mayRehash) {
         layouts.add(new SaltLayout(census, all, reducers, true));
       }
     }

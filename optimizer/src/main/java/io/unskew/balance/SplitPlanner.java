@@ -35,7 +35,7 @@ public final class SplitPlanner {
   /** A plan with fewer tasks is kept if it is within this multiple of the best. */
   private static final double GOOD_ENOUGH = 1.05;
 
-  private final ShuffleStats tally;
+  private final ShuffleStats stats;
   private final SplitConstraints constraints;
   private final int lanes;
   private final int[] sourceTasks;
@@ -54,23 +54,23 @@ public final class SplitPlanner {
     }
   }
 
-  public SplitPlanner(ShuffleStats tally, SplitConstraints constraints) {
-    this.tally = tally;
+  public SplitPlanner(ShuffleStats stats, SplitConstraints constraints) {
+    this.stats = stats;
     this.constraints = constraints;
     this.lanes = constraints.partitions * constraints.lanes;
-    this.sourceTasks = IntStream.range(0, tally.inputs()).map(tally::sourceTasks).toArray();
+    this.sourceTasks = IntStream.range(0, stats.inputs()).map(stats::sourceTasks).toArray();
     this.lanesOfATask =
         constraints.lanes
             * LoadEstimate.mergedByTez(
                 constraints.partitions,
                 constraints.fewestTasks,
-                tally.bytes() / constraints.bytesOfATask);
-    this.before = underHive(tally::weight);
+                stats.bytes() / constraints.bytesOfATask);
+    this.before = underHive(stats::weight);
     int planned = before.reducers();
     this.fairShare =
         before.total()
             / Skew.reducersFor(
-                tally.hottestKey(),
+                stats.hottestKey(),
                 before.total(),
                 planned,
                 constraints.mayAddReducers ? mostTasks() : planned,
@@ -89,7 +89,7 @@ public final class SplitPlanner {
         Math.max(
             before.reducers(),
             Math.min(
-                constraints.mostTasks, underHive(tally::rows).total() / constraints.rowsOfAFile));
+                constraints.mostTasks, underHive(stats::rows).total() / constraints.rowsOfAFile));
   }
 
   private boolean isHeavy(double weight) {
@@ -127,7 +127,7 @@ public final class SplitPlanner {
     return new Decision(
         shares,
         new Split(
-            underHive(tally::rows).figures(Basis.MEASURED),
+            underHive(stats::rows).figures(Basis.MEASURED),
             heavy,
             why,
             constraints.partitionLimit.raisedFor(origins)));
@@ -167,7 +167,7 @@ public final class SplitPlanner {
             () ->
                 asHiveWould(
                     heavy.keySet().stream()
-                        .max(Comparator.comparingDouble(tally::weight))
+                        .max(Comparator.comparingDouble(stats::weight))
                         .map(heavy::get)
                         .flatMap(HeavyLane::obstacle)
                         .orElse(limit)));
@@ -176,12 +176,12 @@ public final class SplitPlanner {
   private Map<Integer, HeavyLane> heavyLanes() {
     List<Integer> heavy =
         IntStream.range(0, lanes)
-            .filter(lane -> tally.weight(lane) > fairShare)
+            .filter(lane -> stats.weight(lane) > fairShare)
             .boxed()
             .collect(toList());
     List<Map<Integer, float[]>> running =
-        IntStream.range(0, tally.inputs())
-            .mapToObj(input -> tally.runningWeights(input, heavy))
+        IntStream.range(0, stats.inputs())
+            .mapToObj(input -> stats.runningWeights(input, heavy))
             .collect(toList());
     return heavy.stream()
         .collect(
@@ -190,7 +190,7 @@ public final class SplitPlanner {
                 lane ->
                     new HeavyLane(
                         lane,
-                        tally,
+                        stats,
                         constraints,
                         running.stream()
                             .map(ofInput -> ofInput.get(lane))
@@ -215,7 +215,7 @@ public final class SplitPlanner {
         if (cells.size() > 1) {
           endTaskBefore(lane);
           first = lane + 1;
-          copies -= tally.rows(lane);
+          copies -= stats.rows(lane);
           for (HeavyLane.Cell cell : cells) {
             add(cell.share, cell.weight);
             copies += cell.rows;
@@ -228,8 +228,8 @@ public final class SplitPlanner {
     }
 
     private void gather(int lane, double target) {
-      double weight = tally.weight(lane);
-      long ofLane = weight == 0 ? 0 : tally.hasOneKey(lane) ? 1 : SplitConstraints.ANY_NUMBER;
+      double weight = stats.weight(lane);
+      long ofLane = weight == 0 ? 0 : stats.hasOneKey(lane) ? 1 : SplitConstraints.ANY_NUMBER;
       boolean together = lane / lanesOfATask == first / lanesOfATask;
       boolean mayJoin =
           together

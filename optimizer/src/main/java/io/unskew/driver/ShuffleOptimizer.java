@@ -218,8 +218,9 @@ public final class ShuffleOptimizer {
   }
 
   private Optional<Advice> mapJoinAdvice(Shuffle shuffle, KeyCensus census) {
-    int big = census.largestInput();
-    if (!shuffle.consumer().maySpread(big) || census.rows() - census.rows(big) >= MAP_JOIN_ROWS) {
+    int largest = census.largestInput();
+    if (!shuffle.consumer().maySpread(largest)
+        || census.rows() - census.rows(largest) >= MAP_JOIN_ROWS) {
       return Optional.empty();
     }
     if (!HiveSettings.convertsToMapJoins(query.conf)) {
@@ -227,7 +228,7 @@ public final class ShuffleOptimizer {
     }
     boolean analyzed =
         shuffle.inputs().stream()
-            .filter(input -> input.position() != big)
+            .filter(input -> input.position() != largest)
             .flatMap(input -> input.programs().stream())
             .allMatch(program -> program.scan().isAnalyzed());
     return Optional.of(analyzed ? Advice.RAISE_THE_MAP_JOIN_SIZE : Advice.ANALYZE);

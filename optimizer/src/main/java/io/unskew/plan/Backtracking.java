@@ -1,11 +1,18 @@
 package io.unskew.plan;
 
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
+
 import io.unskew.hive.Wiring;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeFieldDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.OperatorDesc;
 import org.apache.hadoop.hive.ql.plan.SelectDesc;
 
@@ -27,11 +34,47 @@ public final class Backtracking {
       return expression;
     }
     OperatorDesc above = Wiring.parentOf(step).getConf();
-    boolean renames = above instanceof SelectDesc && !((SelectDesc) above).isSelStarNoCompute();
     return toTheInputOf(
         first,
         Wiring.parentOf(step),
-        renames ? through((SelectDesc) above, expression) : expression);
+        projects(above) ? through((SelectDesc) above, expression) : expression);
+  }
+
+  /**
+   * Whether it is a select that makes columns of its own. Any other hands on those that it gets.
+   */
+  public static boolean projects(OperatorDesc desc) {
+    return desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute();
+  }
+
+  /**
+   * What a select or a filter evaluates to decide which rows it emits, and what these columns hold.
+   */
+  static List<ExprNodeDesc> decidingFor(OperatorDesc step, Set<String> columns) {
+    if (projects(step)) {
+      SelectDesc select = (SelectDesc) step;
+      return valuesOf(columns, select.getOutputColumnNames(), select.getColList());
+    }
+    return step instanceof FilterDesc ? Expressions.decidingFor(step) : emptyList();
+  }
+
+  /**
+   * The columns of its input that those expressions read, or that it hands on as {@code columns}.
+   */
+  static Set<String> inputsOf(OperatorDesc step, Set<String> columns) {
+    Set<String> inputs = Expressions.columnNames(decidingFor(step, columns));
+    if (!projects(step)) {
+      inputs.addAll(columns);
+    }
+    return inputs;
+  }
+
+  static List<ExprNodeDesc> valuesOf(
+      Set<String> wanted, List<String> names, List<ExprNodeDesc> values) {
+    return IntStream.range(0, values.size())
+        .filter(place -> wanted.contains(names.get(place)))
+        .mapToObj(values::get)
+        .collect(toList());
   }
 
   private static ExprNodeDesc through(SelectDesc select, ExprNodeDesc expression) {

@@ -1,7 +1,6 @@
 package io.unskew.plan;
 
 import static java.util.Collections.emptyList;
-import static java.util.stream.Collectors.toCollection;
 
 import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
@@ -15,8 +14,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
-import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
-import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -41,7 +38,7 @@ public enum Determinism {
       new HashSet<>(Arrays.asList("count", "min", "max", "sum", "$sum0"));
 
   static Determinism of(Stage stage, PlanNode sink) {
-    if (repeatsSequence(sink, columnsOf(HiveCompat.keyColumns(sink.sinkDesc())))
+    if (repeatsSequence(sink, Expressions.columnNames(HiveCompat.keyColumns(sink.sinkDesc())))
         && HiveCompat.keyColumns(sink.sinkDesc()).stream().allMatch(Expressions::isPure)) {
       return SEQUENCE;
     }
@@ -57,24 +54,13 @@ public enum Determinism {
       return scansFiles(node);
     }
     OperatorDesc desc = parent.get().desc();
-    List<ExprNodeDesc> decidedBy = new ArrayList<>();
-    Set<String> upstream = new HashSet<>(deciding);
-    if (desc instanceof FilterDesc) {
-      decidedBy.add(((FilterDesc) desc).getPredicate());
-    } else if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
-      SelectDesc select = (SelectDesc) desc;
-      upstream.clear();
-      for (int i = 0; i < select.getColList().size(); i++) {
-        if (deciding.contains(select.getOutputColumnNames().get(i))) {
-          decidedBy.add(select.getColList().get(i));
-        }
-      }
-    } else if (!(desc instanceof SelectDesc || desc instanceof TableScanDesc)) {
+    if (!(desc instanceof SelectDesc
+        || desc instanceof FilterDesc
+        || desc instanceof TableScanDesc)) {
       return repeatsEveryColumn(parent.get());
     }
-    upstream.addAll(columnsOf(decidedBy));
-    return decidedBy.stream().allMatch(Expressions::isPure)
-        && repeatsSequence(parent.get(), upstream);
+    return Backtracking.decidingFor(desc, deciding).stream().allMatch(Expressions::isPure)
+        && repeatsSequence(parent.get(), Backtracking.inputsOf(desc, deciding));
   }
 
   private static boolean repeatsEveryColumn(PlanNode node) {
@@ -93,13 +79,6 @@ public enum Determinism {
     return desc instanceof UDTFDesc
         ? Step.Explode.follows(desc)
         : OperatorKind.of(desc) == OperatorKind.LATERAL_VIEW;
-  }
-
-  static Set<String> columnsOf(List<ExprNodeDesc> expressions) {
-    return expressions.stream()
-        .flatMap(Expressions::columns)
-        .map(ExprNodeColumnDesc::getColumn)
-        .collect(toCollection(HashSet::new));
   }
 
   private static boolean scansFiles(PlanNode node) {

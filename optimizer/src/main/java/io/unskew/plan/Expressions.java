@@ -3,11 +3,13 @@ package io.unskew.plan;
 import static java.util.Collections.emptyList;
 import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.hive.HiveCompat;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -133,6 +135,13 @@ public final class Expressions {
     return nodes(expression)
         .filter(ExprNodeColumnDesc.class::isInstance)
         .map(ExprNodeColumnDesc.class::cast);
+  }
+
+  static Set<String> columnNames(List<ExprNodeDesc> expressions) {
+    return expressions.stream()
+        .flatMap(Expressions::columns)
+        .map(ExprNodeColumnDesc::getColumn)
+        .collect(toCollection(HashSet::new));
   }
 
   static List<ExprNodeDesc> conjuncts(ExprNodeDesc predicate) {

@@ -8,11 +8,6 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
-import org.apache.hadoop.hive.ql.plan.OperatorDesc;
-import org.apache.hadoop.hive.ql.plan.PTFDesc;
-import org.apache.hadoop.hive.ql.plan.SelectDesc;
-import org.apache.hadoop.hive.ql.plan.ptf.WindowFunctionDef;
-import org.apache.hadoop.hive.ql.plan.ptf.WindowTableFunctionDef;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBetween;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFIn;
@@ -60,9 +55,9 @@ public final class RankFilter {
                     || test instanceof GenericUDFOPEqualOrGreaterThan);
     ExprNodeDesc column = operands.remove(columnFirst ? 0 : operands.size() - 1);
     double limit = operands.stream().mapToDouble(RankFilter::numberIn).max().orElse(Double.NaN);
-    return nameOf(column)
-        .filter(name -> bounds && limit <= MOST_ROWS)
-        .flatMap(name -> windowFunction(filter, name))
+    return Optional.of(column)
+        .filter(compared -> bounds && limit <= MOST_ROWS)
+        .flatMap(compared -> windowFunction(filter, compared))
         .filter(name -> name.matches("row_number|rank|dense_rank"))
         .map(name -> new RankFilter(name, (int) Math.max(1, limit)));
   }
@@ -86,37 +81,26 @@ public final class RankFilter {
     return value instanceof Number ? ((Number) value).doubleValue() : Double.NaN;
   }
 
-  private static Optional<String> nameOf(ExprNodeDesc expression) {
-    return expression instanceof ExprNodeColumnDesc
-        ? Optional.of(((ExprNodeColumnDesc) expression).getColumn())
-        : Optional.empty();
-  }
-
   /** The function that makes a column of {@code reader}'s input, if a window in its vertex does. */
-  private static Optional<String> windowFunction(PlanNode reader, String column) {
+  private static Optional<String> windowFunction(PlanNode reader, ExprNodeDesc column) {
     PlanNode source = reader.parent().orElse(null);
-    if (source == null) {
+    if (source == null || !(column instanceof ExprNodeColumnDesc)) {
       return Optional.empty();
     }
-    OperatorDesc desc = source.desc();
-    if (desc instanceof PTFDesc
-        && ((PTFDesc) desc).getFuncDef() instanceof WindowTableFunctionDef) {
-      return ((WindowTableFunctionDef) ((PTFDesc) desc).getFuncDef())
-          .getWindowFunctions().stream()
-              .filter(function -> function.getAlias().equalsIgnoreCase(column))
-              .map(WindowFunctionDef::getName)
-              .map(name -> name.toLowerCase(Locale.ROOT))
-              .findFirst();
+    if (OperatorKind.of(source.desc()) == OperatorKind.ROW_BY_ROW) {
+      return windowFunction(
+          source, Backtracking.toTheInputOf(source.operator(), reader.operator(), column));
     }
-    if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
-      SelectDesc select = (SelectDesc) desc;
-      int place = select.getOutputColumnNames().indexOf(column);
-      return place < 0
-          ? Optional.empty()
-          : nameOf(select.getColList().get(place)).flatMap(name -> windowFunction(source, name));
-    }
-    return OperatorKind.of(desc) == OperatorKind.ROW_BY_ROW
-        ? windowFunction(source, column)
-        : Optional.empty();
+    return WindowSpec.definitionOf(source.operator())
+        .flatMap(
+            window ->
+                window.getWindowFunctions().stream()
+                    .filter(
+                        function ->
+                            function
+                                .getAlias()
+                                .equalsIgnoreCase(((ExprNodeColumnDesc) column).getColumn()))
+                    .findFirst())
+        .map(function -> function.getName().toLowerCase(Locale.ROOT));
   }
 }

@@ -35,11 +35,10 @@ final class RepeatableKeys {
     if (!deciding.isPresent()) {
       return Determinism.repeatsRows(stage, node, window -> false);
     }
-    Set<String> read = Determinism.columnsOf(deciding.get());
-    if (desc instanceof FilterDesc
-        || (desc instanceof SelectDesc && ((SelectDesc) desc).isSelStarNoCompute())) {
-      read.addAll(columns);
-    }
+    Set<String> read =
+        desc instanceof SelectDesc || desc instanceof FilterDesc
+            ? Backtracking.inputsOf(desc, columns)
+            : Expressions.columnNames(deciding.get());
     List<PlanNode> upstream =
         node.parent().isPresent()
             ? singletonList(node.parent().get())
@@ -55,13 +54,8 @@ final class RepeatableKeys {
    */
   private static Optional<List<ExprNodeDesc>> decidingFor(OperatorDesc desc, Set<String> columns) {
     List<ExprNodeDesc> deciding = new ArrayList<>();
-    if (desc instanceof FilterDesc) {
-      deciding.addAll(Expressions.decidingFor(desc));
-    } else if (desc instanceof SelectDesc) {
-      SelectDesc select = (SelectDesc) desc;
-      if (!select.isSelStarNoCompute()) {
-        addNamed(columns, select.getOutputColumnNames(), select.getColList(), deciding);
-      }
+    if (desc instanceof SelectDesc || desc instanceof FilterDesc) {
+      deciding.addAll(Backtracking.decidingFor(desc, columns));
     } else if (desc instanceof GroupByDesc && areKeysOf((GroupByDesc) desc, columns)) {
       deciding.addAll(HiveCompat.keys((GroupByDesc) desc));
     } else if (desc instanceof ReduceSinkDesc
@@ -70,7 +64,9 @@ final class RepeatableKeys {
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       deciding.addAll(HiveCompat.keyColumns(sink));
       deciding.addAll(HiveCompat.partitionColumns(sink));
-      addNamed(columns, HiveCompat.valueNames(sink), HiveCompat.valueColumns(sink), deciding);
+      deciding.addAll(
+          Backtracking.valuesOf(
+              columns, HiveCompat.valueNames(sink), HiveCompat.valueColumns(sink)));
     } else {
       return Optional.empty();
     }
@@ -82,14 +78,5 @@ final class RepeatableKeys {
     return names
         .subList(0, names.size() - HiveCompat.aggregations(groupBy).size())
         .containsAll(columns);
-  }
-
-  private static void addNamed(
-      Set<String> wanted, List<String> names, List<ExprNodeDesc> values, List<ExprNodeDesc> to) {
-    for (int i = 0; i < values.size(); i++) {
-      if (wanted.contains(names.get(i))) {
-        to.add(values.get(i));
-      }
-    }
   }
 }

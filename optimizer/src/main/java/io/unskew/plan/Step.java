@@ -97,7 +97,7 @@ public abstract class Step {
   public static final class Lookup extends Step {
     public final JoinKind kind;
 
-    /** The other input's feeds, each with its own slots that go to {@link #fills}. */
+    /** The other input's scan programs, each with its own slots that go to {@link #fills}. */
     public final Map<ScanProgram, List<Integer>> sources;
 
     Lookup(

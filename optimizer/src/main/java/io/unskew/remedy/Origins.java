@@ -4,6 +4,7 @@ import static java.util.Collections.emptyList;
 import static java.util.Collections.emptyMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.unskew.plan.Backtracking;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.Join;
 import io.unskew.plan.Shuffle;
@@ -58,7 +59,7 @@ public final class Origins {
     for (Operator<?> child : parent.getChildOperators()) {
       inputsByOperator.put(child, columns);
       OperatorDesc desc = child.getConf();
-      if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
+      if (Backtracking.projects(desc)) {
         SelectDesc select = (SelectDesc) desc;
         Map<String, Set<Origin>> selected = new HashMap<>();
         for (int i = 0; i < select.getColList().size(); i++) {

@@ -105,7 +105,7 @@ public final class TableGrowth {
     }
   }
 
-  /** {@code weight} is this feed's rows as a part of the load. */
+  /** {@code weight} is this scan program's rows as a part of the load. */
   private void addSpreadRows(EncodedColumns program, double weight) {
     isThinned |= program.areThinned;
     Map<Integer, List<Dictionary>> sampled = source.dictionariesOf(program);

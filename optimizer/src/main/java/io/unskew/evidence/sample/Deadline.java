@@ -50,7 +50,7 @@ public final class Deadline {
 
   /**
    * Starts a job as the calling user, and gives it a third of the time that is left to itself. It
-   * then goes on beside the later ones, so one slow table does not blind the probe to the others.
+   * then goes on beside the later ones, so one slow table does not cost the others their samples.
    */
   Reading startAhead(Source source, Job job) throws IOException {
     Reading reading = start(source, end, job);

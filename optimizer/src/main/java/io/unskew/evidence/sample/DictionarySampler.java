@@ -80,7 +80,7 @@ final class DictionarySampler {
   private final class Pass {
     private final SampledColumns values = new SampledColumns(RUN_LENGTH);
     private final List<ColumnInfo> columns = new ArrayList<>();
-    private final RowBinder intake;
+    private final RowBinder binder;
     private int fileInTurn;
 
     Pass(Pipeline pipeline) {
@@ -91,7 +91,7 @@ final class DictionarySampler {
       ToIntFunction<Object[]> group = hashOf(written.arrivalSlots, pipeline);
       Pipeline.Receiver end =
           row -> values.add(row, fileInTurn, key.applyAsInt(row), group.applyAsInt(row));
-      intake = new RowBinder(program, pipeline, columns, end);
+      binder = new RowBinder(program, pipeline, columns, end);
     }
 
     private ToIntFunction<Object[]> hashOf(List<Integer> slots, Pipeline pipeline) {
@@ -110,15 +110,9 @@ final class DictionarySampler {
       void accept(Object[] row) throws HiveException {
         synchronized (Pass.this) {
           fileInTurn = file;
-          intake.accept(row);
+          binder.accept(row);
         }
       }
-
-      @Override
-      void endRun(long read, double represented) {}
-
-      @Override
-      void endPart(double factor) {}
     }
   }
 }

@@ -22,7 +22,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Sums the sizes and the files of a job's input folders, within the probe's deadline. */
+/** Sums the sizes and the files of a job's input folders, within the sample's deadline. */
 public final class FolderSizes implements Stage.InputSize {
   /**
    * Beyond so many, sizes come from the metastore, and those that it lacks from so many folders.

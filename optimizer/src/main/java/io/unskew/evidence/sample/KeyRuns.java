@@ -29,7 +29,7 @@ final class KeyRuns {
   private final SortedMap<Integer, List<Piece>> pieces = new TreeMap<>();
 
   /** Hive's evaluators serve one thread at a time, which says here where its keys go. */
-  private final RowBinder intake;
+  private final RowBinder binder;
 
   private LongConsumer keysOfTheRow = key -> {};
   private final Random coin = new Random(0);
@@ -63,7 +63,7 @@ final class KeyRuns {
     this.encoder = encoder;
     this.files = files;
     this.mostKeys = mostKeys;
-    this.intake =
+    this.binder =
         new RowBinder(program, pipeline, columns, row -> keysOfTheRow.accept(encoder.idOf(row)));
   }
 
@@ -138,9 +138,9 @@ final class KeyRuns {
     }
 
     void accept(Object[] values) throws HiveException {
-      synchronized (intake) {
+      synchronized (binder) {
         keysOfTheRow = keys;
-        intake.accept(values);
+        binder.accept(values);
       }
     }
 

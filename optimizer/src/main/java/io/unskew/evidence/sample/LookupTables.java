@@ -26,9 +26,12 @@ import org.apache.hadoop.hive.ql.exec.ColumnInfo;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 
-/** Loads the small tables that feeds join on their way, so that a key may come from one of them. */
+/**
+ * Loads the small tables that scan programs join on their way, so that a key may come from one of
+ * them.
+ */
 final class LookupTables implements Pipeline.Tables {
-  /** For all the lookups of one table's feeds together. */
+  /** For all the lookups of one table's scan programs together. */
   static final long MOST_HEAP_BYTES = 20_000_000;
 
   private static final int MOST_ROWS = 200_000;
@@ -61,7 +64,7 @@ final class LookupTables implements Pipeline.Tables {
     return heapBytes.get();
   }
 
-  /** Whether a table was left out that might be loaded another time, or for fewer feeds. */
+  /** Whether a table was left out that might be loaded another time, or for fewer scan programs. */
   boolean leftOutByChance() {
     return ranOutOfTime || (ranOutOfHeap && !loaded.isEmpty());
   }
@@ -161,11 +164,11 @@ final class LookupTables implements Pipeline.Tables {
       table.keepsExtraRows |= pipeline.keepsExtraRows();
       List<ColumnInfo> columns = new ArrayList<>();
       ToIntFunction<Object[]> key = Pipeline.hasher(program, program.keySlots());
-      RowBinder intake =
+      RowBinder binder =
           new RowBinder(program, pipeline, columns, row -> table.keep(program, key, slots, row));
       reading.forEach(
           files.size(),
-          i -> new Loader(columns, intake, table).read(files.get(i).item, 1, MOST_ROWS));
+          i -> new Loader(columns, binder, table).read(files.get(i).item, 1, MOST_ROWS));
     } catch (NoSample missing) {
       reading.stopIfAsked();
       throw new Pipeline.Unavailable(
@@ -209,12 +212,12 @@ final class LookupTables implements Pipeline.Tables {
   }
 
   private final class Loader extends Rows {
-    private final RowBinder intake;
+    private final RowBinder binder;
     private final Table table;
 
-    Loader(List<ColumnInfo> columns, RowBinder intake, Table table) {
+    Loader(List<ColumnInfo> columns, RowBinder binder, Table table) {
       super(columns, tables, reading);
-      this.intake = intake;
+      this.binder = binder;
       this.table = table;
     }
 
@@ -233,7 +236,7 @@ final class LookupTables implements Pipeline.Tables {
       synchronized (table) {
         table.rowsRead++;
         requireFewRows(table.rowsRead);
-        intake.accept(values);
+        binder.accept(values);
       }
       if (heapBytes.get() > MOST_HEAP_BYTES) {
         ranOutOfHeap = true;
@@ -244,11 +247,5 @@ final class LookupTables implements Pipeline.Tables {
         throw NoSample.late();
       }
     }
-
-    @Override
-    void endRun(long read, double represented) {}
-
-    @Override
-    void endPart(double factor) {}
   }
 }

@@ -18,7 +18,8 @@ final class RowBinder {
   private final Pipeline.Receiver receiver;
 
   /**
-   * Adds what the scan program needs to {@code columns}, which other feeds of its table may share.
+   * Adds what the scan program needs to {@code columns}, which other programs of its table may
+   * share.
    */
   RowBinder(
       ScanProgram program, Pipeline pipeline, List<ColumnInfo> columns, Pipeline.Receiver end) {

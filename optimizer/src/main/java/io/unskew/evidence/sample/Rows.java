@@ -49,10 +49,10 @@ abstract class Rows {
   void expect(long rows) throws NoSample {}
 
   /** The {@code read} rows since the last call stand for {@code represented} rows of the file. */
-  abstract void endRun(long read, double represented) throws IOException;
+  void endRun(long read, double represented) throws IOException {}
 
   /** The runs since the last call stand for so many times as many rows as they said. */
-  abstract void endPart(double factor) throws IOException;
+  void endPart(double factor) throws IOException {}
 
   /** How far into each stretch of a file its run lies, between 0 and 1. */
   double phase() {

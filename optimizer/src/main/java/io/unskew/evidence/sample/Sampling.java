@@ -78,7 +78,7 @@ public final class Sampling implements EvidenceSource, DictionarySource, AutoClo
     samplers.putAll(fresh);
   }
 
-  /** One for the whole probe, which lists each table once. */
+  /** One for the whole statement, which lists each table once. */
   private Tables tables() {
     if (opened == null) {
       opened = new Tables(conf, partitions);

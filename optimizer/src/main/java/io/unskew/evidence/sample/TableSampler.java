@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table once for all the scan programs that scan the same folders of it. */
 final class TableSampler {
-  /** Feeds whose keys would take more are read for in a further job. */
+  /** Scan programs whose keys would take more are read for in a further job. */
   private static final long MOST_KEY_BYTES = 44_000_000;
 
   private final Tables tables;
@@ -27,7 +27,7 @@ final class TableSampler {
   private final Scan scan;
   private final List<ScanProgramSampler> programs = new ArrayList<>();
 
-  /** The heap is free once the reading thread has ended and the probe is done with the keys. */
+  /** The heap is free once the reading thread has ended and the optimizer is done with the keys. */
   private final AtomicInteger heapUsers = new AtomicInteger(2);
 
   private volatile Quota.@Nullable Claim heap;
@@ -43,7 +43,7 @@ final class TableSampler {
     programs.add(first);
   }
 
-  /** Takes a further feed, if the same read can serve it. */
+  /** Takes a further scan program, if the same read can serve it. */
   boolean adopt(ScanProgramSampler other) {
     return tables.identityOf(scan).equals(tables.identityOf(other.program.scan()))
         && keyBytes(programs) + other.mostHeapBytes() <= MOST_KEY_BYTES

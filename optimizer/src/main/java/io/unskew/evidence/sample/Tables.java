@@ -57,7 +57,7 @@ public final class Tables {
     return scan.table().map(Table::getFullyQualifiedName).orElse("");
   }
 
-  /** Named after the first feed's table. */
+  /** Named after the first scan program's table. */
   Source sourceOf(List<ScanProgram> programs) {
     List<Path> all = new ArrayList<>();
     programs.forEach(program -> all.addAll(foldersOf(program.scan())));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.exec.vectortail.BatchColumns;
 import io.unskew.exec.vectortail.RowByRow;
 import io.unskew.hive.HiveCompat;
+import io.unskew.plan.Backtracking;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +39,7 @@ final class ComputedColumns {
       if (!SameInVectors.holdsForFilter(filter.getPredicate())) {
         filter.setPredicate(take(filter.getPredicate()));
       }
-    } else if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
+    } else if (Backtracking.projects(desc)) {
       takeFrom(((SelectDesc) desc).getColList());
     } else if (desc instanceof GroupByDesc) {
       takeFrom(HiveCompat.keys((GroupByDesc) desc));

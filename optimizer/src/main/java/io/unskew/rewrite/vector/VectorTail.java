@@ -13,6 +13,7 @@ import io.unskew.exec.vectortail.ToRows;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.Vectors;
 import io.unskew.hive.Wiring;
+import io.unskew.plan.Backtracking;
 import io.unskew.plan.Expressions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -174,7 +175,7 @@ final class VectorTail {
   private static List<ExprNodeColumnDesc> columnsOf(
       Operator<?> operator, List<ExprNodeColumnDesc> ofItsParent) {
     OperatorDesc desc = operator.getConf();
-    if (desc instanceof SelectDesc && !((SelectDesc) desc).isSelStarNoCompute()) {
+    if (Backtracking.projects(desc)) {
       return columnsOf((SelectDesc) desc);
     }
     if (desc instanceof MapJoinDesc) {

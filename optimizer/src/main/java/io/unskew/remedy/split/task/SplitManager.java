@@ -46,7 +46,7 @@ public final class SplitManager extends VertexManagerPlugin {
   private static final long MILLIS_FOR_A_LATE_COUNT = 3000;
 
   private final Sources sources;
-  private @Nullable SplitManagerConfig orders;
+  private @Nullable SplitManagerConfig config;
   private boolean started;
   private boolean waitsForAll;
   private @Nullable Timer patience;
@@ -61,7 +61,7 @@ public final class SplitManager extends VertexManagerPlugin {
   @Override
   public synchronized void initialize() {
     try {
-      orders = SplitManagerConfig.in(getContext().getUserPayload());
+      config = SplitManagerConfig.in(getContext().getUserPayload());
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError fault) {
       warn(fault);
     }
@@ -107,7 +107,7 @@ public final class SplitManager extends VertexManagerPlugin {
       String input, InputDescriptor descriptor, List<Event> events) {}
 
   private void releaseIfReady() {
-    SplitManagerConfig given = orders;
+    SplitManagerConfig given = config;
     if (!started || released || sources.progress() < (given == null ? 1 : given.startAt)) {
       return;
     }
@@ -223,7 +223,7 @@ public final class SplitManager extends VertexManagerPlugin {
     }
   }
 
-  /** Puts each partition's lanes together again. It needs neither the orders nor the counts. */
+  /** Puts each partition's lanes together again. It needs neither the config nor the counts. */
   private void routeAsHiveWould() {
     String[][] all = {sources.shuffling().toArray(String[]::new)};
     reroute(

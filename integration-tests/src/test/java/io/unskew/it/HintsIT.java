@@ -116,6 +116,6 @@ class HintsIT {
                     + hint
                     + ") */"))
         .contains("SKEWJOIN hint 1 is ignored")
-        .doesNotContain("reducers run:");
+        .doesNotContain("a hint", "Salted Reduce Sink", "Hot Row Bypass");
   }
 }

@@ -115,11 +115,11 @@ class RefusalsIT {
               "SELECT id, sum(amount) OVER (PARTITION BY product ORDER BY id) FROM orders DISTRIBUTE BY id");
       case MERGED_SHUFFLE ->
           of(
-              "SELECT product, max(n) FROM (SELECT product, count(*) OVER (PARTITION BY product, id) n FROM orders) t GROUP BY product",
+              "SELECT id, sum(amount) OVER (PARTITION BY product, id) FROM (SELECT * FROM orders DISTRIBUTE BY product) t",
               AS_WRITTEN,
               "hive.optimize.reducededuplication.min.reducer=1",
               "hive.default.nulls.last=false",
-              "hive.map.aggr=false");
+              "hive.remove.orderby.in.subquery=false");
       case UNKNOWN_SHAPE -> of("SELECT id FROM noop(ON orders PARTITION BY product ORDER BY id)");
       case SHARED_SHUFFLE ->
           of(

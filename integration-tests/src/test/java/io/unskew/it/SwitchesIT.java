@@ -31,7 +31,7 @@ class SwitchesIT {
     assertThat(
             hive.verdicts(
                 example.sql(), TestHive.with(example.settings(), "unskew.disabled=" + rewrite)))
-        .contains(Refusal.SWITCHED_OFF.reason() + " (unskew.disabled)");
+        .contains(Refusal.SWITCHED_OFF.reason() + " (" + rewrite + ", by unskew.disabled)");
   }
 
   @Test
@@ -43,6 +43,23 @@ class SwitchesIT {
                 "unskew.disabled= Bypass ,hash_join,"))
         .salts()
         .says("Changes: salt.");
+  }
+
+  @Test
+  void askingForOneThatIsOffCostsNoCure() {
+    assertThat(Example.of(Rewrite.SALT).changes("unskew.remedy=split", "unskew.disabled=split"))
+        .contains("salt");
+  }
+
+  @Test
+  void noStragglerIsMadeUpForAnAggregationThatIsNotTried() {
+    assertThat(
+            hive.verdicts(
+                "SELECT member, sum(paid) FROM clicks GROUP BY member",
+                "hive.map.aggr.hash.min.reduction=0.5",
+                "unskew.disabled=aggregation"))
+        .contains("left alone")
+        .doesNotContain("Expected load");
   }
 
   @Test

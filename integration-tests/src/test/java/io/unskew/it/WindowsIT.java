@@ -237,7 +237,7 @@ class WindowsIT {
             hive.verdicts(
                 "SELECT " + function + " FROM clicks",
                 "hive.vectorized.execution.enabled=" + vectorized))
-        .contains(Refusal.NEEDS_WHOLE_PARTITION.reason());
+        .contains(Refusal.INEXACT_IN_PARTS.reason());
   }
 
   @Test

@@ -121,16 +121,21 @@ final class PlanCandidates {
   }
 
   /**
-   * The rules that were not asked, which may be why there is no plan, though the obstacle names
-   * another cause.
+   * If a rule was switched off, the obstacle may not be the whole cause. These are then the other
+   * rules' reasons.
    */
-  Map<Rewrite, Reason> switchedOff() {
-    Map<Rewrite, Reason> off = new LinkedHashMap<>(refusedRules);
-    off.values()
+  Map<Rewrite, Reason> besideTheObstacle() {
+    Map<Rewrite, Reason> others = new LinkedHashMap<>(refusedRules);
+    boolean allWereTried =
+        others.values().stream().noneMatch(reason -> reason.refusal == Refusal.SWITCHED_OFF);
+    others
+        .values()
         .removeIf(
             reason ->
-                reason.refusal != Refusal.SWITCHED_OFF || obstacle().equals(Optional.of(reason)));
-    return off;
+                allWereTried
+                    || reason.refusal == Refusal.NOT_NEEDED
+                    || obstacle().equals(Optional.of(reason)));
+    return others;
   }
 
   List<ShufflePlan> bestFirst() {

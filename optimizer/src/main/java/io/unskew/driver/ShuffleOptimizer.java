@@ -23,7 +23,6 @@ import io.unskew.verdict.Reason;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Rewrite;
-import io.unskew.verdict.SkewDiagnosis;
 import io.unskew.verdict.Subject;
 import io.unskew.verdict.Verdict;
 import java.io.IOException;
@@ -104,7 +103,7 @@ public final class ShuffleOptimizer {
     }
     Findings findings = examiner.examine(shuffle);
     if (!findings.skew().isPresent()) {
-      return refused(subject, findings, findings.refusal().get());
+      return refused(shuffle, findings, findings.refusal().get());
     }
     RuleContext context =
         new RuleContext(shuffle, findings.skew().get(), query, findings.leaveDoubt());
@@ -117,7 +116,7 @@ public final class ShuffleOptimizer {
         findings
             .refusal()
             .orElse(Reason.of(precaution.isPresent() ? Refusal.DECIDED_LATER : Refusal.NO_REMEDY));
-    Map<Rewrite, Reason> switchedOff = emptyMap();
+    Map<Rewrite, Reason> otherReasons = emptyMap();
     if (!findings.refusal().isPresent() && !cures.isEmpty() && !askedFor) {
       PlanCandidates candidates = new PlanCandidates(context, passes).addCures(cures);
       if (!candidates.obstacle().isPresent()) {
@@ -133,9 +132,9 @@ public final class ShuffleOptimizer {
                     advice));
       }
       reason = candidates.obstacle().get();
-      switchedOff = candidates.switchedOff();
+      otherReasons = candidates.besideTheObstacle();
     }
-    Verdict uncured = refused(subject, findings, reason).passingOver(switchedOff);
+    Verdict uncured = refused(shuffle, findings, reason).passingOver(otherReasons);
     boolean isLeftToTheJob = reason.refusal == Refusal.DECIDED_LATER;
     if (!precaution.isPresent() || !(context.isDoubtful || askedFor || isLeftToTheJob)) {
       return uncured;
@@ -145,16 +144,20 @@ public final class ShuffleOptimizer {
       return carryOut(candidates, listener, plan -> uncured);
     }
     return isLeftToTheJob
-        ? refused(subject, findings, candidates.obstacle().get())
+        ? refused(shuffle, findings, candidates.obstacle().get())
         : uncured.passingOver(singletonMap(precaution.get().name(), candidates.obstacle().get()));
   }
 
-  private Verdict refused(Subject subject, Findings findings, Reason reason) {
+  private Verdict refused(Shuffle shuffle, Findings findings, Reason reason) {
     // The figures of a shuffle that is aggregated first are of the rows before that.
-    Optional<SkewDiagnosis> diagnosis =
-        Optional.of(findings.diagnosis())
-            .filter(unused -> reason.refusal != Refusal.AGGREGATED_FIRST);
-    return Verdict.refused(subject, findings.isLarge(), diagnosis, reason.under(query.conf::get));
+    boolean overstates =
+        reason.refusal == Refusal.AGGREGATED_FIRST
+            || (reason.refusal == Refusal.SWITCHED_OFF && shuffle.consumer().isAggregatedFirst());
+    return Verdict.refused(
+        shuffle.subject(),
+        findings.isLarge(),
+        Optional.of(findings.diagnosis()).filter(unused -> !overstates),
+        reason.under(query.conf::get));
   }
 
   /** Takes the best plan that meets no fault. If all do, it throws the first fault. */

@@ -35,7 +35,7 @@ public final class Aggregation extends Consumer {
     return new GroupBy(shuffle);
   }
 
-  /** Whether each source task aggregates its rows before the shuffle. */
+  @Override
   public boolean isAggregatedFirst() {
     return shuffle.sinks().stream().allMatch(Aggregation::sendsOneRowOfEachKey);
   }

@@ -100,6 +100,11 @@ public abstract class Consumer {
     return false;
   }
 
+  /** Whether each source task aggregates its rows before the shuffle. */
+  public boolean isAggregatedFirst() {
+    return false;
+  }
+
   /** Whether its keys can be divided only with a further vertex. */
   public boolean needsAFurtherVertex() {
     return false;

@@ -25,13 +25,13 @@ public final class SessionOptions {
     this.switchedOff = switchedOff;
   }
 
-  /** Whether {@code unskew.remedy} names it. */
+  /** Whether {@code unskew.remedy} names it, and it is not switched off. */
   public boolean asksFor(Rewrite remedy) {
-    return preferred.equals(Optional.of(remedy));
+    return preferred.equals(Optional.of(remedy)) && !switchedOff.containsKey(remedy);
   }
 
   public Optional<Reason> objectionTo(Rewrite rewrite) {
     return Optional.ofNullable(switchedOff.get(rewrite))
-        .map(Reason.of(Refusal.SWITCHED_OFF)::blaming);
+        .map(setting -> Reason.of(Refusal.SWITCHED_OFF).blaming(rewrite + ", by " + setting));
   }
 }

@@ -124,7 +124,7 @@ public enum Refusal {
       "an admin installs the jar there and sets unskew.admin.llap.installed=true"),
   TABLE_OPTED_OUT("one of its tables has unskew.mode=off", "remove the table property"),
   STOPPED("an admin has stopped Unskew", "an admin sets unskew.admin.enabled=true"),
-  SWITCHED_OFF("a setting switches that remedy off", "change that setting"),
+  SWITCHED_OFF("a setting keeps a remedy from being tried", "change that setting"),
   FAULT("Unskew met a fault", "see the server's log"),
   NO_REMEDY(
       "Unskew has no remedy for this kind of step",

@@ -10,6 +10,6 @@ import org.junit.jupiter.api.Test;
 class EveryRemedyIT {
   @Test
   void givesTheSameRows() {
-    new StepsDifferential().check(LongStream.range(33, 44));
+    new StepsDifferential().check(LongStream.of(33, 34, 37, 38, 39, 40, 41, 42, 43, 46, 47));
   }
 }

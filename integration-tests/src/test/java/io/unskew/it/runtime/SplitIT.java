@@ -30,7 +30,7 @@ class SplitIT {
         .last()
         .asString()
         .matches(
-            "Unskew: Reducer 2, clicks JOIN members on member: 1 partition turned out heavy\\. It was split, and \\d+ reducers ran; fullest reducer [\\d,]+ -> [\\d,]+ rows, [\\d.]+x -> 1\\.\\dx \\(measured\\)\\.");
+            "Unskew: Reducer 2, clicks JOIN members on member: 1 partition turned out heavy\\. It was split, and \\d+ reducers ran; fullest reducer [\\d,]+ -> [\\d,]+ rows, [\\d.]+x -> 1\\.\\dx \\(measured\\)\\. Changes: split, hash_join\\.");
     JsonNode audited = join.hooked().audit().get(1);
     assertThat(audited.at("/before/fullest_rows").longValue())
         .isEqualTo(Collections.max(join.stock().loads("Reducer 2")));

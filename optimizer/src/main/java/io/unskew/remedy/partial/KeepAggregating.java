@@ -22,7 +22,7 @@ public final class KeepAggregating implements Rule {
 
   @Override
   public boolean serves(Shuffle shuffle) {
-    return shuffle.consumer() instanceof Aggregation && Aggregation.of(shuffle).isAggregatedFirst();
+    return shuffle.consumer().isAggregatedFirst();
   }
 
   @Override

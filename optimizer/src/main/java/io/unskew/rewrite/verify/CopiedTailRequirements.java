@@ -2,6 +2,7 @@ package io.unskew.rewrite.verify;
 
 import io.unskew.exec.Trait;
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import io.unskew.plan.Expressions;
 import io.unskew.plan.OperatorKind;
 import io.unskew.plan.PlanNode;
@@ -46,6 +47,9 @@ final class CopiedTailRequirements {
     // An added vertex takes the join's place in its union.
     Refusal.PART_OF_UNION.unless(
         plan.addedShuffle().isPresent() || !sides.graph.isInUnion(join.work()));
+    // It also takes over the broadcasts, and could then not read from two vertices as one input.
+    Refusal.FEEDS_HASH_JOIN.unless(
+        !plan.addedShuffle().isPresent() || Wiring.smallSidesBelow(join.operator()).isEmpty());
     for (Operator<?> operator : tail) {
       checkCopyOf(operator.getConf());
     }

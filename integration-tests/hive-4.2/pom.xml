@@ -16,6 +16,8 @@
     <newer.java.home>${java.home}</newer.java.home>
     <test.java.home>${newer.java.home}</test.java.home>
     <test.java.release>21</test.java.release>
+    <!-- For several JVMs, Maven would load the tests itself, on a Java that may be too old. -->
+    <test.forks>1</test.forks>
   </properties>
   <dependencies>
     <!-- This release has no HiveServer2 in Maven Central, and its metastore does not name what it needs. -->

@@ -154,7 +154,8 @@ class HashJoinIT {
   void canBeSwitchedOff() {
     assertThat(hive.query(Shop.JOIN, "unskew.hash.join=false"))
         .isEvenedOut()
-        .says("Hive's join, because the hash join is switched off");
+        .says(
+            "Hive's join, because a setting keeps a remedy from being tried (hash_join, by unskew.hash.join)");
     assertThat(hive.explain(Shop.JOIN, "unskew.hash.join=false"))
         .contains("Merge Join Operator")
         .doesNotContain("Row Packer");

@@ -253,9 +253,9 @@ class SamplingIT {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "SELECT witness(product) AS k FROM orders | a user's function",
-        "SELECT concat(product, rand()) AS k FROM orders | a non-deterministic function",
-        "SELECT lower(max(product)) AS k FROM orders GROUP BY id | an aggregate",
+        "SELECT witness(product) AS k FROM orders | a user's function (witness)",
+        "SELECT concat(product, rand()) AS k FROM orders | a non-deterministic function (rand)",
+        "SELECT lower(max(product)) AS k FROM orders GROUP BY id | an aggregate (max)",
         "SELECT lag(product) OVER (PARTITION BY day ORDER BY id) AS k FROM orders | a window",
         "SELECT k FROM orders LATERAL VIEW stack(2, product, day) t AS k | a lateral view",
         "SELECT TRANSFORM(product) USING 'cat' AS k FROM orders | a script",

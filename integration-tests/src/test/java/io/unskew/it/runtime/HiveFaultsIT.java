@@ -19,7 +19,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HiveFaultsIT {
   private static final String ROW_MODE = "hive.vectorized.execution.enabled=false";
 
-  private final TestHive hive = Clicks.open();
+  private final TestHive hive =
+      Clicks.open()
+          .once(
+              "blank_prices",
+              "CREATE TABLE blank_prices STORED AS ORC AS SELECT id, CAST(NULL AS DECIMAL(30,2)) price FROM orders");
 
   @ParameterizedTest
   @EnumSource
@@ -44,7 +48,7 @@ class HiveFaultsIT {
                   "SELECT slot, count(slot) OVER (PARTITION BY shift ORDER BY slot DIV 9 / 8D) FROM slots WHERE slot < 300");
           case VECTORIZED_DECIMAL_EXTREME_MISSES_NULLS ->
               differsInVectors(
-                  "SELECT amount, max(CAST(nullif(id DIV 30000, 0) AS DECIMAL(7,2)) * id) FROM orders WHERE amount > slot % 7 GROUP BY amount");
+                  "SELECT id % 3, max(price + 1) FROM blank_prices WHERE id % 2 = 1 GROUP BY id % 3");
         };
 
     assertThat(shows).isEqualTo(fault.isPresent());

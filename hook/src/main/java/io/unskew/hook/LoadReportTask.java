@@ -3,6 +3,7 @@ package io.unskew.hook;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.exec.meter.TaskLoad;
+import io.unskew.hive.AddedTask;
 import io.unskew.hive.HiveCompat;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Stage;
@@ -37,7 +38,7 @@ import org.apache.hadoop.hive.ql.session.SessionState;
  * beside the verdicts, and under {@code unskew.report.loads} to the operation log, where a JDBC
  * client can read them.
  */
-public final class LoadReportTask extends AddedTask {
+public final class LoadReportTask extends AddedTask<ProbeWork> {
   private static final long serialVersionUID = 1L;
 
   private final transient HiveConf queryConf;
@@ -50,7 +51,7 @@ public final class LoadReportTask extends AddedTask {
   private LoadReportTask(
       Task<?> dag, HiveConf queryConf, VerdictReporter report, Settings settings) {
     // Hive's counter of stages belongs to the thread that compiled the query.
-    super(dag.getId() + "-Loads");
+    super(dag.getId() + "-Loads", new ProbeWork());
     this.queryConf = queryConf;
     this.report = report;
     this.stage = dag.getId();

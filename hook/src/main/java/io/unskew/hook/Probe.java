@@ -140,7 +140,7 @@ final class Probe {
             settings.limits,
             query.scratch,
             settings.options,
-            new Storage(sampling, widths, inputSize, new EncryptionZones(conf, deadline)));
+            new Storage(widths, inputSize, new EncryptionZones(conf, deadline)));
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),

@@ -1,5 +1,6 @@
 package io.unskew.hook;
 
+import io.unskew.hive.AddedTask;
 import io.unskew.hive.HiveCompat;
 import java.util.function.Supplier;
 import org.apache.hadoop.hive.ql.exec.TaskFactory;
@@ -7,13 +8,13 @@ import org.apache.hadoop.hive.ql.exec.TaskFactory;
 /**
  * The stage that runs a {@link Probe}: after authorization, just before the stage that it examines.
  */
-public final class ProbeTask extends AddedTask {
+public final class ProbeTask extends AddedTask<ProbeWork> {
   private static final long serialVersionUID = 1L;
 
   private final transient Probe probe;
 
   ProbeTask(Probe probe) {
-    super("Stage-" + TaskFactory.getAndIncrementId());
+    super("Stage-" + TaskFactory.getAndIncrementId(), new ProbeWork());
     this.probe = probe;
   }
 

@@ -105,6 +105,16 @@ public final class ComparisonAssert {
     return this;
   }
 
+  /** The same rows, from parts that this remedy made and that containers then put together. */
+  public ComparisonAssert isStitchedAfter(String remedy) {
+    assertThat(hooked.remedies()).as("the hook said %s", hooked.statements()).contains(remedy);
+    assertThat(hooked.counter("FILES_STITCHED"))
+        .as("stitched parts; the hook said %s", hooked.statements())
+        .isGreaterThan(1);
+    assertThat(hooked.counterNames()).hasSizeLessThanOrEqualTo(stock.counterNames().size());
+    return returnsTheSameRowsAsStockHive();
+  }
+
   /**
    * Evened out, with at least so many rows joined where they were scanned, and others in the
    * reducers.

@@ -79,7 +79,6 @@ public record CompiledShuffle(Shuffle shuffle, Skew skew, QueryContext query) {
     Partitions partitions = new Partitions(List.of());
     Storage storage =
         new Storage(
-            null,
             new RowWidths(partitions),
             new FolderSizes(conf, partitions, deadline),
             new EncryptionZones(conf, deadline));

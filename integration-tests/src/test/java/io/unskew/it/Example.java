@@ -27,6 +27,8 @@ record Example(String sql, String... settings) {
           new Example(
               "SELECT IF(id % 10 < 3, -1, id), sum(paid) FROM clicks GROUP BY IF(id % 10 < 3, -1, id)",
               "hive.map.aggr.hash.min.reduction=0.5");
+      case PARTS, STITCH ->
+          new Example("SELECT id, channel FROM clicks ORDER BY id", "hive.exec.reducers.max=8");
       case REGROUP ->
           new Example(
               "SELECT c.member, count(*)" + Clicks.JOINED + " GROUP BY c.member",

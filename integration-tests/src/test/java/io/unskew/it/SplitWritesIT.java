@@ -139,24 +139,14 @@ class SplitWritesIT {
   }
 
   @Test
-  @Gives(Refusal.BUCKETED_WRITE)
-  void neverSplitsBuckets() {
-    assertThat(
-            write(
-                "CLUSTERED BY (paid) INTO 2 BUCKETS STORED AS ORC",
-                INSERT.formatted("channel"),
-                with(SORTED, "unskew.remedy=split")))
-        .says(Refusal.BUCKETED_WRITE.reason())
-        .isUntouched();
-  }
-
-  @Test
   @Gives(Refusal.USERS_DISTRIBUTION)
-  void splitsAUsersDistributionOnlyIfAsked() {
+  void leavesThePartsOfAUsersDistributionApartOnlyIfAsked() {
     String sql = INSERT.formatted("channel") + " DISTRIBUTE BY channel";
-    assertThat(write("STORED AS ORC", sql, SORTED)).isLeftAloneBecause(Refusal.USERS_DISTRIBUTION);
+    assertThat(write("STORED AS RCFILE", sql, SORTED))
+        .isLeftAloneBecause(Refusal.USERS_DISTRIBUTION);
     assertThat(write("STORED AS ORC", sql, with(SORTED, "unskew.split.distribute.by=true")))
         .isSplitWithin(1.5);
+    assertThat(TableFiles.named("parted", hive).filesIn("k=app")).isGreaterThan(1);
   }
 
   @Test

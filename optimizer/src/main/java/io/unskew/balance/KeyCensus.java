@@ -1,5 +1,6 @@
 package io.unskew.balance;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,10 +11,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The keys of all the inputs of a shuffle: which are frequent, and how they load the reducers. */
@@ -128,6 +131,17 @@ public final class KeyCensus {
                 keys.add(
                     key.mayBeginARange || keys.isEmpty() ? key.bytes : keys.get(keys.size() - 1)));
     return keys;
+  }
+
+  /** The whole keys that the sample has kept of each reducer's rows, in their order. */
+  public Map<Integer, List<byte[]>> wholeKeysByReducer(int reducers) {
+    return inputs.stream()
+        .flatMap(KeyProfile::wholeKeys)
+        .sorted(Comparator.comparing(key -> key.bytes, WholeKey::compare))
+        .collect(
+            groupingBy(
+                key -> Hashes.reducerOf(key.hash, reducers),
+                Collectors.mapping(key -> key.bytes, toList())));
   }
 
   /** The rows of the most frequent key that may not be rerouted. */

@@ -54,7 +54,8 @@ public final class SplitConstraints implements Serializable {
   /** Above 0 where each part becomes files of its own. */
   public double leastPartRows;
 
-  public Refusal whyNoSmallerParts = Refusal.SMALL_FILES;
+  /** Whether the server puts files together by the decision, and so must never read a false one. */
+  public boolean keepsHivesFiles;
 
   /**
    * Above 0 where each task writes a file: tasks are added only while they average so many rows.

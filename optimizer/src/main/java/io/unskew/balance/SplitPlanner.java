@@ -48,7 +48,11 @@ public final class SplitPlanner {
     public final List<TaskAssignment> shares;
     public final Split split;
 
-    public Decision(List<TaskAssignment> shares, Split split) {
+    /** For each task, the one of Hive's plan that would have read its first lane. */
+    public final int[] origins;
+
+    public Decision(List<TaskAssignment> shares, Split split, int[] origins) {
+      this.origins = origins;
       this.shares = shares;
       this.split = split;
     }
@@ -130,7 +134,8 @@ public final class SplitPlanner {
             underHive(stats::rows).figures(Basis.MEASURED),
             heavy,
             why,
-            constraints.partitionLimit.raisedFor(origins)));
+            constraints.partitionLimit.raisedFor(origins)),
+        shares.stream().mapToInt(share -> share.firstLane / lanesOfATask).toArray());
   }
 
   public Decision decide() {
@@ -157,7 +162,7 @@ public final class SplitPlanner {
         copiesTooMany
             ? Refusal.TOO_MANY_COPIES
             : constraints.leastPartRows + constraints.rowsOfAFile > 0
-                ? constraints.whyNoSmallerParts
+                ? Refusal.SMALL_FILES
                 : Refusal.NO_GAIN;
     return plans.stream()
         .filter(plan -> plan.unevenness() <= GOOD_ENOUGH * best)

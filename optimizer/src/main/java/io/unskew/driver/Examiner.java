@@ -68,7 +68,7 @@ public final class Examiner {
       profiles.add(known);
     }
     KeyCensus census = new KeyCensus(profiles, shuffle.consumer().multiplies());
-    ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, query.conf);
+    ReducerCount reducers = new ReducerCount(shuffle, planned, census, widths, query);
     Findings findings =
         Findings.of(
             shuffle,

@@ -32,6 +32,7 @@ final class PlanSummary {
         || plan.tracksUnmatchedRows()) {
       effects.add("rows saved in the scratch folder");
     }
+    plan.stitch().ifPresent(stitch -> effects.add(stitch.effect));
     return new Changes(applied, plan.rewrites(), precaution, effects, plan.partitionLimit());
   }
 }

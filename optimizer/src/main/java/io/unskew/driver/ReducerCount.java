@@ -10,6 +10,8 @@ import io.unskew.plan.Reducers;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Writes;
+import io.unskew.rewrite.QueryContext;
+import io.unskew.rewrite.Stitching;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** Predicts how many reducers Hive would run for a shuffle, and how many it may get instead. */
@@ -19,7 +21,8 @@ public final class ReducerCount {
   private final int most;
 
   public ReducerCount(
-      Shuffle shuffle, Reducers reducers, KeyCensus census, RowWidths widths, HiveConf conf) {
+      Shuffle shuffle, Reducers reducers, KeyCensus census, RowWidths widths, QueryContext query) {
+    HiveConf conf = query.conf;
     double wanted =
         shuffle.inputs().stream()
                 .mapToDouble(input -> census.rows(input.position()) * widths.of(input))
@@ -34,7 +37,11 @@ public final class ReducerCount {
             (reducers.isFixedByUser()
                 ? HiveSettings.fixedReducers(conf)
                 : Math.min(HiveSettings.maxReducers(conf), Math.ceil(wanted)));
-    fewest = aggregates && !shuffle.hasAKey() ? Math.max(planned, asIfKeyed) : planned;
+    // The one reducer of an ORDER BY is a straggler beside any other number of them.
+    fewest =
+        shuffle.isTotalOrder()
+            ? Math.max(2, asIfKeyed)
+            : aggregates && !shuffle.hasAKey() ? Math.max(planned, asIfKeyed) : planned;
     boolean mayRaise =
         !reducers.isFixedByUser()
             && !shuffle.hasFloatingKey()
@@ -43,7 +50,9 @@ public final class ReducerCount {
     double withoutSmallFiles =
         Math.min(
             HiveSettings.maxReducers(conf),
-            aggregates ? Integer.MAX_VALUE : mostFiles(shuffle, census, conf));
+            aggregates || new Stitching(shuffle, query).servesSmallFiles()
+                ? Integer.MAX_VALUE
+                : mostFiles(shuffle, census, conf));
     most = mayRaise ? Math.max(fewest, (int) withoutSmallFiles) : fewest;
   }
 

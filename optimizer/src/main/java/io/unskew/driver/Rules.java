@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.pass.JoinByHash;
 import io.unskew.pass.RegroupTail;
 import io.unskew.pass.SortInReducers;
+import io.unskew.pass.StitchFiles;
 import io.unskew.plan.Shuffle;
 import io.unskew.remedy.Pass;
 import io.unskew.remedy.Rule;
 import io.unskew.remedy.bypass.BypassHotRows;
 import io.unskew.remedy.outer.SaltOuterJoin;
 import io.unskew.remedy.partial.KeepAggregating;
+import io.unskew.remedy.parts.WriteInParts;
 import io.unskew.remedy.ranges.CutWindow;
 import io.unskew.remedy.salt.SaltJoin;
 import io.unskew.remedy.split.SplitAtRunTime;
@@ -34,7 +36,8 @@ final class Rules {
           new LimitWindow(),
           new CutWindow(),
           new AggregateInTwoPhases(),
-          new KeepAggregating());
+          new KeepAggregating(),
+          new WriteInParts());
 
   /** These need no evidence, and serve a shuffle on which it leaves doubt. */
   private static final List<Rule> PRECAUTIONS =
@@ -60,6 +63,10 @@ final class Rules {
    */
   static List<Pass> passes(RegroupTail.Lookahead lookahead) {
     return Arrays.asList(
-        new RegroupTail(lookahead), new SplitAtRunTime(), new JoinByHash(), new SortInReducers());
+        new RegroupTail(lookahead),
+        new StitchFiles(),
+        new SplitAtRunTime(),
+        new JoinByHash(),
+        new SortInReducers());
   }
 }

@@ -9,6 +9,7 @@ import io.unskew.exec.Trait;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.UpstreamChanges;
+import io.unskew.plan.Write;
 import io.unskew.remedy.Pass;
 import io.unskew.remedy.Rule;
 import io.unskew.remedy.RuleContext;
@@ -135,8 +136,12 @@ public final class ShuffleOptimizer {
       otherReasons = candidates.besideTheObstacle();
     }
     Verdict uncured = refused(shuffle, findings, reason).passingOver(otherReasons);
+
     boolean isLeftToTheJob = reason.refusal == Refusal.DECIDED_LATER;
-    if (!precaution.isPresent() || !(context.isDoubtful || askedFor || isLeftToTheJob)) {
+    // Splitting a skewed write needs nothing of its rows' values or determinism, which a cure may.
+    boolean maySucceed = shuffle.consumer() instanceof Write && !findings.refusal().isPresent();
+    if (!precaution.isPresent()
+        || !(context.isDoubtful || askedFor || isLeftToTheJob || maySucceed)) {
       return uncured;
     }
     PlanCandidates candidates = new PlanCandidates(context, passes).addPrecaution(precaution.get());

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import io.unskew.balance.KeyIds;
 import io.unskew.balance.WholeKey;
 import io.unskew.hive.HiveCompat;
+import io.unskew.plan.BucketNumber;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
@@ -40,6 +41,7 @@ public final class KeyEncoder {
   private final int[] keySlots;
   private final ReduceSinkOperator sink;
   private final boolean hashesNullsApart;
+  private final boolean endsInABucket;
   private final Map<Long, byte[]> unmatchableKeys = new ConcurrentHashMap<>();
   private final @Nullable WholeKeys wholeKeys;
   private volatile boolean keepsWholeKeys;
@@ -51,7 +53,12 @@ public final class KeyEncoder {
     this.shuffle = shuffle;
     this.keySlots = program.keySlots().stream().mapToInt(Integer::intValue).toArray();
     PlanNode original = input.sinks().get(0);
-    List<ExprNodeDesc> keys = program.keySlots().stream().map(program::column).collect(toList());
+    endsInABucket = BucketNumber.placeInKeyOf(original.sinkDesc()).isPresent();
+    List<ExprNodeDesc> keys =
+        program.keySlots().stream()
+            .limit(keySlots.length - (endsInABucket ? 1L : 0))
+            .map(program::column)
+            .collect(toList());
     // Only a join's scan program has the columns of the key that merely order the rows.
     List<ExprNodeDesc> partitioning =
         !shuffle.isJoin()
@@ -81,11 +88,7 @@ public final class KeyEncoder {
   }
 
   public long idOf(Object[] row) throws HiveException {
-    if (keySlots.length == 0) {
-      return KeyIds.of(0);
-    }
-    sink.process(row, 0);
-    int hash = shuffle.isJoin() ? emitted.hashCode() : hashWithNulls(row);
+    int hash = hashOf(row);
     if (keepsWholeKeys) {
       requireNonNull(wholeKeys).add(hash, row);
     }
@@ -108,6 +111,17 @@ public final class KeyEncoder {
     return negative == null
         ? KeyIds.thatMustStay(hash)
         : KeyIds.withTwin(hash, hashWith(negative, doubtfulSlot, row));
+  }
+
+  private int hashOf(Object[] row) throws HiveException {
+    if (keySlots.length == 0) {
+      return 0;
+    }
+    sink.process(row, 0);
+    int hash = shuffle.isJoin() ? emitted.hashCode() : hashWithNulls(row);
+    return endsInABucket
+        ? 31 * hash + Integer.parseInt(row[keySlots[keySlots.length - 1]].toString())
+        : hash;
   }
 
   /** Null for anything but 0.0. */

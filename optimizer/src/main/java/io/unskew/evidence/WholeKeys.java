@@ -19,8 +19,8 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.OutputCollector;
 
 /**
- * Keeps the whole keys of evenly spaced rows of a sample, from which a window's partition can be
- * cut into ranges.
+ * Keeps the whole keys of evenly spaced rows of a sample, from which a window's partition or a
+ * sorted file can be cut into ranges.
  */
 public final class WholeKeys {
   public static final int MOST_BYTES = 3 << 20;

@@ -1,6 +1,7 @@
 package io.unskew.exec;
 
 import java.io.IOException;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -56,6 +57,13 @@ public abstract class SinkStage extends ExplainedDesc {
    * than it has.
    */
   public abstract Set<Trait> traits();
+
+  /**
+   * If it only shares each of Hive's reducers among several: for each of those, the one of Hive's.
+   */
+  public Optional<int[]> origins() {
+    return Optional.empty();
+  }
 
   public abstract Run open(Context task, OutputCollector<HiveKey, BytesWritable> next)
       throws HiveException, IOException;

@@ -15,6 +15,11 @@ public enum Trait {
 
   /** Sends the rows of one key, which Hive would bring together, to several reducers. */
   DIVIDES_KEYS,
+  /**
+   * Of two rows for one of Hive's reducers, the one with the lower key never goes to a later
+   * reducer.
+   */
+  KEEPS_ORDER,
   /** Sends one row to several reducers. */
   COPIES_ROWS,
   /** Marks each copy as such, for a finisher. */

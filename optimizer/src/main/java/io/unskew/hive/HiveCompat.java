@@ -195,11 +195,13 @@ public final class HiveCompat {
 
   /** The statement's own scratch folder, which Hive removes when the statement ends. */
   public static Path scratchFolder(Task<?> running) {
-    Context context =
-        has(running, "getDriverContext")
-            ? call(call(running, "getDriverContext"), "getCtx")
-            : call(running, "getContext");
-    return context.getMRScratchDir();
+    return contextOf(running).getMRScratchDir();
+  }
+
+  static Context contextOf(Task<?> running) {
+    return has(running, "getDriverContext")
+        ? call(call(running, "getDriverContext"), "getCtx")
+        : call(running, "getContext");
   }
 
   public static List<ExprNodeDesc> parameters(AggregationDesc aggregation) {

@@ -218,6 +218,14 @@ public final class TezGraph {
                     || type == EdgeType.CONTAINS);
   }
 
+  /** Not from a union, for which Hive sets no vertex manager that would keep Tez from merging. */
+  public boolean hasOneUnsortedShuffle(BaseWork reducer) {
+    List<BaseWork> sources = dag.getParents(reducer);
+    return sources.size() == 1
+        && !(sources.get(0) instanceof UnionWork)
+        && dag.getEdgeType(sources.get(0), reducer) == EdgeType.CUSTOM_SIMPLE_EDGE;
+  }
+
   /** Leaves a reducer to a manager of ours, which Hive would replace if an edge asked for Tez's. */
   public void takeOver(BaseWork reducer, int partitions) {
     for (String source : shuffleInputsOf(reducer)) {

@@ -53,12 +53,17 @@ public final class Wiring {
 
   /** Puts {@code added} between {@code child} and its only parent. */
   public static void insertAbove(Operator<?> child, Operator<?> added) {
+    replace(child, added);
+    connect(added, child);
+  }
+
+  /** Gives {@code added} the place of {@code child} below its only parent. */
+  public static void replace(Operator<?> child, Operator<?> added) {
     Operator<?> parent = parentOf(child);
     List<Operator<? extends OperatorDesc>> siblings = new ArrayList<>(parent.getChildOperators());
     siblings.set(siblings.indexOf(child), added);
     parent.setChildOperators(siblings);
     added.setParentOperators(listOf(parent));
-    connect(added, child);
   }
 
   /** Makes {@code parent} the only parent of {@code child}, as its last child. */

@@ -26,7 +26,9 @@ public final class SortInReducers implements Pass {
   /** A shuffle that may well be even keeps Tez's sort. */
   @Override
   public boolean appliesTo(ShufflePlan plan, RuleContext context) {
-    return !plan.shuffle.isJoin() && (!plan.isPrecaution() || context.skew.isSkewed());
+    return !plan.shuffle.isJoin()
+        && plan.shuffle.stage().readsOneSortedShuffle(plan.shuffle.node())
+        && (!plan.isPrecaution() || context.skew.isSkewed());
   }
 
   @Override

@@ -31,12 +31,12 @@ public abstract class Consumer {
       if (kind == OperatorKind.WINDOW) {
         return new Window(shuffle);
       }
-      if (kind == OperatorKind.AGGREGATION) {
+      if (kind == OperatorKind.AGGREGATION && !Write.gathersStatistics(operator)) {
         return new Aggregation(shuffle);
       }
       if (kind == OperatorKind.FILE_SINK
-          && Writes.lasts((FileSinkDesc) operator.getConf())
-          && isPartitioned(shuffle)) {
+          && (shuffle.isTotalOrder()
+              || (Writes.lasts((FileSinkDesc) operator.getConf()) && isPartitioned(shuffle)))) {
         return new Write(shuffle);
       }
     }
@@ -97,6 +97,11 @@ public abstract class Consumer {
 
   /** Whether a row that has a match can still be dropped. */
   boolean mayDropMatches() {
+    return false;
+  }
+
+  /** Whether a sample should keep the columns of the key that only order the rows. */
+  boolean mayBeCutIntoRanges() {
     return false;
   }
 

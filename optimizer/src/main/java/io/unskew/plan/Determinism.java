@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.CommonMergeJoinDesc;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
 import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import org.apache.hadoop.hive.ql.plan.JoinDesc;
@@ -38,8 +39,10 @@ public enum Determinism {
       new HashSet<>(Arrays.asList("count", "min", "max", "sum", "$sum0"));
 
   static Determinism of(Stage stage, PlanNode sink) {
-    if (repeatsSequence(sink, Expressions.columnNames(HiveCompat.keyColumns(sink.sinkDesc())))
-        && HiveCompat.keyColumns(sink.sinkDesc()).stream().allMatch(Expressions::isPure)) {
+    List<ExprNodeDesc> routedBy = BucketNumber.inputsOfKeyOf(sink.sinkDesc());
+    routedBy.addAll(HiveCompat.partitionColumns(sink.sinkDesc()));
+    if (repeatsSequence(sink, Expressions.columnNames(routedBy))
+        && routedBy.stream().allMatch(Expressions::isPure)) {
       return SEQUENCE;
     }
     return !followsPartialAggregation(sink) && repeatsRows(stage, sink, window -> false)

@@ -158,7 +158,7 @@ public final class Expressions {
     } else if (desc instanceof FilterDesc) {
       all.addAll(conjuncts(((FilterDesc) desc).getPredicate()));
     } else if (desc instanceof ReduceSinkDesc) {
-      all.addAll(HiveCompat.keyColumns((ReduceSinkDesc) desc));
+      all.addAll(BucketNumber.inputsOfKeyOf((ReduceSinkDesc) desc));
       all.addAll(HiveCompat.valueColumns((ReduceSinkDesc) desc));
     } else if (desc instanceof GroupByDesc) {
       all.addAll(HiveCompat.keys((GroupByDesc) desc));

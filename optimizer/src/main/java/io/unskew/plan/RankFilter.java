@@ -67,7 +67,7 @@ public final class RankFilter {
    * frequent key is gone.
    */
   void addTo(ScanProgramBuilder program) {
-    program.add(new Step.Distinct(program.partitionSlots()));
+    program.add(new Step.Distinct(program.partitionSlots));
     if (!function.equals("row_number")) {
       program.markExtraRows(); // Any number of rows may tie.
     }

@@ -62,7 +62,7 @@ final class RepeatableKeys {
         && ((ReduceSinkDesc) desc).getTopN() < 0
         && !Expressions.dealsAtRandom(desc)) {
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
-      deciding.addAll(HiveCompat.keyColumns(sink));
+      deciding.addAll(BucketNumber.inputsOfKeyOf(sink));
       deciding.addAll(HiveCompat.partitionColumns(sink));
       deciding.addAll(
           Backtracking.valuesOf(

@@ -10,11 +10,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.ColumnInfo;
-import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -28,30 +25,17 @@ final class ScanProgramBuilder {
   final List<Step> steps = new ArrayList<>();
   final Map<Integer, Gap> opaqueSlots = new HashMap<>();
   final Map<Integer, List<Integer>> argumentsOfOpaque = new HashMap<>();
-  final List<Hop> hops = new ArrayList<>();
+
   List<Integer> keySlots = emptyList();
+
+  /** Those by which the latest sink chose a reducer. */
+  List<Integer> partitionSlots = emptyList();
+
   List<Integer> orderedKeySlots = emptyList();
   boolean keepsExtraRows;
 
   private Map<String, Integer> slotsByColumn = new HashMap<>();
   private Opaque makerOfOtherColumns = Opaque.UNTRACED;
-
-  /** A sink that the rows have passed. */
-  static final class Hop {
-    final Operator<?> sink;
-    final List<Integer> sortSlots;
-    final List<Integer> partitionSlots;
-    private final int stepsBefore;
-    private final boolean hasExtraRows;
-
-    private Hop(Operator<?> sink, List<Integer> partitionSlots, ScanProgramBuilder program) {
-      this.sink = sink;
-      this.sortSlots = program.keySlots;
-      this.partitionSlots = partitionSlots;
-      this.stepsBefore = program.steps.size();
-      this.hasExtraRows = program.keepsExtraRows;
-    }
-  }
 
   ScanProgramBuilder(Scan scan) {
     this.scan = scan;
@@ -111,37 +95,6 @@ final class ScanProgramBuilder {
     }
   }
 
-  /** Those by which the latest sink chose a reducer. */
-  List<Integer> partitionSlots() {
-    return hops.isEmpty() ? emptyList() : hops.get(hops.size() - 1).partitionSlots;
-  }
-
-  /** The rows pass a sink, whose key has been set. */
-  void shuffle(Operator<?> sink, List<Integer> partitionSlots) {
-    hops.add(new Hop(sink, partitionSlots, this));
-  }
-
-  /** Whether some rows of one key may be dropped after this sink, and others not. */
-  boolean isThinnedAfter(Hop hop) {
-    return keepsExtraRows != hop.hasExtraRows
-        || steps.subList(hop.stepsBefore, steps.size()).stream()
-            .filter(step -> step.dropsRows() && !hop.sortSlots.containsAll(step.reads()))
-            .anyMatch(
-                step ->
-                    !(step instanceof Step.Lookup)
-                        || ((Step.Lookup) step)
-                            .sources.keySet().stream().anyMatch(ScanProgram::isFiltered));
-  }
-
-  /** As if nothing after this sink dropped a row. The key is then what picks its reducer. */
-  void keepAllRowsOf(Hop hop) {
-    List<Step> later = steps.subList(hop.stepsBefore, steps.size());
-    later.removeIf(step -> step.fills().isEmpty());
-    later.replaceAll(step -> step instanceof Step.Lookup ? ((Step.Lookup) step).asOuter() : step);
-    keepsExtraRows = hop.hasExtraRows;
-    keySlots = hop.partitionSlots;
-  }
-
   void add(Step step) {
     steps.add(step);
   }
@@ -163,11 +116,6 @@ final class ScanProgramBuilder {
     }
   }
 
-  /** Those of the present columns. */
-  Set<Integer> presentSlots() {
-    return new TreeSet<>(slotsByColumn.values());
-  }
-
   /** The slots of an operator's output columns, in their order. */
   List<Integer> slotsOf(List<ColumnInfo> columns) {
     return columns.stream().map(c -> slotOf(new ExprNodeColumnDesc(c))).collect(toList());
@@ -176,7 +124,7 @@ final class ScanProgramBuilder {
   /** The key is then only what picks the reducer. */
   void narrowTheKey(boolean keepsTheOrder) {
     orderedKeySlots = keepsTheOrder ? keySlots : emptyList();
-    keySlots = partitionSlots();
+    keySlots = partitionSlots;
   }
 
   /** As if the last aggregation let all rows through. */

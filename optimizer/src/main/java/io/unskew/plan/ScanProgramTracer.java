@@ -65,7 +65,7 @@ final class ScanProgramTracer {
     List<ScanProgram> programs = new ArrayList<>();
     for (ScanProgramBuilder traced : trace(sink)) {
       if (consumer.purpose() != Purpose.JOIN) {
-        traced.narrowTheKey(consumer.purpose() == Purpose.WINDOW);
+        traced.narrowTheKey(consumer.mayBeCutIntoRanges());
       }
       if (consumer instanceof Aggregation && Aggregation.sendsOneRowOfEachKey(sink)) {
         traced.ungroup();
@@ -82,12 +82,6 @@ final class ScanProgramTracer {
       programs.add(program);
     }
     return programs;
-  }
-
-  /** Follows the rows that enter the given joins by the given inputs, as far as {@code end}. */
-  List<ScanProgramBuilder> traceThrough(Map<Operator<?>, Integer> inputs, PlanNode end) {
-    drivers.putAll(inputs);
-    return trace(end);
   }
 
   /** The scan programs of the rows that {@code node} emits; none if they cannot be traced. */
@@ -153,8 +147,8 @@ final class ScanProgramTracer {
       // The sink's input columns stay too: a map join refers to its small side by them.
       ReduceSinkDesc sink = (ReduceSinkDesc) desc;
       List<Integer> values = program.compute(HiveCompat.valueColumns(sink));
-      program.keySlots = program.compute(HiveCompat.keyColumns(sink));
-      program.shuffle(node.operator(), partitionSlots(sink, program));
+      program.keySlots = program.compute(BucketNumber.spelledOutInKeyOf(node));
+      program.partitionSlots = partitionSlots(sink, program);
       program.addColumns(HiveCompat.keyNames(sink), program.keySlots);
       program.addColumns(HiveCompat.valueNames(sink), values);
     } else if (desc instanceof GroupByDesc) {
@@ -183,6 +177,7 @@ final class ScanProgramTracer {
       int inKey = ExprNodeDescUtils.indexOf(column, HiveCompat.keyColumns(sink));
       slots.add(inKey < 0 ? program.compute(column) : program.keySlots.get(inKey));
     }
+    BucketNumber.placeInKeyOf(sink).ifPresent(place -> slots.add(program.keySlots.get(place)));
     return slots;
   }
 

@@ -120,6 +120,21 @@ public final class Shuffle {
                         .anyMatch(column -> !(column instanceof ExprNodeConstantDesc)));
   }
 
+  /** Whether it has one reducer because that is to sort all rows. */
+  public boolean isTotalOrder() {
+    List<PlanNode> sinks = stage.sinksFeeding(node, 0);
+    return !node.isJoin()
+        && !sinks.isEmpty()
+        && sinks.stream()
+            .map(PlanNode::sinkDesc)
+            .allMatch(
+                sink ->
+                    sink.getNumReducers() == 1
+                        && HiveCompat.partitionColumns(sink).isEmpty()
+                        && !HiveCompat.keyColumns(sink).isEmpty())
+        && OperatorKind.of(node.desc()) != OperatorKind.AGGREGATION;
+  }
+
   /** Whether Tez decides as the job runs which partitions of one of its tables are read. */
   public boolean isPrunedAtRunTime() {
     return inputs.stream()

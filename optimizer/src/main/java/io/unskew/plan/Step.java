@@ -110,10 +110,6 @@ public abstract class Step {
       this.sources = sources;
     }
 
-    Lookup asOuter() {
-      return new Lookup(JoinKind.OUTER, reads(), fills(), sources);
-    }
-
     @Override
     public boolean dropsRows() {
       return kind != JoinKind.OUTER;

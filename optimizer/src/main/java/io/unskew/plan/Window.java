@@ -15,6 +15,11 @@ public final class Window extends Consumer {
     return Purpose.WINDOW;
   }
 
+  @Override
+  boolean mayBeCutIntoRanges() {
+    return true;
+  }
+
   public static Window of(Shuffle shuffle) {
     return (Window) shuffle.consumer();
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
+import org.apache.hadoop.hive.ql.io.orc.OrcInputFormat;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.apache.hadoop.hive.ql.plan.FilterDesc;
@@ -26,15 +27,13 @@ public final class Writes {
 
   private final Shuffle shuffle;
   private final List<FileSinkDesc> direct;
-  private final boolean compressByOrder;
-  private final List<EncodedTable> encodedTables;
+  private final List<FileSinkDesc> inOrder;
 
   Writes(Shuffle shuffle) {
     this.shuffle = shuffle;
     this.direct = lasting(shuffle.consumer().operators().stream());
-    WayToFiles way = new WayToFiles(shuffle.stage(), shuffle.node());
-    this.compressByOrder = way.tablesInOrder().anyMatch(Writes::compresses);
-    this.encodedTables = EncodedTable.of(shuffle, way);
+    this.inOrder =
+        new WayToFiles(shuffle.stage(), shuffle.node()).tablesInOrder().collect(toList());
   }
 
   static List<FileSinkDesc> lasting(Stream<Operator<?>> operators) {
@@ -104,11 +103,15 @@ public final class Writes {
    * while equal keys lie together.
    */
   public boolean compressByOrder() {
-    return compressByOrder;
+    return inOrder.stream().anyMatch(Writes::compresses);
   }
 
-  public List<EncodedTable> encodedTables() {
-    return encodedTables;
+  /**
+   * ORC stores a column that counts, such as an id, in next to no room while its rows stay in
+   * order.
+   */
+  public boolean storeDifferences() {
+    return inOrder.stream().anyMatch(sink -> hasFormat(sink, OrcInputFormat.class));
   }
 
   private static boolean compresses(FileSinkDesc sink) {

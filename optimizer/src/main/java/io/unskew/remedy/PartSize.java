@@ -8,14 +8,15 @@ import io.unskew.plan.Join;
 import io.unskew.plan.ShuffleInput;
 import io.unskew.plan.Write;
 import io.unskew.plan.Writes;
-import io.unskew.verdict.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 
-/** How small the parts of a hot key may be, if they are not to leave a worse table. */
+/**
+ * How small the parts of a hot key may be where the files that turn out small cannot be stitched.
+ */
 public final class PartSize {
   /** With {@code unskew.min.rows} at its default, a million rows are taken for a file of 16 MB. */
   private static final double BYTES_OF_THE_DEFAULT_FILE = 16_000_000;
@@ -25,33 +26,20 @@ public final class PartSize {
 
   private static final int ROWS_THAT_OUTLAST_A_FILTER = 10_000;
 
+  private PartSize() {}
+
   /** 0 where a part may be of any size. */
-  public final double leastRows;
-
-  /** Why there is a least size. */
-  public final Refusal reason;
-
-  private PartSize(RuleContext context, double otherRowsOfItsFile) {
-    double toFillFiles = rowsThatFillItsFiles(context);
-    double toPayForACopy =
-        context
-            .growthOfOwnTables()
-            .mapToDouble(table -> table.rowsThatPayForACopy(otherRowsOfItsFile))
-            .max()
-            .orElse(0);
-    leastRows = Math.max(toFillFiles, toPayForACopy);
-    reason = toPayForACopy > toFillFiles ? Refusal.LARGER_TABLE : Refusal.SMALL_FILES;
+  public static double leastRows(RuleContext context) {
+    return context.stitchesSmallFiles() ? 0 : rowsThatFillItsFiles(context);
   }
 
-  /** For parts that go to the reducers of the other keys, unless the remedy adds some. */
-  public static PartSize amongOtherKeys(RuleContext context) {
-    LoadEstimate before = context.skew.before();
-    return new PartSize(
-        context, context.skew.reducers() > before.reducers() ? 0 : before.emptiest());
+  /** A smaller part of a write gains less than its task and its stitching cost. */
+  public static double worthAWriter(RuleContext context) {
+    return context.limits.minRows / 8.0;
   }
 
-  public static PartSize inATaskOfItsOwn(RuleContext context) {
-    return new PartSize(context, 0);
+  public static boolean partsMayAddFiles(RuleContext context) {
+    return rowsThatFillItsFiles(context) > 0;
   }
 
   public static double rowsOfAFile(RuleContext context) {

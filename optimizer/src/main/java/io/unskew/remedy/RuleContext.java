@@ -12,19 +12,16 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.TezSettings;
-import io.unskew.plan.EncodedTable;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.rewrite.Estimate;
 import io.unskew.rewrite.QueryContext;
 import io.unskew.rewrite.SavedRows;
 import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Stitching;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.DynamicPartitionCtx;
@@ -41,8 +38,6 @@ public final class RuleContext {
   /** Whether the evidence may be far off, so that a remedy should be watched too. */
   public final boolean isDoubtful;
 
-  private final Map<EncodedTable, TableGrowth> growth = new HashMap<>();
-
   public RuleContext(Shuffle shuffle, Skew skew, QueryContext query, boolean isDoubtful) {
     this.shuffle = shuffle;
     this.skew = skew;
@@ -53,21 +48,12 @@ public final class RuleContext {
     this.isDoubtful = isDoubtful;
   }
 
-  /** A table's columns are sampled when the first rule asks. */
-  public Stream<TableGrowth> growthOfTables() {
-    return shuffle.writes().encodedTables().stream().map(this::growthOf);
-  }
-
-  /** Of the tables in which each part of a key has a file of its own. */
-  public Stream<TableGrowth> growthOfOwnTables() {
-    return shuffle.writes().encodedTables().stream()
-        .filter(table -> table.hasFilesOfEachReducer)
-        .map(this::growthOf);
-  }
-
-  private TableGrowth growthOf(EncodedTable table) {
-    return growth.computeIfAbsent(
-        table, key -> TableGrowth.sample(this, key, query.storage.dictionaries));
+  /**
+   * Whether the parts of a key may be of any size, since the files that turn out small can be
+   * stitched.
+   */
+  public boolean stitchesSmallFiles() {
+    return new Stitching(shuffle, query).servesSmallFiles();
   }
 
   /** A high estimate of the tasks that send it rows. Where nothing tells, each row has its own. */

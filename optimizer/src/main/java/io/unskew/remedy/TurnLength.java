@@ -1,26 +1,18 @@
 package io.unskew.remedy;
 
+import io.unskew.balance.AdminLimits;
 import io.unskew.balance.SaltLayout;
 
 /**
- * How many neighbouring rows a salt must keep together. ORC stores a column that counts up or down,
- * such as an id, as differences, and the jump at the end of each turn widens a whole block of them.
+ * How many neighbouring rows a salt keeps together. ORC stores a column that counts up or down,
+ * such as an id, as differences, and the jump at the end of each turn costs such a column about 1
+ * KB.
  */
 public final class TurnLength {
-  /** A block has 512 values, and a jump makes each about 19 bits wider. */
-  private static final double BYTES_OF_A_JUMP = 1200;
-
-  /** Enough even for a table that has no other columns. */
-  private static final double MOST_ROWS =
-      BYTES_OF_A_JUMP / TableGrowth.ALLOWED_GROWTH / TableGrowth.BYTES_OF_A_COUNTER;
-
-  /** With so many turns for each reducer, longer ones cost no evenness and need no evidence. */
+  /** So many turns for each reducer cost no evenness, and little room in its file. */
   private static final double MANY_TURNS = 128;
 
   private static final double FEW_TURNS = 8;
-
-  /** It is assumed, since a filter's other side is often too large to sample. */
-  private static final double KEPT_BY_A_FILTER = 1.0 / 16;
 
   private TurnLength() {}
 
@@ -30,20 +22,10 @@ public final class TurnLength {
   }
 
   public static double leastRows(RuleContext context) {
-    double needed =
-        context
-            .growthOfTables()
-            .mapToDouble(TurnLength::rowsFor)
-            .max()
-            .orElse(SaltLayout.ROWS_OF_AN_AMPLE_TURN);
-    double free = Math.min(MOST_ROWS, context.skew.fairShare() / MANY_TURNS);
-    return Math.max(free, context.limits.scale() * needed);
+    return forAShareOf(context.skew.fairShare(), context.limits);
   }
 
-  private static double rowsFor(TableGrowth table) {
-    double written =
-        Math.max(
-            SaltLayout.ROWS_OF_AN_AMPLE_TURN, table.rowsThatPayForEachCounter(BYTES_OF_A_JUMP));
-    return table.isThinned() ? written / KEPT_BY_A_FILTER : written;
+  public static double forAShareOf(double rows, AdminLimits limits) {
+    return Math.max(rows / MANY_TURNS, limits.scale() * SaltLayout.ROWS_OF_AN_AMPLE_TURN);
   }
 }

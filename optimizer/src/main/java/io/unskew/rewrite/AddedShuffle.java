@@ -28,6 +28,10 @@ public final class AddedShuffle {
     return new AddedShuffle(groupBy.operator, Optional.empty(), reducers);
   }
 
+  public static AddedShuffle mergingStatistics(Operator<?> groupBy, int reducers) {
+    return new AddedShuffle(groupBy, Optional.empty(), reducers);
+  }
+
   public static AddedShuffle before(KeyedTail tail, int reducers) {
     return new AddedShuffle(
         tail.operator, Optional.of(tail).filter(KeyedTail::isAWindow), reducers);

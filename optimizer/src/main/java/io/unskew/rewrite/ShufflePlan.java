@@ -5,7 +5,9 @@ import static java.util.Collections.singletonList;
 import static java.util.stream.Collectors.toList;
 
 import io.unskew.balance.Skew;
+import io.unskew.exec.TaskOrigins;
 import io.unskew.exec.Trait;
+import io.unskew.exec.stitch.Stitch;
 import io.unskew.hive.TezGraph;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
  * What is to happen to one shuffle. It is immutable, and making one touches nothing of Hive's plan.
  *
  * <pre>
- *   partial aggregation - sink - taps - task count - hash join or sort - finisher - added shuffle
+ *   partial aggregation - sink - taps - task count - hash join or sort - finisher - added shuffle - stitch
  * </pre>
  */
 public final class ShufflePlan {
@@ -46,6 +48,7 @@ public final class ShufflePlan {
   private boolean sortsInReducers;
   private Optional<Finisher> finisher = Optional.empty();
   private Optional<AddedShuffle> addedShuffle = Optional.empty();
+  private Optional<Stitch> stitch = Optional.empty();
   private OptionalInt partitionLimit = OptionalInt.empty();
 
   /** Hive's own plan, to which a rule adds its parts. */
@@ -67,6 +70,7 @@ public final class ShufflePlan {
     copy.sortsInReducers = sortsInReducers;
     copy.finisher = finisher;
     copy.addedShuffle = addedShuffle;
+    copy.stitch = stitch;
     copy.partitionLimit = partitionLimit;
     change.accept(copy);
     return copy;
@@ -118,6 +122,10 @@ public final class ShufflePlan {
     return with(copy -> copy.addedShuffle = Optional.of(added));
   }
 
+  public ShufflePlan stitching(Stitch files) {
+    return with(copy -> copy.stitch = Optional.of(files));
+  }
+
   public ShufflePlan raisingPartitionLimit(OptionalInt limit) {
     return with(copy -> copy.partitionLimit = limit);
   }
@@ -165,6 +173,21 @@ public final class ShufflePlan {
 
   public Optional<AddedShuffle> addedShuffle() {
     return addedShuffle;
+  }
+
+  public Optional<Stitch> stitch() {
+    return stitch;
+  }
+
+  /** Empty unless its manager or its routing can tell. */
+  public Optional<TaskOrigins> origins() {
+    return manager.isPresent()
+        ? manager.map(VertexManager::origins)
+        : taps.stream()
+            .map(tap -> tap.stage.origins())
+            .filter(Optional::isPresent)
+            .findFirst()
+            .map(origins -> new TaskOrigins.Fixed(origins.get()));
   }
 
   /** What the limit on the dynamic partitions of one task is raised to. */

@@ -2,6 +2,7 @@ package io.unskew.rewrite;
 
 import io.unskew.balance.SplitConstraints;
 import io.unskew.exec.AddedOperator;
+import io.unskew.exec.TaskOrigins;
 import java.io.IOException;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.tez.dag.api.VertexManagerPluginDescriptor;
@@ -14,6 +15,8 @@ public interface VertexManager {
   SplitConstraints constraints();
 
   VertexManagerPluginDescriptor descriptor() throws IOException;
+
+  TaskOrigins origins();
 
   /**
    * For a sink of dynamic partitions, the operator before it that raises its limit if the manager

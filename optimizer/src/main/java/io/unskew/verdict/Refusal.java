@@ -150,7 +150,7 @@ public enum Refusal {
       "it would add files below hive.merge.smallfiles.avgsize",
       "lower hive.merge.smallfiles.avgsize"),
   LARGER_TABLE(
-      "parts of its hot key would compress worse than the whole, as when each repeats a dictionary, and make the written table larger",
+      "parts of its hot key would compress much worse than the whole, and make the written table larger",
       "write the hot key's rows in a statement of their own"),
   KEY_MUST_STAY(
       "its hot key holds a NaN or a negative zero, whose equals Hive hashes apart",
@@ -195,7 +195,8 @@ public enum Refusal {
 
   SMALL_SIDE_KEPT("it keeps or tests the rows of its smaller side"),
   MULTIPLIES("its hot keys have many rows on both sides, and Hive's join tests the pairs faster"),
-  ORDER_MATTERS("what follows it may depend on the order of its rows"),
+  ORDER_MATTERS(
+      "what follows it may depend on the order of its rows", "compute that in a second statement"),
 
   // It cannot be split while the job runs.
 
@@ -206,11 +207,16 @@ public enum Refusal {
       "write the rows of this step to a table first"),
   ONE_REDUCER("it has one reducer, and may not get more", "let Hive choose the reducer count"),
   BUCKETED_WRITE(
-      "it writes buckets, each of which must come from one task",
-      "unskew doctor shows why a table's buckets are uneven"),
+      "it writes buckets that must each come from one task",
+      "use an ORC, Parquet or text table that is not full ACID, with a reducer for each bucket; unskew doctor finds a more even column"),
+  STATISTICS_FOLLOW(
+      "its reducers also compute column statistics, which need all rows of a partition",
+      "set hive.stats.column.autogather=false"),
+  NO_SHARED_SCRATCH(
+      "the server could not learn how it was split", "put hive.exec.scratchdir on HDFS"),
   DELETE_EVENTS(
       "it writes the rows that are deleted, which must stay sorted and together",
-      "change fewer rows of one bucket in each statement"),
+      "change fewer rows of one bucket in each statement; for a table without buckets, run ALTER TABLE ... COMPACT 'REBALANCE'"),
   USERS_DISTRIBUTION(
       "the query distributes or orders its rows itself",
       "set unskew.split.distribute.by=true, if one value may have several files"),
@@ -251,8 +257,8 @@ public enum Refusal {
       "Hive's vectorized window itself gets this frame wrong under this ORDER BY, and ranges would get it wrong elsewhere",
       "set hive.vectorized.execution.ptf.enabled=false"),
   ORDER_UNKNOWN(
-      "its sample does not show how the hot partition's rows are ordered",
-      "write the columns of its ORDER BY to a table first"),
+      "no sample shows how its hot rows are ordered",
+      "write the columns that order them to a table first"),
   ROWS_MAY_DIFFER("its rows may differ when a task reruns", "write them to a table first"),
   AGGREGATE_CANNOT_MERGE(
       "one of its aggregates cannot be put together from the parts of a group",

@@ -12,9 +12,11 @@ public enum Rewrite {
   RANGES("Hot rows are cut into ranges, each with its own reducer"),
   STAGES("Hot rows are aggregated on many reducers, and then merged"),
   AGGREGATION("Hot rows are aggregated before the shuffle, where Hive may give that up"),
+  PARTS("Hot rows are shared among several writers"),
   REGROUP("The GROUP BY or window after the join gets a shuffle of its own"),
   HASH_JOIN("The reducers run a hash join"),
-  BLOCK_SORT("The reducers sort their rows themselves");
+  BLOCK_SORT("The reducers sort their rows themselves"),
+  STITCH("Files are put together after the job");
 
   private final String effect;
 

@@ -1,17 +1,13 @@
 package io.unskew.evidence.sample;
 
-import static java.util.Collections.emptyMap;
 import static java.util.Collections.singletonList;
 import static java.util.Objects.requireNonNull;
 
 import io.unskew.balance.KeyProfile;
 import io.unskew.balance.Trust;
 import io.unskew.evidence.Access;
-import io.unskew.evidence.Dictionary;
-import io.unskew.evidence.DictionarySource;
 import io.unskew.evidence.EvidenceSource;
 import io.unskew.evidence.Partitions;
-import io.unskew.plan.EncodedColumns;
 import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.ShuffleInput;
@@ -29,12 +25,9 @@ import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A sample of the rows that reach the join: the one source that cannot be stale. */
-public final class Sampling implements EvidenceSource, DictionarySource, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Sampling.class);
+public final class Sampling implements EvidenceSource, AutoCloseable {
 
   private final HiveConf conf;
   private final Partitions partitions;
@@ -135,21 +128,6 @@ public final class Sampling implements EvidenceSource, DictionarySource, AutoClo
     return sample.trust() == Trust.NONE
         ? known.citing(none(gap.orElse(Gap.of(Refusal.KEY_UNTRACED))))
         : sample.replacing(known).citing(new Evidence(Evidence.Source.SAMPLE, sample.size(), gap));
-  }
-
-  @Override
-  public Map<Integer, List<Dictionary>> dictionariesOf(EncodedColumns columns) {
-    try {
-      return access == Access.NONE
-          ? emptyMap()
-          : new DictionarySampler(columns, tables(), access).sample(deadline);
-    } catch (HiveException | IOException | RuntimeException unreadable) {
-      // The fault's message may quote a value.
-      LOG.warn(
-          "The columns to be written could not be sampled ({}), so large dictionaries are assumed",
-          unreadable.getClass().getName());
-      return emptyMap();
-    }
   }
 
   private static Evidence none(Gap gap) {

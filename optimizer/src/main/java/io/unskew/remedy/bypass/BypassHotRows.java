@@ -102,8 +102,6 @@ public final class BypassHotRows implements Rule {
       double fileBytes =
           leastFileBytes(context, sides, rowsOf(plan.estimate.keys, sides.streamed.position()));
       Refusal.SMALL_FILES.unless(fileBytes >= HiveSettings.smallFileBytes(context.conf));
-      Refusal.LARGER_TABLE.unless(
-          context.growthOfOwnTables().allMatch(table -> table.isPaidForBy(fileBytes)));
     }
   }
 

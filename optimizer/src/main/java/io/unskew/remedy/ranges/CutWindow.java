@@ -67,10 +67,10 @@ public final class CutWindow implements Rule {
     Refusal.NOT_NEEDED.unless(!window.stopsEarly());
     Refusal.NOT_ON_TEZ.unless(context.isOnTez());
     WindowNeeds needs = new WindowNeeds(window);
-    PartSize parts = PartSize.amongOtherKeys(context);
+    double leastRows = PartSize.leastRows(context);
     SaltLayout layout =
         SaltLayout.plan(
-            context.skew, new SaltConstraints(new boolean[] {true}, false, 0, parts.leastRows));
+            context.skew, new SaltConstraints(new boolean[] {true}, false, 0, leastRows));
     List<Route> divided =
         layout.routes(0).stream().filter(route -> route.choices() > 1).collect(toList());
     Refusal.FRAME_TOO_WIDE.unless(
@@ -88,8 +88,8 @@ public final class CutWindow implements Rule {
     RangePlan ranges = new RangePlan(context, window, needs, layout);
     Refusal.ORDER_UNKNOWN.unless(!ranges.partitions.isEmpty());
     Refusal obstacle =
-        !context.skew.isRelievedBy(layout.loads()) && parts.leastRows > 0
-            ? parts.reason
+        !context.skew.isRelievedBy(layout.loads()) && leastRows > 0
+            ? Refusal.SMALL_FILES
             : ranges.isHeldBackByCopies || ranges.copies > context.limits.maxCopies
                 ? Refusal.TOO_MANY_NEIGHBOURS
                 : Refusal.NO_GAIN;

@@ -3,22 +3,26 @@ package io.unskew.remedy.salt;
 import io.unskew.balance.HotKey;
 import io.unskew.balance.SaltConstraints;
 import io.unskew.balance.SaltLayout;
+import io.unskew.hive.HiveCompat;
 import io.unskew.plan.Shuffle;
+import io.unskew.plan.ShuffleInput;
 import io.unskew.remedy.PartSize;
 import io.unskew.remedy.Rule;
 import io.unskew.remedy.RuleContext;
-import io.unskew.remedy.TableGrowth;
 import io.unskew.rewrite.ShufflePlan;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import io.unskew.verdict.Rewrite;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /** Spreads the hot keys of those sides of a join that need no finisher for it. */
 public final class SaltJoin implements Rule {
+  private static final String MAY_COUNT = "\\w*int|date|timestamp";
 
   @Override
   public Rewrite name() {
@@ -41,10 +45,19 @@ public final class SaltJoin implements Rule {
             : layout);
   }
 
+  /**
+   * MapReduce's sort mixes the rows of a key that moves, which would make a table of little but ids
+   * several times as large.
+   */
   @Override
   public void checkWorth(ShufflePlan plan, RuleContext context) throws Refused {
+    ShuffleInput largest = context.shuffle.inputs().get(context.skew.census().largestInput());
+    List<ExprNodeDesc> values = HiveCompat.valueColumns(largest.sinks().get(0).sinkDesc());
     Refusal.LARGER_TABLE.unless(
-        context.isOnTez() || context.growthOfTables().allMatch(TableGrowth::bearsAnUnstableSort));
+        context.isOnTez()
+            || !context.shuffle.writes().storeDifferences()
+            || values.isEmpty()
+            || !values.stream().allMatch(value -> value.getTypeString().matches(MAY_COUNT)));
   }
 
   public static ShufflePlan planFor(RuleContext context, SaltLayout layout) {
@@ -62,7 +75,7 @@ public final class SaltJoin implements Rule {
     for (int input = 0; input < spreadable.length; input++) {
       spreadable[input] = maySpread.test(input) && !obstacleToCopies(input, context).isPresent();
     }
-    double leastRows = PartSize.amongOtherKeys(context).leastRows;
+    double leastRows = PartSize.leastRows(context);
     return new SaltConstraints(
         spreadable,
         !context.shuffle.hasFloatingKey() && leastRows == 0,
@@ -97,9 +110,8 @@ public final class SaltJoin implements Rule {
     if (hottest.canMatch() && noCopies.isPresent()) {
       return noCopies.get();
     }
-    PartSize parts = PartSize.amongOtherKeys(context);
-    if (hottest.rows() < 2 * parts.leastRows) {
-      return parts.reason;
+    if (hottest.rows() < 2 * PartSize.leastRows(context)) {
+      return Refusal.SMALL_FILES;
     }
     return hottest.canMatch() && hottest.rows() - hottest.rows(side) > context.limits.maxCopies
         ? Refusal.TOO_MANY_COPIES

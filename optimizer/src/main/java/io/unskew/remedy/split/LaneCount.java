@@ -27,6 +27,7 @@ final class LaneCount {
     boolean helps = constraints.cutsOnlySingleKeys || context.shuffle.writes().compressByOrder();
     // Until its manager has decided, the vertex has a task for each lane.
     if (!helps
+        || constraints.keepsHivesFiles
         || WorkloadTriggers.mayCountTasks()
         || (constraints.partitions == 1 && !context.shuffle.repeatsKeys())) {
       return new Lanes(constraints.partitions, 1, new int[0]);

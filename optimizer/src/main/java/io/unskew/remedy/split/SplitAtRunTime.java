@@ -22,6 +22,7 @@ import io.unskew.remedy.split.task.Lanes;
 import io.unskew.remedy.split.task.PartitionCounter;
 import io.unskew.rewrite.Estimate;
 import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Stitching;
 import io.unskew.rewrite.Tap;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
@@ -87,7 +88,9 @@ public final class SplitAtRunTime implements Rule, Pass {
   @Override
   public void checkWorth(ShufflePlan plan, RuleContext context) throws Refused {
     Refusal.SMALL_FILES.unless(
-        context.shuffle.isJoin() || !context.shuffle.writes().mayGetFewRows());
+        context.shuffle.isJoin()
+            || plan.stitch().isPresent()
+            || !context.shuffle.writes().mayGetFewRows());
   }
 
   @Override
@@ -116,9 +119,10 @@ public final class SplitAtRunTime implements Rule, Pass {
     } else {
       describeWrite(context, constraints);
     }
-    PartSize parts = PartSize.inATaskOfItsOwn(context);
-    constraints.leastPartRows = parts.leastRows;
-    constraints.whyNoSmallerParts = parts.reason;
+    constraints.leastPartRows =
+        context.shuffle.isJoin() || !(constraints.keepsHivesFiles || context.stitchesSmallFiles())
+            ? PartSize.leastRows(context)
+            : PartSize.worthAWriter(context);
     return constraints;
   }
 
@@ -163,7 +167,9 @@ public final class SplitAtRunTime implements Rule, Pass {
               && !dropsUnknownRows(join)
               && writes.dynamicPartitions().isEmpty();
       constraints.rowsOfAFile =
-          sizeOfFilesIsKnown ? PartSize.rowsOfAFile(context) : Double.MAX_VALUE;
+          context.stitchesSmallFiles()
+              ? 0
+              : sizeOfFilesIsKnown ? PartSize.rowsOfAFile(context) : Double.MAX_VALUE;
     }
   }
 
@@ -190,7 +196,14 @@ public final class SplitAtRunTime implements Rule, Pass {
 
   private static void describeWrite(RuleContext context, SplitConstraints constraints) {
     Shuffle write = context.shuffle;
-    boolean hivesOwn = ((Write) write.consumer()).isHivesOwn(context.query.properties);
+    if (new Stitching(write, context.query).mustKeepHivesFiles()) {
+      constraints.keepsHivesFiles = true;
+      constraints.mostMergedKeys = 0;
+      // The files keep their number, whoever has fixed it.
+      constraints.mayAddReducers = true;
+      return;
+    }
+    boolean hivesOwn = Write.of(write).isHivesOwn(context.query.properties);
     constraints.cutsOnlySingleKeys = !write.writes().dynamicPartitions().isEmpty();
     // Half of Hive's limit for a task, since two partitions that share a hash count as one key.
     constraints.mostMergedKeys =

@@ -2,6 +2,7 @@ package io.unskew.remedy.split;
 
 import io.unskew.balance.SplitConstraints;
 import io.unskew.exec.AddedOperator;
+import io.unskew.exec.TaskOrigins;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.TezSettings;
 import io.unskew.plan.Stage;
@@ -57,5 +58,10 @@ final class Watch implements VertexManager {
   @Override
   public AddedOperator<?> allowanceFor(Operator<?> fileSink) {
     return new PartitionAllowance(fileSink, decision);
+  }
+
+  @Override
+  public TaskOrigins origins() {
+    return new SplitDecisionFile.Origins(decision);
   }
 }

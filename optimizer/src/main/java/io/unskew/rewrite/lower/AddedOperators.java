@@ -5,7 +5,10 @@ import io.unskew.exec.PassThroughOperator;
 import io.unskew.exec.SinkTap;
 import io.unskew.exec.blocksort.BlockSorter;
 import io.unskew.exec.hashjoin.HashJoin;
+import io.unskew.exec.stitch.BucketRenumbering;
+import io.unskew.exec.stitch.Stitch;
 import io.unskew.hive.TezGraph;
+import io.unskew.hive.Wiring;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.rewrite.HashJoinSpec;
@@ -23,6 +26,7 @@ import java.util.Optional;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
+import org.apache.hadoop.hive.ql.plan.ReduceWork;
 
 /**
  * The operators that a plan adds, built and rehearsed in the server, and not yet wired into Hive's
@@ -72,6 +76,14 @@ final class AddedOperators {
                 shuffle.consumer().tail().stream()
                     .filter(AddedOperators::writesDynamicPartitions)
                     .forEach(sink -> above.put(sink, own.allowanceFor(sink))));
+    if (plan.stitch().equals(Optional.of(Stitch.HIVES_FILES))) {
+      Wiring.below(((ReduceWork) shuffle.node().mainWork()).getReducer()).stream()
+          .filter(
+              sink ->
+                  sink.getConf() instanceof FileSinkDesc
+                      && BucketRenumbering.isNeededFor((FileSinkDesc) sink.getConf()))
+          .forEach(sink -> above.put(sink, new BucketRenumbering(sink, plan.origins().get())));
+    }
     sorter = plan.sortsInReducers() ? Optional.of(sorter(shuffle, query)) : Optional.empty();
     hashJoin = plan.hashJoin().map(spec -> hashJoin(plan, spec, query));
     if (hashJoin.isPresent()) {

@@ -10,6 +10,9 @@ import io.unskew.exec.Trait;
 import io.unskew.exec.blocksort.BlockSorter;
 import io.unskew.exec.hashjoin.HashJoin;
 import io.unskew.exec.hashjoin.RawSerDe;
+import io.unskew.exec.stitch.Stitch;
+import io.unskew.exec.stitch.StitchTask;
+import io.unskew.exec.stitch.StitchedSink;
 import io.unskew.hive.Aggregates;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
@@ -22,6 +25,7 @@ import io.unskew.rewrite.AddedShuffle;
 import io.unskew.rewrite.Finisher;
 import io.unskew.rewrite.QueryContext;
 import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Stitching;
 import io.unskew.rewrite.Tap;
 import io.unskew.rewrite.VertexManager;
 import java.io.IOException;
@@ -50,7 +54,9 @@ public final class Lowering {
   private final Shuffle shuffle;
   private final BaseWork vertex;
   private Optional<Shuffle> windowShuffle = Optional.empty();
-  private Runnable installManager = () -> {};
+
+  /** The edits of Hive's tasks, which a transaction could not take back. None of them can fail. */
+  private final List<Runnable> afterwards = new ArrayList<>();
 
   public Lowering(ShufflePlan plan, QueryContext query) {
     this.plan = plan;
@@ -86,17 +92,29 @@ public final class Lowering {
     PlanTransaction.run(
         shuffle.stage(),
         () -> {
+          if (plan.stitch().isPresent()) {
+            prepareToStitch(plan.stitch().get());
+          }
           // Unskew's joins copy or adopt the tail, so that must be final before they are built.
           addShuffle();
           wire(new AddedOperators(plan, query).rehearsed());
           last.apply();
         });
-    installManager.run();
+    afterwards.forEach(Runnable::run);
     return windowShuffle;
   }
 
   private TezGraph graph() {
     return shuffle.stage().graph().get();
+  }
+
+  private void prepareToStitch(Stitch stitch) throws HiveException, IOException {
+    List<StitchedSink> sinks =
+        new Stitching(shuffle, query)
+            .sinks().stream()
+                .map(sink -> new StitchedSink(sink, stitch, plan.origins(), query.conf))
+                .collect(toList());
+    afterwards.add(StitchTask.prepare(shuffle.stage().task(), sinks, query.conf));
   }
 
   private void addShuffle() throws HiveException, IOException {
@@ -202,8 +220,7 @@ public final class Lowering {
     graph().takeOver(vertex, plan.partitions());
     VertexManagers managers = VertexManagers.of(shuffle.stage().task());
     VertexManagerPluginDescriptor descriptor = manager.descriptor();
-    // The task holds its managers, so a transaction could not take this one back.
-    installManager = () -> managers.give(vertex, descriptor);
+    afterwards.add(() -> managers.give(vertex, descriptor));
   }
 
   private ReduceWork reducer() {

@@ -9,6 +9,7 @@ import io.unskew.hive.HiveCompat;
 import io.unskew.hive.TezGraph;
 import io.unskew.hive.Vectors;
 import io.unskew.hive.Wiring;
+import io.unskew.plan.Aggregation;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.Shuffle;
 import io.unskew.rewrite.AddedShuffle;
@@ -35,6 +36,10 @@ final class MergingVertex {
   private final PlanNode consumer;
   private final Operator<?> groupBy;
   private final int mergers;
+
+  /** Whether the rows of a group may reach the first phase apart. */
+  private final boolean byHash;
+
   private final HiveConf conf;
 
   MergingVertex(Shuffle shuffle, AddedShuffle added, HiveConf conf) {
@@ -42,6 +47,7 @@ final class MergingVertex {
     this.consumer = shuffle.node();
     this.groupBy = added.operator;
     this.mergers = added.reducers;
+    this.byHash = !(shuffle.consumer() instanceof Aggregation);
     this.conf = conf;
   }
 
@@ -49,7 +55,7 @@ final class MergingVertex {
     ReduceWork first = (ReduceWork) consumer.mainWork();
     GroupByDesc partialDesc = (GroupByDesc) Wiring.copyOfDesc(groupBy);
     partialDesc.setRuntimeStatsTmpDir(null);
-    List<ColumnInfo> columns = Aggregates.makePartial(partialDesc, consumer.isJoin());
+    List<ColumnInfo> columns = Aggregates.makePartial(partialDesc, byHash);
     int keys = HiveCompat.keys(partialDesc).size();
     List<ExprNodeDesc> sent = columns.stream().map(ExprNodeColumnDesc::new).collect(toList());
     ReduceSinkDesc sinkDesc =
@@ -64,11 +70,13 @@ final class MergingVertex {
     Aggregates.makeFinal((GroupByDesc) second.getReducer().getConf(), sinkDesc);
     second.setDummyOps(copy.dummies());
     first.setDummyOps(new ArrayList<>());
-    endIn(partial, first, copy);
+    RowModeCopy kept = new RowModeCopy();
+    endIn(partial, first, kept);
     if (first.getVectorMode()
         && !(Vectors.vectorize(first, conf) && Vectors.vectorize(second, conf))) {
       throw new IllegalStateException("Hive does not vectorize both stages of the aggregation");
     }
+    kept.takeOver(Wiring.below(first.getReducer()));
     copy.takeOver(Wiring.below(second.getReducer()));
     // The new vertex and operators need counters, which those of the operators below a pass-through
     // operator pay for.
@@ -87,17 +95,13 @@ final class MergingVertex {
 
   /** A join keeps its operators; a vectorized reducer needs them in row mode again. */
   private void endIn(Operator<?> partial, ReduceWork first, RowModeCopy copy) {
-    Operator<?> top = partial;
-    for (Operator<?> step = groupBy; !step.equals(consumer.operator()); ) {
-      step = Wiring.parentOf(step);
-      if (!first.getVectorMode()) {
-        step.setChildOperators(new ArrayList<>());
-        Wiring.connect(step, partial);
-        return;
-      }
-      Wiring.connect(copy.of(step), top);
-      top = copy.of(step);
+    if (groupBy.equals(consumer.operator())) {
+      first.setReducer(partial);
+    } else if (first.getVectorMode()) {
+      first.setReducer(copy.tree(consumer.operator()));
+      Wiring.replace(copy.of(groupBy), partial);
+    } else {
+      Wiring.replace(groupBy, partial);
     }
-    first.setReducer(top);
   }
 }

@@ -1,6 +1,7 @@
 package io.unskew.rewrite.verify;
 
 import io.unskew.exec.Trait;
+import io.unskew.exec.stitch.Stitch;
 import io.unskew.hive.HiveSettings;
 import io.unskew.hive.Wiring;
 import io.unskew.plan.Aggregation;
@@ -10,12 +11,14 @@ import io.unskew.plan.OperatorKind;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.RequiredProperty;
 import io.unskew.plan.Shuffle;
+import io.unskew.plan.Sort;
 import io.unskew.plan.Types;
 import io.unskew.plan.Window;
 import io.unskew.plan.WindowSpec;
 import io.unskew.plan.Write;
 import io.unskew.rewrite.QueryContext;
 import io.unskew.rewrite.ShufflePlan;
+import io.unskew.rewrite.Stitching;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
@@ -47,11 +50,25 @@ final class ConsumerRequirements implements Verifier.Check {
       allowOnly(plan, saltAnd(Trait.READS_KEY, Trait.REHASHES), false);
       checkAggregation(plan, (Aggregation) consumer, query);
     } else if (consumer instanceof Write) {
-      allowOnly(plan, EnumSet.of(Trait.REHASHES, Trait.PACKS_ROWS), true);
-      WriteRequirements.check(plan.shuffle, query);
+      allowOnly(
+          plan,
+          saltAnd(Trait.REHASHES, Trait.READS_KEY, Trait.HOLDS_VALUES, Trait.KEEPS_ORDER),
+          true);
+      WriteRequirements.check(plan, query);
     } else {
-      throw new Refused(Refusal.NO_REMEDY);
+      allowOnly(plan, saltAnd(Trait.KEEPS_ORDER), false);
+      Refusal.NO_REMEDY.unless(((Sort) consumer).isUndoneByTheNext());
+      RequiredProperty.checkNoneOf(consumer.operators());
+      WriteRequirements.checkSinks(plan.shuffle);
+      WriteRequirements.checkRowByRow(consumer.operators());
     }
+    Stitching stitching = new Stitching(plan.shuffle, query);
+    Refusal.UNKNOWN_SHAPE.unless(
+        !plan.stitch().isPresent()
+            || (plan.stitch().get() == Stitch.HIVES_FILES
+                ? stitching.mustKeepHivesFiles()
+                : stitching.servesSmallFiles()),
+        "files that may not be stitched");
   }
 
   private static Set<Trait> saltAnd(Trait... more) {

@@ -1,6 +1,8 @@
 package io.unskew.rewrite.verify;
 
 import io.unskew.exec.Trait;
+import io.unskew.exec.replay.AtomicCommit;
+import io.unskew.exec.stitch.Stitch;
 import io.unskew.hive.TezSettings;
 import io.unskew.plan.PlanNode;
 import io.unskew.plan.ShuffleInput;
@@ -30,6 +32,11 @@ final class Placement implements Verifier.Check {
       Refusal.NO_JAR_IN_THE_MASTER.unless(
           new TezSettings(query.conf).masterCanLoad(plan.manager().get().getClass()));
     }
+    // The server must find the manager's decision, or it would leave the parts apart.
+    Refusal.NO_SHARED_SCRATCH.unless(
+        !plan.manager().isPresent()
+            || !plan.stitch().equals(Optional.of(Stitch.HIVES_FILES))
+            || AtomicCommit.worksIn(query.scratch, query.conf));
     SavedRows saved = new SavedRows(plan.shuffle, query);
     for (ShuffleInput input : plan.shuffle.inputs()) {
       OptionalDouble rows = savedRows(plan, input);

@@ -3,6 +3,7 @@ package io.unskew.rewrite.verify;
 import io.unskew.hive.HiveCompat;
 import io.unskew.hive.HiveSettings;
 import io.unskew.plan.Aggregation;
+import io.unskew.plan.BucketNumber;
 import io.unskew.plan.Consumer;
 import io.unskew.plan.Join;
 import io.unskew.plan.PlanNode;
@@ -12,13 +13,13 @@ import io.unskew.plan.ScanProgram;
 import io.unskew.plan.Shuffle;
 import io.unskew.plan.Sort;
 import io.unskew.plan.Window;
+import io.unskew.plan.Write;
 import io.unskew.rewrite.QueryContext;
 import io.unskew.verdict.Refusal;
 import io.unskew.verdict.Refused;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.QueryProperties;
 import org.apache.hadoop.hive.ql.plan.DemuxDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
@@ -43,21 +44,26 @@ final class Preconditions {
     if (shuffle.isJoin()) {
       checkJoin(shuffle, query);
     } else {
-      checkOneInput(shuffle, query.conf);
+      checkOneInput(shuffle, query);
     }
     Placement.checkThatTheJarIsIn(shuffle.sinks().stream(), query);
     Refusal.CUSTOM_PARTITIONER.unless(HiveSettings.usesDefaultPartitioner(query.conf));
   }
 
-  private static void checkOneInput(Shuffle shuffle, HiveConf conf) throws Refused {
+  private static void checkOneInput(Shuffle shuffle, QueryContext query) throws Refused {
     Refusal.SHARED_SHUFFLE.unless(!(shuffle.node().desc() instanceof DemuxDesc));
     Consumer consumer = shuffle.consumer();
     if (consumer instanceof Aggregation) {
       Aggregation aggregation = (Aggregation) consumer;
       Refusal.AGGREGATED_FIRST.unless(
-          !aggregation.isAggregatedFirst() || aggregation.mayGiveUp(conf));
+          !aggregation.isAggregatedFirst() || aggregation.mayGiveUp(query.conf));
+    } else if (shuffle.isTotalOrder() && consumer instanceof Write) {
+      // Its one reducer is a straggler with or without a sample.
+      WriteRequirements.checkHivesPlan(shuffle, query);
+    } else if (shuffle.isTotalOrder() && consumer instanceof Sort) {
+      Refusal.TOTAL_ORDER.unless(
+          ((Sort) consumer).isUndoneByTheNext(), "a later step may rely on that");
     } else if (!(consumer instanceof Window)) {
-      Refusal.TOTAL_ORDER.unless(!(consumer instanceof Sort && ((Sort) consumer).isTotal()));
       Refusal.NO_KEYS.unless(shuffle.hasAKey());
     }
     Refusal.UNKNOWN_SHAPE.unless(
@@ -116,7 +122,7 @@ final class Preconditions {
     List<ExprNodeDesc> partitioning = HiveCompat.partitionColumns(desc);
     return sink.operator().getParentOperators().size() == 1
         && desc.getTopN() < 0
-        && (desc.getBucketCols() == null || desc.getBucketCols().isEmpty())
+        && !BucketNumber.hasBucketColumns(desc)
         && !partitioning.isEmpty()
         && partitioning.stream()
             .allMatch(

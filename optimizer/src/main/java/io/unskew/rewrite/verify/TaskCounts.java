@@ -26,8 +26,12 @@ final class TaskCounts implements Verifier.Check {
       Refusal.NEXT_VERTEX_CANNOT_WAIT.unless(plan.shuffle.graph().mayChangeItsTasks(vertex));
     }
     if (reshapes) {
+      // A DISTRIBUTE BY that sorts nothing has an unsorted edge.
       Refusal.UNKNOWN_SHAPE.unless(
-          plan.shuffle.graph().hasOnlySortedShuffles(vertex), "an edge that is no sorted shuffle");
+          plan.shuffle.graph().hasOnlySortedShuffles(vertex)
+              || (!plan.addedShuffle().isPresent()
+                  && plan.shuffle.graph().hasOneUnsortedShuffle(vertex)),
+          "an edge that is no sorted shuffle");
     }
     // Two copies of a row would meet in a merged task.
     boolean staysApart =

@@ -2,6 +2,7 @@ package io.unskew.remedy.split.task;
 
 import io.unskew.balance.SplitPlanner;
 import io.unskew.balance.TaskAssignment;
+import io.unskew.exec.TaskOrigins;
 import io.unskew.verdict.Basis;
 import io.unskew.verdict.Load;
 import io.unskew.verdict.Refusal;
@@ -50,6 +51,9 @@ public final class SplitDecisionFile {
       out.writeUTF(split.refusal.map(Refusal::name).orElse(""));
       out.writeInt(split.partitionLimit.orElse(0));
       out.writeInt(decision.shares.size());
+      for (int origin : decision.origins) {
+        out.writeInt(origin);
+      }
       for (TaskAssignment share : decision.shares) {
         out.writeInt(share.firstLane);
         out.writeInt(share.lanes);
@@ -65,7 +69,9 @@ public final class SplitDecisionFile {
   }
 
   void withdraw() throws IOException {
-    files.delete(path, false);
+    if (!files.delete(path, false) && files.exists(path)) {
+      throw new IOException("Cannot delete " + path);
+    }
   }
 
   public Optional<Split> split() throws IOException {
@@ -80,7 +86,8 @@ public final class SplitDecisionFile {
     try (DataInputStream in = open()) {
       Split split = readSplit(in);
       List<TaskAssignment> shares = new ArrayList<>();
-      for (int left = in.readInt(); left > 0; left--) {
+      int[] origins = readOrigins(in);
+      for (int left = origins.length; left > 0; left--) {
         TaskAssignment share =
             new TaskAssignment(in.readInt(), in.readInt(), new int[inputs], new int[inputs]);
         for (int input = 0; input < inputs; input++) {
@@ -89,10 +96,37 @@ public final class SplitDecisionFile {
         }
         shares.add(share);
       }
-      return Optional.of(new SplitPlanner.Decision(shares, split));
+      return Optional.of(new SplitPlanner.Decision(shares, split, origins));
     } catch (FileNotFoundException none) {
       return Optional.empty();
     }
+  }
+
+  /** The origins of a watched shuffle's tasks, which are known once its manager has decided. */
+  public static final class Origins implements TaskOrigins {
+    private static final long serialVersionUID = 1L;
+    private final String note;
+
+    public Origins(Path note) {
+      this.note = note.toString();
+    }
+
+    @Override
+    public Optional<int[]> read(Configuration conf) throws IOException {
+      try (DataInputStream in = new SplitDecisionFile(new Path(note), conf).open()) {
+        return readSplit(in).refusal.isPresent() ? Optional.empty() : Optional.of(readOrigins(in));
+      } catch (FileNotFoundException none) {
+        return Optional.empty();
+      }
+    }
+  }
+
+  private static int[] readOrigins(DataInputStream in) throws IOException {
+    int[] origins = new int[in.readInt()];
+    for (int task = 0; task < origins.length; task++) {
+      origins[task] = in.readInt();
+    }
+    return origins;
   }
 
   private DataInputStream open() throws IOException {

@@ -8,6 +8,7 @@ import io.unskew.balance.SourceTaskStats;
 import io.unskew.balance.SplitPlanner;
 import io.unskew.balance.TaskAssignment;
 import io.unskew.verdict.Refusal;
+import java.io.IOError;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -203,6 +204,7 @@ public final class SplitManager extends VertexManagerPlugin {
       note.write(decision);
     } catch (IOException unwritten) {
       warn(unwritten);
+      withdrawTheNote(given);
       decision = cuts.asHiveWould(Refusal.FAULT);
     }
     return Optional.of(decision.shares);
@@ -219,6 +221,10 @@ public final class SplitManager extends VertexManagerPlugin {
     try {
       given.note().withdraw();
     } catch (IOException | RuntimeException | LinkageError fault) {
+      if (given.constraints.keepsHivesFiles) {
+        // It would also stitch files that do not belong together, so the query must fail.
+        throw new IOError(fault);
+      }
       warn(fault);
     }
   }

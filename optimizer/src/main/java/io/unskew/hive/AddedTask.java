@@ -1,16 +1,17 @@
-package io.unskew.hook;
+package io.unskew.hive;
 
+import java.io.Serializable;
 import org.apache.hadoop.hive.ql.DriverContext;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.plan.api.StageType;
 
 /** A stage that Unskew adds to a statement. */
-public abstract class AddedTask extends Task<ProbeWork> {
+public abstract class AddedTask<W extends Serializable> extends Task<W> {
   private static final long serialVersionUID = 1L;
 
-  AddedTask(String id) {
+  protected AddedTask(String id, W work) {
     setId(id);
-    setWork(new ProbeWork());
+    setWork(work);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.unskew.bench;
 
+import static java.util.stream.Collectors.groupingBy;
 import io.unskew.embedded.TaskRun;
 import java.util.Collections;
 import java.util.Comparator;
@@ -41,10 +42,13 @@ final class Dag {
         .add(reversed ? to : from);
   }
 
-  /**
-   * A vertex starts when all its sources have ended; each task takes the slot that is free first.
-   */
+  /** A stitch is a DAG of its own, which begins when the one before it has ended. */
   double secondsOn(int slots, List<TaskRun> tasks) {
+    return tasks.stream().collect(groupingBy(TaskRun::dag)).values().stream().mapToDouble(ofDag -> secondsOfOne(slots, ofDag)).sum();
+  }
+
+  /** A vertex starts when all its sources have ended; each task takes the slot that is free first. */
+  private double secondsOfOne(int slots, List<TaskRun> tasks) {
     Queue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(slots, 0L));
     Map<String, Long> ends = new HashMap<>();
     Set<String> open = new TreeSet<>(sources.keySet());

@@ -17,7 +17,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
             "slowest task s",
             "fullest / mean",
             "shuffled MB",
-            "written MB",
+            "written MB", "files",
             "probe s",
             "32 slots s (modelled)",
             "256 slots s (modelled)");
@@ -33,7 +33,7 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
                 MarkdownTable.number(m.slowestTaskSeconds(), 2),
                 MarkdownTable.number(m.imbalance(), 2),
                 MarkdownTable.number(m.shuffledMegabytes(), 0),
-                MarkdownTable.number(m.writtenMegabytes(), 1),
+                MarkdownTable.number(m.writtenMegabytes(), 1), MarkdownTable.number(m.writtenFiles(), 0),
                 variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
                 MarkdownTable.number(m.on32Slots(), 2),
                 MarkdownTable.number(m.on256Slots(), 2)));
@@ -195,6 +195,9 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
         workload + ": task time / as a map join",
         unskew.taskSeconds() / taskSeconds(variants, Variant.MAP_JOIN),
         1.25);
+    if (goal.equals(Goal.STITCHED_WRITE) || goal.equals(Goal.ORDERED_WRITE)) {
+      targets.atMost(workload + ": files that differ from stock", Math.abs(unskew.writtenFiles() - stock.writtenFiles()), 0);
+    }
     Measurement byHand = variants.get(Variant.HAND_SPLIT);
     if (goal.equals(Goal.WATCHED_WRITE) && byHand != null) {
       targets.atMost(

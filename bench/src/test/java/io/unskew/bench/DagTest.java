@@ -23,7 +23,13 @@ class DagTest {
   }
 
   @Test
-  void aVertexWaitsForItsSourcesAndItsTasksShareTheSlots() {
+  void aSecondDagWaitsForTheFirst() {
+    TaskRun stitch = new TaskRun("attempt_1_1_2_00_000000_0", "Stitch", 0, 3000, 0, 0, 0, Map.of());
+
+    assertThat(dag.secondsOn(8, List.of(task("Map 4", 5), stitch))).isEqualTo(8);
+  }
+
+  @Test void aVertexWaitsForItsSourcesAndItsTasksShareTheSlots() {
     List<TaskRun> tasks =
         List.of(
             task("Map 4", 1),

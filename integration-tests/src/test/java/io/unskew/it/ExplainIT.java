@@ -45,7 +45,7 @@ class ExplainIT {
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
-      names = {"HASH_JOIN", "BLOCK_SORT"})
+      names = {"HASH_JOIN", "BLOCK_SORT", "STITCH"})
   void eachRemedyChangesThePlanAsRecorded(Rewrite remedy) throws IOException {
     Clicks.open();
     assertChangesAsRecorded(

@@ -21,6 +21,9 @@ public final class Layouts {
           "hive.stats.column.autogather=" + (Prerequisites.hiveVersion().compareTo("4.1") < 0),
           "hive.remove.orderby.in.subquery=false");
 
+  /** The table's folder, and the number of the attempt that wrote the file. */
+  private static final String AROUND_A_NAME = ".*/laid/|_[0-9]$";
+
   private Layouts() {}
 
   /**
@@ -47,7 +50,7 @@ public final class Layouts {
       hive.run(create, quiet);
     }
     Outcome outcome = hive.run(sql, TestHive.with(SETTINGS, settings));
-    String name = "regexp_replace(INPUT__FILE__NAME, '.*/laid/', '')";
+    String name = "regexp_replace(INPUT__FILE__NAME, '" + AROUND_A_NAME + "', '')";
     List<String> rows = new ArrayList<>(hive.run("SELECT " + name + ", * FROM laid", quiet).rows());
     if (!order.isEmpty()) {
       Map<String, Integer> places = new HashMap<>();
@@ -57,7 +60,7 @@ public final class Layouts {
     }
     TableFiles.named("laid", hive).files().stream()
         .filter(file -> file.length() > 0)
-        .map(file -> "file " + file.getPath().replaceAll(".*/laid/", ""))
+        .map(file -> "file " + file.getPath().replaceAll(AROUND_A_NAME, ""))
         .forEach(rows::add);
     return outcome.withRows(rows);
   }

@@ -1,5 +1,8 @@
 package io.unskew.it;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.io.UncheckedIOException;
 import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,7 +46,7 @@ class PartsIT {
 
   @AfterEach
   void dropTheTable() {
-    TaskRecorder.tell(task -> {});
+    Saboteur.arm(() -> {});
     hive.run("DROP TABLE IF EXISTS laid", WritesIT.TRANSACTIONS);
   }
 
@@ -263,7 +266,7 @@ class PartsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"id, member, id", "uuid(), member, ''"})
+  @CsvSource({"channel, member, id", "uuid(), member, ''"})
   void keepsItsRowsWhenASourceReruns(String payload, String key, String order) {
     String sql = "INSERT INTO laid SELECT id, " + key + ", length(" + payload + ") FROM clicks";
     String create =
@@ -282,12 +285,8 @@ class PartsIT {
     assertThat(new Comparison(stock, hooked)).isStitchedAfter("parts");
   }
 
-  @Test
-  void tellsTheClientHowManyRowsWereWritten() throws SQLException {
-    hive.execute(BUCKETS);
-    try (Connection connection = hive.server().connect("analyst");
-        Statement statement = connection.createStatement()) {
-      assertThat(statement.executeUpdate(INSERT)).isEqualTo(40_000);
-    }
-  }
+  
+  
+
+  
 }

@@ -108,7 +108,7 @@ class RefusalsIT {
               "hive.strict.checks.cartesian.product=false");
       case TOTAL_ORDER ->
           of(
-              "INSERT INTO few_ids SELECT id FROM orders ORDER BY amount",
+              "CREATE TABLE in_order STORED AS RCFILE AS SELECT id FROM orders ORDER BY amount",
               "hive.remove.orderby.in.subquery=false");
       case USERS_ORDER ->
           of(
@@ -322,7 +322,7 @@ class RefusalsIT {
         "(uuid)                              | SELECT product, count(DISTINCT u), count(DISTINCT id) FROM (SELECT *, uuid() u FROM orders) o GROUP BY product",
         "(own_function)                      | SELECT p.weight FROM orders o JOIN products p ON own_function(o.product) = p.product",
         "(double)                            | SELECT sum(id) OVER (PARTITION BY CAST(product_no AS DOUBLE) ORDER BY id) FROM orders",
-        "the sort of orders in Reducer 2     | INSERT INTO few_ids SELECT id FROM orders ORDER BY amount"
+        "the sort of orders in Reducer 2     | CREATE TABLE in_order STORED AS RCFILE AS SELECT id FROM orders ORDER BY amount"
       })
   void namesWhatIsToBlameAndWhatToDo(String culprit, String sql) {
     assertThat(hive.verdicts(sql, "hive.remove.orderby.in.subquery=false"))

@@ -85,12 +85,12 @@ class SplitWritesIT {
   }
 
   @Test
-  void cutsNoPartBelowTheSizeOfAFile() {
+  void cutsNoPartBelowTheSizeOfAFileUnlessItCanBeStitched() {
     assertThat(
             write(
                 "STORED AS ORC",
                 INSERT.formatted("channel"),
-                with(SORTED, "unskew.min.rows=12000")))
+                with(SORTED, "unskew.min.rows=12000", "unskew.disabled=stitch")))
         .isSplitWithin(1.5);
     assertThat(TableFiles.named("parted", hive).filesIn("k=app"))
         .as("parts of 28,572 rows")
@@ -158,7 +158,7 @@ class SplitWritesIT {
                 "CREATE TABLE blanks (id INT) PARTITIONED BY (p STRING) STORED AS ORC"),
             "INSERT INTO blanks SELECT id, CASE WHEN member = 0 THEN 'hot' WHEN id % 4 = 0 THEN NULL WHEN id % 4 = 1 THEN '__HIVE_DEFAULT_PARTITION__' ELSE 'A' END FROM clicks",
             "SELECT * FROM blanks",
-            TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1"));
+            TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1", "unskew.disabled=stitch"));
     assertThat(write).returnsTheSameRowsAsStockHive().isChangedBy("split");
     assertThat(TableFiles.named("blanks", hive).filesIn("p=__HIVE_DEFAULT_PARTITION__"))
         .isEqualTo(2);

@@ -1,5 +1,12 @@
 package io.unskew.it;
 
+import io.unskew.balance.RangeCuts;
+import io.unskew.rewrite.QueryContext;
+import io.unskew.plan.Write;
+import io.unskew.exec.stitch.Stitch;
+import io.unskew.remedy.parts.task.PartRouter;
+import org.apache.hadoop.fs.Path;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.balance.Route;
@@ -267,5 +274,46 @@ class VerifierIT {
     assertThat(
             refusalOf(join(sql.formatted(" AND c.id % 2 = 0"), Clicks.MERGED_SHUFFLES), regrouped))
         .contains(Refusal.GROUPING_FOLLOWS);
+  }
+
+
+  private static Function<CompiledShuffle, ShufflePlan> parts(RangeCuts... cuts) {
+    int writers = new PartRouter(cuts, Salt.TASK).origins().map(origins -> origins.length).orElse(3);
+    return write -> write.evenPlan().pinning(writers).tapping(write.on(0, new PartRouter(cuts, Salt.TASK))).stitching(Stitch.HIVES_FILES);
+  }
+
+  private static CompiledShuffle bucketedWrite(String table, String sorted) {
+    Clicks.open().once(table, "CREATE TABLE " + table + " (id INT, member INT) CLUSTERED BY (member) " + sorted + " INTO 2 BUCKETS STORED AS ORC");
+    return CompiledShuffle.of(Write.class, "INSERT INTO " + table + " SELECT id, member FROM clicks");
+  }
+
+  @Test
+  void theFilesOfAWriteMustComeOutAsHives() {
+    CompiledShuffle unsorted = bucketedWrite("two_buckets", "");
+    CompiledShuffle sorted = bucketedWrite("two_sorted_buckets", "SORTED BY (id)");
+    RangeCuts dealt = RangeCuts.anyWay(new int[] {0, 2}, 1);
+    RangeCuts ranges = RangeCuts.atQuantiles(List.of(new byte[] {1}, new byte[] {2}), new int[] {0, 2}, 1);
+    RangeCuts whole = RangeCuts.anyWay(new int[] {1}, 1);
+
+    assertThat(refusalOf(unsorted, parts(dealt, whole))).isEmpty();
+    assertThat(refusalOf(unsorted, parts(dealt, whole).andThen(plan -> plan.stitching(Stitch.SMALL_FILES)))).contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(refusalOf(unsorted, parts(dealt, RangeCuts.anyWay(new int[] {1, 2}, 1)))).as("a writer of two buckets").contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(refusalOf(unsorted, parts(dealt))).as("too few buckets").contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(refusalOf(sorted, parts(ranges, whole))).isEmpty();
+    assertThat(refusalOf(sorted, parts(dealt, whole))).contains(Refusal.ORDER_UNKNOWN);
+  }
+
+  @Test
+  @Gives(Refusal.NO_SHARED_SCRATCH)
+  void aSplitIsStitchedOnlyIfTheServerCanReadItsDecision() {
+    CompiledShuffle write = bucketedWrite("two_buckets", "");
+    QueryContext query = write.query();
+    ShufflePlan split = watch(write).stitching(Stitch.HIVES_FILES);
+    Verifier onAnObjectStore =
+        new Verifier(new QueryContext(query.conf, query.properties, query.limits, new Path("s3a://bucket/scratch"), query.options, query.storage));
+
+    assertThat(refusalOf(write, unused -> split)).isEmpty();
+    assertThatThrownBy(() -> onAnObjectStore.verify(split))
+        .isInstanceOfSatisfying(Refused.class, refused -> assertThat(refused.reason.refusal).isEqualTo(Refusal.NO_SHARED_SCRATCH));
   }
 }

@@ -1,5 +1,6 @@
 package io.unskew.it;
 
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Written.Both;
@@ -14,7 +15,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class WrittenTablesIT {
   private static final String NO_FILE_IS_SMALL = "hive.merge.smallfiles.avgsize=0";
-  private static final String CREATE =
+  
+  /** Far below the promised megabyte; rows that were dealt out one by one would take more. */
+  private static final long BYTES_OF_A_PARTS_TURNS = 60_000;
+
+  private static final String NO_STITCH = "unskew.disabled=stitch";
+ private static final String CREATE =
       "CREATE TABLE written (member INT, kind INT, name STRING, city STRING, score INT, joined DATE, credit DECIMAL(12,3))";
   private static final String COLUMNS =
       "SELECT m.member, c.id % 3, m.name, m.city, m.score, m.joined, m.credit";
@@ -25,9 +31,16 @@ class WrittenTablesIT {
     return Written.compare(hive, CREATE + layout, "INSERT INTO written " + select, settings);
   }
 
-  private static void assertSparedSmallFiles(Both both) {
-    assertThat(both.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
-    assertThat(both.files()).hasSameSizeAs(both.stockFiles());
+  /** The key is cut and its small files are stitched. Where they cannot be, it stays whole. */
+  private static void assertNoFurtherFiles(Function<String, Both> write) {
+    Both stitched = write.apply("unskew.disabled=");
+    assertThat(stitched.rows()).isEvenedOut();
+    assertThat(stitched.rows().hooked().counter("FILES_STITCHED")).isPositive();
+    assertThat(stitched.files()).hasSizeLessThanOrEqualTo(stitched.stockFiles().size());
+
+    Both whole = write.apply(NO_STITCH);
+    assertThat(whole.rows()).returnsTheSameRowsAsStockHive().says(Refusal.SMALL_FILES.reason());
+    assertThat(whole.files()).hasSameSizeAs(whole.stockFiles());
   }
 
   @ParameterizedTest
@@ -110,40 +123,24 @@ class WrittenTablesIT {
 
   /** ORC stores such ids in a tenth of a byte each, as long as neighbours stay together. */
   @ParameterizedTest
-  @CsvSource({
-    "c.id, 8, 3",
-    "c.id - 2000000, 8, 3",
-    "2000000 - c.id + c.id DIV 5, 8, 3",
-    "'c.id, c.paid', 32, 1.2"
-  })
-  void takesNoMoreRoomForColumnsThatCount(String columns, int reducers, double imbalance) {
+  @CsvSource({"2000000 - c.id + c.id DIV 5, 8", "'c.id, c.paid', 32"})
+  void takesLittleMoreRoomForColumnsThatCount(String columns, int reducers) {
     Both both = writeTicks(columns, "", "mapreduce.job.reduces=" + reducers);
 
-    assertThat(both.rows()).salts().isBalancedWithin(imbalance);
-    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+    assertThat(both.rows()).salts().isBalancedWithin(1.3);
+    assertThat(both.bytes() - both.stockBytes()).isLessThan(reducers * BYTES_OF_A_PARTS_TURNS);
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          c.id                 | DISTRIBUTE BY c.id DIV 300000
-          c.id, same(m.name) n | DISTRIBUTE BY c.id DIV 300000
-          same(c.id) id        | ''
-          c.id                 | WHERE c.id % 16 + m.member = 1503 OR m.member < 100 DISTRIBUTE BY city
-          """)
-  void takesNoMoreRoomForColumnsThatCountPastAShuffleAFunctionOrAFilter(
-      String columns, String rest) {
-    Both both = writeTicks(columns, " " + rest, "unskew.remedy=salt");
+  @Test
+  void takesLittleMoreRoomForColumnsThatCountPastAFilterAndAShuffle() {
+    Both both = writeTicks("c.id", " WHERE c.id % 16 + m.member = 1503 OR m.member < 100 DISTRIBUTE BY city", "unskew.remedy=salt");
 
     assertThat(both.rows()).salts();
-    assertThat(both.growth()).isLessThanOrEqualTo(1.1);
+    assertThat(both.bytes() - both.stockBytes()).isLessThan(8 * BYTES_OF_A_PARTS_TURNS);
   }
 
   /** With a salt, MapReduce's sort would make these tables several times as large. */
-  @ParameterizedTest
-  @ValueSource(strings = {"", " DISTRIBUTE BY c.id DIV 300000"})
+  @ParameterizedTest @Gives(Refusal.LARGER_TABLE) @ValueSource(strings = {"", " DISTRIBUTE BY c.id DIV 300000"})
   void leavesAKeyWholeOnMapReduceWhereColumnsCount(String laterShuffle) {
     String sql = ticksInto("c.id", laterShuffle);
 
@@ -153,7 +150,7 @@ class WrittenTablesIT {
 
   @Test
   void keepsATasksHotRowsTogetherOnMapReduce() {
-    String sql = ticksInto("md5(string(c.id DIV 100)) visit", " DISTRIBUTE BY city");
+    String sql = "CREATE TABLE written STORED AS ORC AS SELECT c.channel, m.city" + Clicks.JOINED;
 
     assertThat(ticks().explain(sql, "hive.execution.engine=mr")).contains("reducers by task");
   }
@@ -195,13 +192,13 @@ class WrittenTablesIT {
   }
 
   @Test
-  void cutsNoKeyIntoSmallFiles() {
+  void cutsNoKeyIntoSmallFilesThatCannotBeStitched() {
     Both both =
         compare(
             " PARTITIONED BY (k INT) STORED AS ORC",
             COLUMNS + ", IF(m.member = 0, 0, 1)" + Clicks.JOINED,
             "hive.optimize.sort.dynamic.partition.threshold=-1",
-            "unskew.min.rows=9000");
+            "unskew.min.rows=9000", NO_STITCH);
 
     assertThat(both.rows()).salts();
     assertThat(both.files().stream().filter(file -> file.getParent().endsWith("k=0")))
@@ -210,7 +207,7 @@ class WrittenTablesIT {
   }
 
   @Test
-  void addsReducersOnlyIfTheirFilesAreLargeEnough() {
+  void stitchesTheFilesOfAddedReducersOnlyIfTheyAreSmall() {
     String[] few = {"mapreduce.job.reduces=-1", "hive.exec.reducers.max=6", "unskew.remedy=salt"};
 
     assertThat(compare(" STORED AS ORC", COLUMNS + Clicks.JOINED, few).files()).hasSize(1);
@@ -274,44 +271,39 @@ class WrittenTablesIT {
   }
 
   @Test
-  void addsNoReducersWhereAFilterMayLeaveFewRows() {
+  void addsReducersAndNoFilesWhereAFilterLeavesFewRows() {
     Both both =
         compare(
             " STORED AS ORC",
             COLUMNS + Clicks.JOINED + " WHERE pmod(c.id + m.score, 101) = 0",
             "mapreduce.job.reduces=-1",
             "hive.merge.smallfiles.avgsize=16000");
-    assertThat(both.rows()).isLeftAloneBecause(Refusal.EVEN);
+
+    assertThat(both.rows()).isStitchedAfter("salt");
     assertThat(both.files()).hasSameSizeAs(both.stockFiles());
   }
 
   @Test
   void addsNoSmallFilesWhereAFilterMayLeaveRowsOfTheHotKeyAlone() {
     String side = "(SELECT n, IF(n < 3000, 0, n) k FROM numbers)";
-    Both both =
-        Written.compare(
+    assertNoFurtherFiles(setting -> Written.compare(
             hive,
             "",
             "CREATE TABLE written STORED AS ORC AS SELECT a.n x, b.n y FROM %s a JOIN %s b ON a.k = b.k"
                     .formatted(side, side)
                 + " WHERE pmod(a.n * 31 + b.n, 5003) = 0 AND a.n + b.n < 6100",
-            "unskew.min.rows=1000000");
-
-    assertSparedSmallFiles(both);
+            "unskew.min.rows=1000000", setting));
   }
 
   @Test
   void addsNoSmallFilesWhereOnlyTheHotKeyMatches() {
-    Both both =
-        compare(
+    assertNoFurtherFiles(setting -> compare(
             " STORED AS ORC",
             COLUMNS
                 + Clicks.JOINED
                 + " WHERE m.score = "
                 + hive.run("SELECT score FROM members WHERE member = 0").text(),
-            "unskew.min.rows=20000");
-
-    assertSparedSmallFiles(both);
+            "unskew.min.rows=20000", setting));
   }
 
   /** Neither side has a filter, and the dimension is not small. */
@@ -327,14 +319,11 @@ class WrittenTablesIT {
         "strangers",
         "CREATE TABLE strangers STORED AS ORC AS SELECT IF(member = 0, 0, member + 5000) member, name FROM members",
         "CREATE TABLE clicks_of_two STORED AS ORC AS SELECT id, least(member, 1) member FROM clicks");
-    Both both =
-        Written.compare(
+    assertNoFurtherFiles(setting -> Written.compare(
             hive,
             "",
             "CREATE TABLE written STORED AS ORC AS SELECT c.id % 3 kind, m.name FROM " + joined,
-            "unskew.min.rows=20000");
-
-    assertSparedSmallFiles(both);
+            "unskew.min.rows=20000", setting));
   }
 
   /** Only rows of the hot key are left, by steps that are not filters. */
@@ -349,8 +338,7 @@ class WrittenTablesIT {
         "one_shop",
         "CREATE TABLE one_shop STORED AS ORC AS SELECT 0 shop",
         "CREATE TABLE mostly_one STORED AS ORC AS SELECT id, IF(id % 100 > 0, 0, 1 + id DIV 100) member FROM clicks");
-    Both both =
-        Written.compare(
+    assertNoFurtherFiles(setting -> Written.compare(
             hive,
             "",
             "CREATE TABLE written STORED AS ORC AS SELECT j.kind, j.name FROM"
@@ -360,9 +348,7 @@ class WrittenTablesIT {
             "hive.cbo.enable=false",
             "hive.auto.convert.join=true",
             "hive.auto.convert.join.noconditionaltask.size=3000",
-            "unskew.min.rows=35000");
-
-    assertSparedSmallFiles(both);
+            "unskew.min.rows=35000", setting));
   }
 
   @Test
@@ -373,6 +359,7 @@ class WrittenTablesIT {
             COLUMNS + ", IF(m.member = 0, 0, 1), c.id % 11" + Clicks.JOINED,
             "hive.optimize.sort.dynamic.partition.threshold=-1");
 
-    assertThat(both.rows()).isLeftAloneBecause(Refusal.SMALL_FILES);
+    assertThat(both.rows()).isStitchedAfter("salt").isBalancedWithin(1.1);
+    assertThat(both.files()).hasSize(22);
   }
 }

@@ -66,6 +66,15 @@ final class DiagnosisView {
       facts.put("Layout", "not bucketed; --key examines a column's values");
     }
     blocks.add(new Block.Facts(facts));
+    outlook("The hook takes care of this", table.outlook().byTheHook());
+    outlook("This needs a new layout", table.outlook().needsALayout());
+  }
+
+  private void outlook(String heading, List<String> sentences) {
+    if (!sentences.isEmpty()) {
+      blocks.add(new Block.Subheading(heading));
+      sentences.forEach(sentence -> blocks.add(new Block.Paragraph(sentence)));
+    }
   }
 
   private static String describe(FileProfile files) {

@@ -50,9 +50,7 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
           request.sample(),
           profile.imbalance(),
           null,
-          profile,
-          findings,
-          List.of(),
+          profile, findings, Outlook.of(table, findings), List.of(),
           null,
           null);
     }
@@ -84,9 +82,7 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
         request.sample(),
         imbalance,
         key,
-        profile,
-        findings,
-        layouts,
+        profile, findings, Outlook.of(table, findings), layouts,
         advice,
         trialFile);
   }

@@ -85,7 +85,7 @@ public final class BucketRenumbering extends AddedOperator<BucketRenumbering.Des
   private final class Renumbered {
     private final Text hives = new Text();
     private final Text own = new Text();
-    private final BytesColumnVector column = new BytesColumnVector(0);
+    private final BytesColumnVector column = new BytesColumnVector();
     private byte[] number = {};
 
     private void renumber(byte[] bytes, int start, int length) {

@@ -52,8 +52,7 @@ class SecuredClusterIT {
           "limit",
               "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id DESC) n FROM clicks) t WHERE n = 1",
           "ranges", "SELECT id, sum(paid) OVER (PARTITION BY member ORDER BY id) FROM clicks",
-          "stages",
-              "SELECT channel, count(DISTINCT member), count(DISTINCT id) FROM clicks GROUP BY channel");
+          "parts", "SELECT id, member FROM clicks WHERE id < 1100 ORDER BY id", "stages", "SELECT channel, count(DISTINCT member), count(DISTINCT id) FROM clicks GROUP BY channel");
 
   /** The dimension may differ in a rerun, so the tasks also keep it in the scratch folder. */
   private static final String HIDDEN_JOIN =

@@ -1,5 +1,8 @@
 package io.unskew.it.servers;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.EmbeddedServer;
@@ -90,8 +93,19 @@ class SplitOnYarnIT {
     assertThat(died).exists();
   }
 
-  @Test
-  void writesTheSameRowsWhenTheMasterRestartsAfterItsDecision(@TempDir Path folder) {
+  @ParameterizedTest
+  @CsvSource({"parts, member", "split, same(member)"})
+  void stitchesAHotBucketOnHdfs(String remedy, String key) {
+    assertThat(
+            hive.write(
+                List.of("DROP TABLE IF EXISTS buckets", "CREATE TABLE buckets (id INT, member INT) CLUSTERED BY (member) INTO 2 BUCKETS STORED AS PARQUET"),
+                "INSERT OVERWRITE TABLE buckets SELECT id, " + key + " FROM clicks",
+                "SELECT INPUT__FILE__NAME, id FROM buckets",
+                "hive.exec.reducers.max=5"))
+        .isStitchedAfter(remedy);
+  }
+
+  @Test void writesTheSameRowsWhenTheMasterRestartsAfterItsDecision(@TempDir Path folder) {
     Path killed = folder.resolve("killed");
     Outcome stock = hive.run(JOIN.formatted("concat(c.id, m.city)"), "unskew.mode=off");
     Outcome hooked =

@@ -1,6 +1,7 @@
 package io.unskew.bench;
 
 import static java.util.stream.Collectors.groupingBy;
+
 import io.unskew.embedded.TaskRun;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,10 +45,14 @@ final class Dag {
 
   /** A stitch is a DAG of its own, which begins when the one before it has ended. */
   double secondsOn(int slots, List<TaskRun> tasks) {
-    return tasks.stream().collect(groupingBy(TaskRun::dag)).values().stream().mapToDouble(ofDag -> secondsOfOne(slots, ofDag)).sum();
+    return tasks.stream().collect(groupingBy(TaskRun::dag)).values().stream()
+        .mapToDouble(ofDag -> secondsOfOne(slots, ofDag))
+        .sum();
   }
 
-  /** A vertex starts when all its sources have ended; each task takes the slot that is free first. */
+  /**
+   * A vertex starts when all its sources have ended; each task takes the slot that is free first.
+   */
   private double secondsOfOne(int slots, List<TaskRun> tasks) {
     Queue<Long> freeAt = new PriorityQueue<>(Collections.nCopies(slots, 0L));
     Map<String, Long> ends = new HashMap<>();

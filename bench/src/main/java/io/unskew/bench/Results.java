@@ -17,7 +17,8 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
             "slowest task s",
             "fullest / mean",
             "shuffled MB",
-            "written MB", "files",
+            "written MB",
+            "files",
             "probe s",
             "32 slots s (modelled)",
             "256 slots s (modelled)");
@@ -33,7 +34,8 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
                 MarkdownTable.number(m.slowestTaskSeconds(), 2),
                 MarkdownTable.number(m.imbalance(), 2),
                 MarkdownTable.number(m.shuffledMegabytes(), 0),
-                MarkdownTable.number(m.writtenMegabytes(), 1), MarkdownTable.number(m.writtenFiles(), 0),
+                MarkdownTable.number(m.writtenMegabytes(), 1),
+                MarkdownTable.number(m.writtenFiles(), 0),
                 variant.isPeer() ? "" : MarkdownTable.number(m.probeSeconds(), 2),
                 MarkdownTable.number(m.on32Slots(), 2),
                 MarkdownTable.number(m.on256Slots(), 2)));
@@ -196,7 +198,10 @@ record Results(Map<String, Map<Variant, Measurement>> byWorkload) {
         unskew.taskSeconds() / taskSeconds(variants, Variant.MAP_JOIN),
         1.25);
     if (goal.equals(Goal.STITCHED_WRITE) || goal.equals(Goal.ORDERED_WRITE)) {
-      targets.atMost(workload + ": files that differ from stock", Math.abs(unskew.writtenFiles() - stock.writtenFiles()), 0);
+      targets.atMost(
+          workload + ": files that differ from stock",
+          Math.abs(unskew.writtenFiles() - stock.writtenFiles()),
+          0);
     }
     Measurement byHand = variants.get(Variant.HAND_SPLIT);
     if (goal.equals(Goal.WATCHED_WRITE) && byHand != null) {

@@ -1,6 +1,5 @@
 package io.unskew.bench;
 
-import java.util.LongSummaryStatistics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
@@ -21,6 +20,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -118,14 +118,16 @@ final class Runner {
     List<TaskRun> tasks = history.tasks();
     double probe = probeSeconds(logged);
     boolean onTez = !tasks.isEmpty();
- LongSummaryStatistics written = writtenFiles();
+    LongSummaryStatistics written = writtenFiles();
     return new Measurement(
         wall,
         onTez ? probe + tasks.stream().mapToLong(TaskRun::millis).sum() / 1000.0 : Double.NaN,
         0,
         tasks.stream().mapToDouble(task -> task.millis() / 1000.0).max().orElse(Double.NaN),
         imbalance(tasks),
-        written.getSum() / 1e6, (double) written.getCount(), onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
+        written.getSum() / 1e6,
+        (double) written.getCount(),
+        onTez ? tasks.stream().mapToLong(TaskRun::bytesOut).sum() / 1e6 : Double.NaN,
         probe,
         onTez ? probe + dag.secondsOn(32, tasks) : Double.NaN,
         onTez ? probe + dag.secondsOn(256, tasks) : Double.NaN,
@@ -153,7 +155,9 @@ final class Runner {
   private LongSummaryStatistics writtenFiles() throws IOException {
     try (Stream<Path> all = Files.walk(hive.home().resolve("warehouse"))) {
       return all.filter(file -> Files.isRegularFile(file) && file.toString().contains("/result/"))
-              .filter(file -> !file.getFileName().toString().startsWith(".")).mapToLong(file -> file.toFile().length()).summaryStatistics();
+          .filter(file -> !file.getFileName().toString().startsWith("."))
+          .mapToLong(file -> file.toFile().length())
+          .summaryStatistics();
     }
   }
 

@@ -2,6 +2,7 @@ package io.unskew.bench;
 
 import java.util.List;
 import java.util.Map;
+
 /** The workloads on the {@link WideTables} whose straggler is a writer. */
 final class WideWrites {
   private static final String SELECT =
@@ -10,12 +11,15 @@ final class WideWrites {
       "CREATE TABLE result (id BIGINT, customer BIGINT, item INT, store INT, qty INT, price DECIMAL(9,2), discount DECIMAL(9,2),"
           + " sold_at TIMESTAMP, sold_on DATE, coupon STRING, customer_code STRING, channel VARCHAR(12)) %s STORED AS ORC";
   private static final String INSERT = "INSERT INTO result " + SELECT + " FROM sales";
-  private static final String BUCKETS = "CLUSTERED BY (customer) %s INTO " + WideTables.REDUCERS + " BUCKETS";
+  private static final String BUCKETS =
+      "CLUSTERED BY (customer) %s INTO " + WideTables.REDUCERS + " BUCKETS";
 
   /** A key of which half the sales have none, and a second join on what the first one found. */
   private static final String CHAINED =
       "SELECT s.id, s.item, s.store, s.qty, s.price, s.discount, s.sold_at, s.sold_on, s.coupon, s.channel, c.name, r.country"
-          + " FROM sales s LEFT JOIN customers c ON nullif(s.customer, " + WideTables.GUEST + ") = c.customer"
+          + " FROM sales s LEFT JOIN customers c ON nullif(s.customer, "
+          + WideTables.GUEST
+          + ") = c.customer"
           + " LEFT JOIN (SELECT customer, region, code country FROM customers) r ON c.customer + 1 = r.customer";
 
   private static final String JOINED =
@@ -27,10 +31,15 @@ final class WideWrites {
   static List<Workload> all() {
     return List.of(
         of("buckets", INSERT, Goal.STITCHED_WRITE).after(TABLE.formatted(BUCKETS.formatted(""))),
-        of("sorted-buckets", INSERT, Goal.STITCHED_WRITE).after(TABLE.formatted(BUCKETS.formatted("SORTED BY (sold_at)"))),
-        of("distribute-by", INSERT + " DISTRIBUTE BY customer", Goal.STITCHED_WRITE).after(TABLE.formatted("")),
+        of("sorted-buckets", INSERT, Goal.STITCHED_WRITE)
+            .after(TABLE.formatted(BUCKETS.formatted("SORTED BY (sold_at)"))),
+        of("distribute-by", INSERT + " DISTRIBUTE BY customer", Goal.STITCHED_WRITE)
+            .after(TABLE.formatted("")),
         of("order-by", INSERT + " ORDER BY sold_at", Goal.ORDERED_WRITE).after(TABLE.formatted("")),
-        of("four-partitions", "INSERT INTO result PARTITION (quarter) " + SELECT + ", store % 4 FROM sales", Goal.EVEN_WRITE)
+        of(
+                "four-partitions",
+                "INSERT INTO result PARTITION (quarter) " + SELECT + ", store % 4 FROM sales",
+                Goal.EVEN_WRITE)
             .after(TABLE.formatted("PARTITIONED BY (quarter INT)"))
             .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1")),
         of("chained-etl", CHAINED, Goal.EVEN_WRITE),

@@ -49,7 +49,9 @@ record Workload(
             chain(),
             bothHot(),
             of(CONTROL, TOTALS.formatted(join("orders", "even", "products", "")), Map.of()));
-    return Stream.of(WideJoins.all(), WideWrites.all(), joins, Steps.all()).flatMap(List::stream).toList();
+    return Stream.of(WideJoins.all(), WideWrites.all(), joins, Steps.all())
+        .flatMap(List::stream)
+        .toList();
   }
 
   static Workload plain(String name, String query) {

@@ -29,7 +29,8 @@ class DagTest {
     assertThat(dag.secondsOn(8, List.of(task("Map 4", 5), stitch))).isEqualTo(8);
   }
 
-  @Test void aVertexWaitsForItsSourcesAndItsTasksShareTheSlots() {
+  @Test
+  void aVertexWaitsForItsSourcesAndItsTasksShareTheSlots() {
     List<TaskRun> tasks =
         List.of(
             task("Map 4", 1),

@@ -98,7 +98,9 @@ final class ConsoleLine {
       return Words.count(heavyPartitions(), "partition") + " turned out heavy";
     }
     if (shares.isEmpty()) {
-      return "many keys fall to one reducer";
+      return verdict.before().get().reducers == 1
+          ? "one reducer gets all rows"
+          : "many keys fall to one reducer";
     }
     if (verdict.before().get().basis == Basis.GUESSED) {
       return (shares.size() == 1 ? "one key" : Words.count(shares.size(), "key")) + " may be hot";

@@ -140,7 +140,8 @@ final class Probe {
             settings.limits,
             query.scratch,
             settings.options,
-            new Storage(widths, inputSize, new EncryptionZones(conf, deadline)));
+            new Storage(widths, inputSize, new EncryptionZones(conf, deadline)),
+            query.runs);
     List<EvidenceSource> cheapestFirst =
         Arrays.asList(
             new NullableKeys(conf),

@@ -95,7 +95,8 @@ public record CompiledShuffle(Shuffle shuffle, Skew skew, QueryContext query) {
             limits,
             SessionState.getHDFSSessionPath(conf),
             new SessionOptions(false, false, Optional.empty(), Map.of()),
-            storage));
+            storage,
+            false));
   }
 
   /** Hive's own plan, said to have no straggler. */

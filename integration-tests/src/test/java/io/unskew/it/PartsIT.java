@@ -1,20 +1,13 @@
 package io.unskew.it;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.UncheckedIOException;
 import static io.unskew.it.TestHive.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.unskew.embedded.TaskRecorder;
 import io.unskew.it.faults.Saboteur;
 import io.unskew.verdict.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -284,9 +277,4 @@ class PartsIT {
     assertThat(hooked.tasks()).anyMatch(task -> !task.attempt().endsWith("_0"));
     assertThat(new Comparison(stock, hooked)).isStitchedAfter("parts");
   }
-
-  
-  
-
-  
 }

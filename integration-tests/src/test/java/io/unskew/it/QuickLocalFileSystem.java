@@ -1,8 +1,8 @@
 package io.unskew.it;
 
-import java.io.InterruptedIOException;
 import io.unskew.it.faults.SpyFileSystem;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.hadoop.fs.Path;

@@ -158,7 +158,10 @@ class SplitWritesIT {
                 "CREATE TABLE blanks (id INT) PARTITIONED BY (p STRING) STORED AS ORC"),
             "INSERT INTO blanks SELECT id, CASE WHEN member = 0 THEN 'hot' WHEN id % 4 = 0 THEN NULL WHEN id % 4 = 1 THEN '__HIVE_DEFAULT_PARTITION__' ELSE 'A' END FROM clicks",
             "SELECT * FROM blanks",
-            TestHive.with(Clicks.MANY_TASKS, "hive.optimize.sort.dynamic.partition.threshold=1", "unskew.disabled=stitch"));
+            TestHive.with(
+                Clicks.MANY_TASKS,
+                "hive.optimize.sort.dynamic.partition.threshold=1",
+                "unskew.disabled=stitch"));
     assertThat(write).returnsTheSameRowsAsStockHive().isChangedBy("split");
     assertThat(TableFiles.named("blanks", hive).filesIn("p=__HIVE_DEFAULT_PARTITION__"))
         .isEqualTo(2);

@@ -1,23 +1,21 @@
 package io.unskew.it;
 
-import io.unskew.balance.RangeCuts;
-import io.unskew.rewrite.QueryContext;
-import io.unskew.plan.Write;
-import io.unskew.exec.stitch.Stitch;
-import io.unskew.remedy.parts.task.PartRouter;
-import org.apache.hadoop.fs.Path;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.unskew.balance.RangeCuts;
 import io.unskew.balance.Route;
 import io.unskew.exec.SinkStage;
 import io.unskew.exec.blocksort.RowPacker;
 import io.unskew.exec.replay.ReplayLog;
+import io.unskew.exec.stitch.Stitch;
 import io.unskew.plan.Aggregation;
 import io.unskew.plan.Join;
 import io.unskew.plan.Window;
+import io.unskew.plan.Write;
 import io.unskew.remedy.Rule;
 import io.unskew.remedy.RuleContext;
+import io.unskew.remedy.parts.task.PartRouter;
 import io.unskew.remedy.salt.task.RoutingStage;
 import io.unskew.remedy.salt.task.Salt;
 import io.unskew.remedy.split.SplitAtRunTime;
@@ -25,6 +23,7 @@ import io.unskew.remedy.topn.LimitWindow;
 import io.unskew.remedy.twophase.AggregateInTwoPhases;
 import io.unskew.rewrite.AddedShuffle;
 import io.unskew.rewrite.Estimate;
+import io.unskew.rewrite.QueryContext;
 import io.unskew.rewrite.ShufflePlan;
 import io.unskew.rewrite.verify.Verifier;
 import io.unskew.verdict.Refusal;
@@ -33,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.junit.jupiter.api.Test;
 
@@ -276,15 +276,28 @@ class VerifierIT {
         .contains(Refusal.GROUPING_FOLLOWS);
   }
 
-
   private static Function<CompiledShuffle, ShufflePlan> parts(RangeCuts... cuts) {
-    int writers = new PartRouter(cuts, Salt.TASK).origins().map(origins -> origins.length).orElse(3);
-    return write -> write.evenPlan().pinning(writers).tapping(write.on(0, new PartRouter(cuts, Salt.TASK))).stitching(Stitch.HIVES_FILES);
+    int writers =
+        new PartRouter(cuts, Salt.TASK).origins().map(origins -> origins.length).orElse(3);
+    return write ->
+        write
+            .evenPlan()
+            .pinning(writers)
+            .tapping(write.on(0, new PartRouter(cuts, Salt.TASK)))
+            .stitching(Stitch.HIVES_FILES);
   }
 
   private static CompiledShuffle bucketedWrite(String table, String sorted) {
-    Clicks.open().once(table, "CREATE TABLE " + table + " (id INT, member INT) CLUSTERED BY (member) " + sorted + " INTO 2 BUCKETS STORED AS ORC");
-    return CompiledShuffle.of(Write.class, "INSERT INTO " + table + " SELECT id, member FROM clicks");
+    Clicks.open()
+        .once(
+            table,
+            "CREATE TABLE "
+                + table
+                + " (id INT, member INT) CLUSTERED BY (member) "
+                + sorted
+                + " INTO 2 BUCKETS STORED AS ORC");
+    return CompiledShuffle.of(
+        Write.class, "INSERT INTO " + table + " SELECT id, member FROM clicks");
   }
 
   @Test
@@ -292,28 +305,45 @@ class VerifierIT {
     CompiledShuffle unsorted = bucketedWrite("two_buckets", "");
     CompiledShuffle sorted = bucketedWrite("two_sorted_buckets", "SORTED BY (id)");
     RangeCuts dealt = RangeCuts.anyWay(new int[] {0, 2}, 1);
-    RangeCuts ranges = RangeCuts.atQuantiles(List.of(new byte[] {1}, new byte[] {2}), new int[] {0, 2}, 1);
+    RangeCuts ranges =
+        RangeCuts.atQuantiles(List.of(new byte[] {1}, new byte[] {2}), new int[] {0, 2}, 1);
     RangeCuts whole = RangeCuts.anyWay(new int[] {1}, 1);
 
     assertThat(refusalOf(unsorted, parts(dealt, whole))).isEmpty();
-    assertThat(refusalOf(unsorted, parts(dealt, whole).andThen(plan -> plan.stitching(Stitch.SMALL_FILES)))).contains(Refusal.UNKNOWN_SHAPE);
-    assertThat(refusalOf(unsorted, parts(dealt, RangeCuts.anyWay(new int[] {1, 2}, 1)))).as("a writer of two buckets").contains(Refusal.UNKNOWN_SHAPE);
-    assertThat(refusalOf(unsorted, parts(dealt))).as("too few buckets").contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(
+            refusalOf(
+                unsorted, parts(dealt, whole).andThen(plan -> plan.stitching(Stitch.SMALL_FILES))))
+        .contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(refusalOf(unsorted, parts(dealt, RangeCuts.anyWay(new int[] {1, 2}, 1))))
+        .as("a writer of two buckets")
+        .contains(Refusal.UNKNOWN_SHAPE);
+    assertThat(refusalOf(unsorted, parts(dealt)))
+        .as("too few buckets")
+        .contains(Refusal.UNKNOWN_SHAPE);
     assertThat(refusalOf(sorted, parts(ranges, whole))).isEmpty();
     assertThat(refusalOf(sorted, parts(dealt, whole))).contains(Refusal.ORDER_UNKNOWN);
   }
 
   @Test
-  @Gives(Refusal.NO_SHARED_SCRATCH)
   void aSplitIsStitchedOnlyIfTheServerCanReadItsDecision() {
     CompiledShuffle write = bucketedWrite("two_buckets", "");
     QueryContext query = write.query();
     ShufflePlan split = watch(write).stitching(Stitch.HIVES_FILES);
     Verifier onAnObjectStore =
-        new Verifier(new QueryContext(query.conf, query.properties, query.limits, new Path("s3a://bucket/scratch"), query.options, query.storage));
+        new Verifier(
+            new QueryContext(
+                query.conf,
+                query.properties,
+                query.limits,
+                new Path("s3a://bucket/scratch"),
+                query.options,
+                query.storage,
+                false));
 
     assertThat(refusalOf(write, unused -> split)).isEmpty();
     assertThatThrownBy(() -> onAnObjectStore.verify(split))
-        .isInstanceOfSatisfying(Refused.class, refused -> assertThat(refused.reason.refusal).isEqualTo(Refusal.NO_SHARED_SCRATCH));
+        .isInstanceOfSatisfying(
+            Refused.class,
+            refused -> assertThat(refused.reason.refusal).isEqualTo(Refusal.BUCKETED_WRITE));
   }
 }

@@ -1,10 +1,10 @@
 package io.unskew.it;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.it.Written.Both;
 import io.unskew.verdict.Refusal;
+import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,12 +15,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class WrittenTablesIT {
   private static final String NO_FILE_IS_SMALL = "hive.merge.smallfiles.avgsize=0";
-  
+
   /** Far below the promised megabyte; rows that were dealt out one by one would take more. */
   private static final long BYTES_OF_A_PARTS_TURNS = 60_000;
 
   private static final String NO_STITCH = "unskew.disabled=stitch";
- private static final String CREATE =
+  private static final String CREATE =
       "CREATE TABLE written (member INT, kind INT, name STRING, city STRING, score INT, joined DATE, credit DECIMAL(12,3))";
   private static final String COLUMNS =
       "SELECT m.member, c.id % 3, m.name, m.city, m.score, m.joined, m.credit";
@@ -133,14 +133,20 @@ class WrittenTablesIT {
 
   @Test
   void takesLittleMoreRoomForColumnsThatCountPastAFilterAndAShuffle() {
-    Both both = writeTicks("c.id", " WHERE c.id % 16 + m.member = 1503 OR m.member < 100 DISTRIBUTE BY city", "unskew.remedy=salt");
+    Both both =
+        writeTicks(
+            "c.id",
+            " WHERE c.id % 16 + m.member = 1503 OR m.member < 100 DISTRIBUTE BY city",
+            "unskew.remedy=salt");
 
     assertThat(both.rows()).salts();
     assertThat(both.bytes() - both.stockBytes()).isLessThan(8 * BYTES_OF_A_PARTS_TURNS);
   }
 
   /** With a salt, MapReduce's sort would make these tables several times as large. */
-  @ParameterizedTest @Gives(Refusal.LARGER_TABLE) @ValueSource(strings = {"", " DISTRIBUTE BY c.id DIV 300000"})
+  @ParameterizedTest
+  @Gives(Refusal.LARGER_TABLE)
+  @ValueSource(strings = {"", " DISTRIBUTE BY c.id DIV 300000"})
   void leavesAKeyWholeOnMapReduceWhereColumnsCount(String laterShuffle) {
     String sql = ticksInto("c.id", laterShuffle);
 
@@ -198,7 +204,8 @@ class WrittenTablesIT {
             " PARTITIONED BY (k INT) STORED AS ORC",
             COLUMNS + ", IF(m.member = 0, 0, 1)" + Clicks.JOINED,
             "hive.optimize.sort.dynamic.partition.threshold=-1",
-            "unskew.min.rows=9000", NO_STITCH);
+            "unskew.min.rows=9000",
+            NO_STITCH);
 
     assertThat(both.rows()).salts();
     assertThat(both.files().stream().filter(file -> file.getParent().endsWith("k=0")))
@@ -286,24 +293,30 @@ class WrittenTablesIT {
   @Test
   void addsNoSmallFilesWhereAFilterMayLeaveRowsOfTheHotKeyAlone() {
     String side = "(SELECT n, IF(n < 3000, 0, n) k FROM numbers)";
-    assertNoFurtherFiles(setting -> Written.compare(
-            hive,
-            "",
-            "CREATE TABLE written STORED AS ORC AS SELECT a.n x, b.n y FROM %s a JOIN %s b ON a.k = b.k"
-                    .formatted(side, side)
-                + " WHERE pmod(a.n * 31 + b.n, 5003) = 0 AND a.n + b.n < 6100",
-            "unskew.min.rows=1000000", setting));
+    assertNoFurtherFiles(
+        setting ->
+            Written.compare(
+                hive,
+                "",
+                "CREATE TABLE written STORED AS ORC AS SELECT a.n x, b.n y FROM %s a JOIN %s b ON a.k = b.k"
+                        .formatted(side, side)
+                    + " WHERE pmod(a.n * 31 + b.n, 5003) = 0 AND a.n + b.n < 6100",
+                "unskew.min.rows=1000000",
+                setting));
   }
 
   @Test
   void addsNoSmallFilesWhereOnlyTheHotKeyMatches() {
-    assertNoFurtherFiles(setting -> compare(
-            " STORED AS ORC",
-            COLUMNS
-                + Clicks.JOINED
-                + " WHERE m.score = "
-                + hive.run("SELECT score FROM members WHERE member = 0").text(),
-            "unskew.min.rows=20000", setting));
+    assertNoFurtherFiles(
+        setting ->
+            compare(
+                " STORED AS ORC",
+                COLUMNS
+                    + Clicks.JOINED
+                    + " WHERE m.score = "
+                    + hive.run("SELECT score FROM members WHERE member = 0").text(),
+                "unskew.min.rows=20000",
+                setting));
   }
 
   /** Neither side has a filter, and the dimension is not small. */
@@ -319,11 +332,14 @@ class WrittenTablesIT {
         "strangers",
         "CREATE TABLE strangers STORED AS ORC AS SELECT IF(member = 0, 0, member + 5000) member, name FROM members",
         "CREATE TABLE clicks_of_two STORED AS ORC AS SELECT id, least(member, 1) member FROM clicks");
-    assertNoFurtherFiles(setting -> Written.compare(
-            hive,
-            "",
-            "CREATE TABLE written STORED AS ORC AS SELECT c.id % 3 kind, m.name FROM " + joined,
-            "unskew.min.rows=20000", setting));
+    assertNoFurtherFiles(
+        setting ->
+            Written.compare(
+                hive,
+                "",
+                "CREATE TABLE written STORED AS ORC AS SELECT c.id % 3 kind, m.name FROM " + joined,
+                "unskew.min.rows=20000",
+                setting));
   }
 
   /** Only rows of the hot key are left, by steps that are not filters. */
@@ -338,17 +354,20 @@ class WrittenTablesIT {
         "one_shop",
         "CREATE TABLE one_shop STORED AS ORC AS SELECT 0 shop",
         "CREATE TABLE mostly_one STORED AS ORC AS SELECT id, IF(id % 100 > 0, 0, 1 + id DIV 100) member FROM clicks");
-    assertNoFurtherFiles(setting -> Written.compare(
-            hive,
-            "",
-            "CREATE TABLE written STORED AS ORC AS SELECT j.kind, j.name FROM"
-                + " (SELECT c.id % 3 kind, m.name, least(c.member, 1) hot"
-                + " FROM mostly_one c JOIN members m ON c.member = m.member) j "
-                + step,
-            "hive.cbo.enable=false",
-            "hive.auto.convert.join=true",
-            "hive.auto.convert.join.noconditionaltask.size=3000",
-            "unskew.min.rows=35000", setting));
+    assertNoFurtherFiles(
+        setting ->
+            Written.compare(
+                hive,
+                "",
+                "CREATE TABLE written STORED AS ORC AS SELECT j.kind, j.name FROM"
+                    + " (SELECT c.id % 3 kind, m.name, least(c.member, 1) hot"
+                    + " FROM mostly_one c JOIN members m ON c.member = m.member) j "
+                    + step,
+                "hive.cbo.enable=false",
+                "hive.auto.convert.join=true",
+                "hive.auto.convert.join.noconditionaltask.size=3000",
+                "unskew.min.rows=35000",
+                setting));
   }
 
   @Test

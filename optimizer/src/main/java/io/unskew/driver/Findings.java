@@ -51,7 +51,11 @@ final class Findings {
     boolean skewed = large && skew.isSkewed();
     if (skewed && load.fullest >= minRows && (actsOnAGuess || load.basis != Basis.GUESSED)) {
       return new Findings(
-          new SkewDiagnosis(evidence, Optional.of(load), hotShares(skew)), true, skew, null);
+          new SkewDiagnosis(
+              evidence, Optional.of(load), shuffle.isTotalOrder() ? emptyList() : hotShares(skew)),
+          true,
+          skew,
+          null);
     }
     Optional<Reason> doubt = doubt(shuffle, weighty, skew.reducers());
     if (doubt.isPresent() && (large || shuffle.estimatedRows() >= minRows)) {

@@ -29,7 +29,13 @@ public enum HiveFault {
   /**
    * A grouped minimum or maximum of decimals takes a repeating NULL for a number, behind a filter.
    */
-  VECTORIZED_DECIMAL_EXTREME_MISSES_NULLS(3);
+  VECTORIZED_DECIMAL_EXTREME_MISSES_NULLS(3),
+
+  /**
+   * For the buckets of dynamic partitions, a vectorized plan sends the name of the bucket number's
+   * column in place of the number.
+   */
+  VECTORIZED_SINK_OMITS_BUCKET_NUMBER(3);
 
   private final int majorVersion;
 

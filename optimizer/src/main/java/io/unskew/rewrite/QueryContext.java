@@ -17,13 +17,18 @@ public final class QueryContext {
   public final SessionOptions options;
   public final Storage storage;
 
+  /** False for an EXPLAIN. */
+  public final boolean runs;
+
   public QueryContext(
       HiveConf conf,
       QueryProperties properties,
       AdminLimits limits,
       Path scratch,
       SessionOptions options,
-      Storage storage) {
+      Storage storage,
+      boolean runs) {
+    this.runs = runs;
     this.conf = conf;
     this.properties = properties;
     this.limits = limits;

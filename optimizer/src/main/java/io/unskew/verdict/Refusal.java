@@ -212,8 +212,7 @@ public enum Refusal {
   STATISTICS_FOLLOW(
       "its reducers also compute column statistics, which need all rows of a partition",
       "set hive.stats.column.autogather=false"),
-  NO_SHARED_SCRATCH(
-      "the server could not learn how it was split", "put hive.exec.scratchdir on HDFS"),
+
   DELETE_EVENTS(
       "it writes the rows that are deleted, which must stay sorted and together",
       "change fewer rows of one bucket in each statement; for a table without buckets, run ALTER TABLE ... COMPACT 'REBALANCE'"),

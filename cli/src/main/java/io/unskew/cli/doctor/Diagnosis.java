@@ -19,7 +19,8 @@ public record Diagnosis(
     double imbalance,
     @Nullable KeySummary key,
     FileProfile files,
-    List<Finding> findings, Outlook outlook,
+    List<Finding> findings,
+    Outlook outlook,
     List<Prediction> layouts,
     @Nullable Prediction advice,
     @Nullable TrialFile trialFile) {}

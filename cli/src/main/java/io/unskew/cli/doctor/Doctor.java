@@ -50,7 +50,10 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
           request.sample(),
           profile.imbalance(),
           null,
-          profile, findings, Outlook.of(table, findings), List.of(),
+          profile,
+          findings,
+          Outlook.of(table, findings),
+          List.of(),
           null,
           null);
     }
@@ -82,7 +85,10 @@ record Doctor(HiveClient hive, Progress progress, Request request) {
         request.sample(),
         imbalance,
         key,
-        profile, findings, Outlook.of(table, findings), layouts,
+        profile,
+        findings,
+        Outlook.of(table, findings),
+        layouts,
         advice,
         trialFile);
   }

@@ -1,11 +1,12 @@
 package io.unskew.cli.doctor;
 
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.unskew.cli.hive.TableInfo;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class OutlookTest {
   @ParameterizedTest
@@ -15,9 +16,14 @@ class OutlookTest {
     "io.orc.OrcInputFormat, true, default, false",
     "io.RCFileInputFormat, false, default, false"
   })
-  void theHookWritesAHotBucketOnlyIfItsFilesCanBeStitched(String format, String transactional, String kind, boolean cured) {
+  void theHookWritesAHotBucketOnlyIfItsFilesCanBeStitched(
+      String format, String transactional, String kind, boolean cured) {
     TableInfo table =
-        new TableInfo(null, List.of(), List.of(), Map.of("Bucket Columns", "[member]", "InputFormat", format),
+        new TableInfo(
+            null,
+            List.of(),
+            List.of(),
+            Map.of("Bucket Columns", "[member]", "InputFormat", format),
             Map.of("transactional", transactional, "transactional_properties", kind));
 
     Outlook outlook = Outlook.of(table, List.of(new Finding(Finding.Cause.HEAVY_KEY, "")));

@@ -37,6 +37,8 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
 
   /** A statement, with the settings that its file has made before it. */
   record Statement(int line, String sql, Map<String, String> settings) {
+    private static final Pattern LAYS_OUT_FILES =
+        Pattern.compile("(?i)\\b(order|distribute|cluster)\\s+by\\b|bucket|smb");
     private static final String NAME = "([\\w.`]+)";
     private static final Pattern TARGET =
         Pattern.compile(
@@ -60,9 +62,13 @@ record QueryFile(String name, List<String> datasets, List<Statement> statements)
           && !sql.matches("(?is).*\\binsert\\s+(into|overwrite)\\b.*");
     }
 
-    /** Whether it has rows to compare, and a join, a window, a DISTINCT or dynamic partitions. */
+    /**
+     * Whether it has rows to compare, and a join, a window, a DISTINCT, dynamic partitions, or
+     * files whose order or buckets matter.
+     */
     boolean isWorthComparing() {
-      return (onlyReads() || !targets().isEmpty()) && HAS_A_SHUFFLE_OF_OURS.matcher(sql).find();
+      return ((onlyReads() || !targets().isEmpty()) && HAS_A_SHUFFLE_OF_OURS.matcher(sql).find())
+          || (!targets().isEmpty() && LAYS_OUT_FILES.matcher(sql).find());
     }
   }
 

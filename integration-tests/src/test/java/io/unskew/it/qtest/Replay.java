@@ -228,6 +228,9 @@ final class Replay {
         .flatMap(verdict -> changesIn(verdict).stream())
         .distinct()
         .forEach(change -> count("comparisons with " + change));
+    if (outcome.counter("FILES_STITCHED") > 0) {
+      count("comparisons in which files were stitched");
+    }
     Map<String, Long> difference = new Comparison(stock, outcome).difference();
     if (difference.isEmpty()) {
       return;

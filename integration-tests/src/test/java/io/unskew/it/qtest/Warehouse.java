@@ -36,6 +36,7 @@ final class Warehouse {
   private static final Map<String, String> DEFAULTS =
       TestHive.settings(
           "mapreduce.job.reduces=4",
+          "hive.exec.reducers.max=8",
           "unskew.min.rows=1",
           "unskew.report.all=true",
           "unskew.split.distribute.by=true",

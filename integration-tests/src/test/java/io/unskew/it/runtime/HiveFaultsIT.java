@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.unskew.hive.HiveFault;
 import io.unskew.it.Clicks;
 import io.unskew.it.Shop;
+import io.unskew.it.TableFiles;
 import io.unskew.it.TestHive;
 import java.util.List;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -49,8 +50,15 @@ class HiveFaultsIT {
           case VECTORIZED_DECIMAL_EXTREME_MISSES_NULLS ->
               differsInVectors(
                   "SELECT id % 3, max(price + 1) FROM blank_prices WHERE id % 2 = 1 GROUP BY id % 3");
+          case VECTORIZED_SINK_OMITS_BUCKET_NUMBER -> {
+            hive.execute(
+                "CREATE TABLE numbered (id INT) PARTITIONED BY (k INT) CLUSTERED BY (id) INTO 3 BUCKETS STORED AS ORC");
+            rows(
+                "INSERT INTO numbered PARTITION (k) SELECT id, id DIV 99999 FROM orders",
+                "hive.optimize.sort.dynamic.partition=true");
+            yield TableFiles.named("numbered", hive).files().size() != 3;
+          }
         };
-
     assertThat(shows).isEqualTo(fault.isPresent());
   }
 

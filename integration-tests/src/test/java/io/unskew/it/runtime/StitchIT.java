@@ -2,6 +2,7 @@ package io.unskew.it.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.unskew.hive.HiveFault;
 import io.unskew.it.Clicks;
 import io.unskew.it.Comparison;
 import io.unskew.it.Layouts;
@@ -113,7 +114,8 @@ class StitchIT {
                 sorted.isEmpty() ? "" : "id",
                 "mapreduce.job.reduces=3",
                 "hive.optimize.sort.dynamic.partition=true",
-                "hive.vectorized.execution.enabled=" + vectorized))
+                "hive.vectorized.execution.enabled="
+                    + (vectorized && !HiveFault.VECTORIZED_SINK_OMITS_BUCKET_NUMBER.isPresent())))
         .isStitchedAfter(remedy);
   }
 

@@ -14,8 +14,6 @@ import java.util.Optional;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.ql.plan.Explain;
-import org.apache.hadoop.hive.ql.plan.Explain.Level;
 import org.apache.hadoop.hive.ql.plan.FileSinkDesc;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -116,10 +114,7 @@ public final class StitchTask extends AddedTask<StitchTask.Work> {
     return "UNSKEW_STITCH";
   }
 
-  /** The stage as EXPLAIN shows it. */
-  @Explain(
-      displayName = "Stitch Files",
-      explainLevels = {Level.USER, Level.DEFAULT, Level.EXTENDED})
+  /** Hive wants each stage to have one. */
   public static final class Work implements Serializable {
     private static final long serialVersionUID = 1L;
   }

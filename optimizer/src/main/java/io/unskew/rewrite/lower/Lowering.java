@@ -114,7 +114,11 @@ public final class Lowering {
             .sinks().stream()
                 .map(sink -> new StitchedSink(sink, stitch, plan.origins(), query.conf))
                 .collect(toList());
-    afterwards.add(StitchTask.prepare(shuffle.stage().task(), sinks, query.conf));
+    Runnable addTheStage = StitchTask.prepare(shuffle.stage().task(), sinks, query.conf);
+    // Behind a further stage, EXPLAIN would lose the way from the job to its result.
+    if (query.runs) {
+      afterwards.add(addTheStage);
+    }
   }
 
   private void addShuffle() throws HiveException, IOException {

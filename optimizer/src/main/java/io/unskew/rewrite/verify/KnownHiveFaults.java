@@ -4,6 +4,7 @@ import static java.util.Collections.emptyList;
 
 import io.unskew.exec.Trait;
 import io.unskew.hive.HiveFault;
+import io.unskew.plan.BucketNumber;
 import io.unskew.plan.Consumer;
 import io.unskew.plan.Join;
 import io.unskew.plan.Types;
@@ -30,6 +31,15 @@ final class KnownHiveFaults implements Verifier.Check {
               || join.isNoOuterJoin()
               || !hasAConditionOnOneSide(join));
     }
+    Refusal.BUCKETED_WRITE.unless(
+        !HiveFault.VECTORIZED_SINK_OMITS_BUCKET_NUMBER.isPresent()
+            || plan.shuffle.sinks().stream()
+                .noneMatch(
+                    sink ->
+                        BucketNumber.placeInKeyOf(sink.sinkDesc()).isPresent()
+                            && (sink.mainWork().getVectorMode()
+                                || plan.shuffle.node().mainWork().getVectorMode())),
+        "Hive 3 itself misnames them unless hive.vectorized.execution.enabled=false");
     if (consumer instanceof Window && plan.has(Trait.DIVIDES_KEYS)) {
       checkFrames(((Window) consumer).spec());
     }

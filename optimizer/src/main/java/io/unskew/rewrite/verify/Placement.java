@@ -33,10 +33,12 @@ final class Placement implements Verifier.Check {
           new TezSettings(query.conf).masterCanLoad(plan.manager().get().getClass()));
     }
     // The server must find the manager's decision, or it would leave the parts apart.
-    Refusal.NO_SHARED_SCRATCH.unless(
-        !plan.manager().isPresent()
-            || !plan.stitch().equals(Optional.of(Stitch.HIVES_FILES))
-            || AtomicCommit.worksIn(query.scratch, query.conf));
+    if (plan.manager().isPresent() && plan.stitch().equals(Optional.of(Stitch.HIVES_FILES))) {
+      WriteRequirements.whyItStaysWhole(plan.shuffle)
+          .unless(
+              AtomicCommit.worksIn(query.scratch, query.conf),
+              "a split needs hive.exec.scratchdir on HDFS");
+    }
     SavedRows saved = new SavedRows(plan.shuffle, query);
     for (ShuffleInput input : plan.shuffle.inputs()) {
       OptionalDouble rows = savedRows(plan, input);

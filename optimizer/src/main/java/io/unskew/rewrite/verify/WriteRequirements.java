@@ -85,13 +85,17 @@ final class WriteRequirements {
     checkThatAllRowsAreSent(write);
     Optional<String> obstacle = stitching.obstacle();
     if (obstacle.isPresent()) {
-      throw new Refused(
-          Write.of(write).writesBuckets()
-              ? Refusal.BUCKETED_WRITE
-              : write.isTotalOrder() ? Refusal.TOTAL_ORDER : Refusal.USERS_DISTRIBUTION,
-          obstacle.get());
+      throw new Refused(whyItStaysWhole(write), obstacle.get());
     }
     checkRowByRow(others);
+  }
+
+  /** For a write that must leave Hive's files, and cannot be stitched. */
+  static Refusal whyItStaysWhole(Shuffle write) {
+    if (Write.of(write).writesBuckets()) {
+      return Refusal.BUCKETED_WRITE;
+    }
+    return write.isTotalOrder() ? Refusal.TOTAL_ORDER : Refusal.USERS_DISTRIBUTION;
   }
 
   /** A user who sorts or distributes rows may count on what a task has seen before a row. */

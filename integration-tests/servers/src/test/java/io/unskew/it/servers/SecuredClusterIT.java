@@ -45,14 +45,20 @@ class SecuredClusterIT {
   private static final String JOIN = "SELECT c.id, m.name" + Clicks.JOINED;
   private static final Map<String, String> QUERIES =
       Map.of(
-          "salt", JOIN,
-          "bypass", JOIN,
+          "salt",
+          JOIN,
+          "bypass",
+          JOIN,
           "outer_salt",
-              "SELECT m.name, c.id FROM members m FULL JOIN clicks c ON m.member + 5 = c.member + 3",
+          "SELECT m.name, c.id FROM members m FULL JOIN clicks c ON m.member + 5 = c.member + 3",
           "limit",
-              "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id DESC) n FROM clicks) t WHERE n = 1",
-          "ranges", "SELECT id, sum(paid) OVER (PARTITION BY member ORDER BY id) FROM clicks",
-          "parts", "SELECT id, member FROM clicks WHERE id < 1100 ORDER BY id", "stages", "SELECT channel, count(DISTINCT member), count(DISTINCT id) FROM clicks GROUP BY channel");
+          "SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY member ORDER BY id DESC) n FROM clicks) t WHERE n = 1",
+          "ranges",
+          "SELECT id, sum(paid) OVER (PARTITION BY member ORDER BY id) FROM clicks",
+          "parts",
+          "SELECT id, member FROM clicks WHERE id < 1100 ORDER BY id",
+          "stages",
+          "SELECT channel, count(DISTINCT member), count(DISTINCT id) FROM clicks GROUP BY channel");
 
   /** The dimension may differ in a rerun, so the tasks also keep it in the scratch folder. */
   private static final String HIDDEN_JOIN =

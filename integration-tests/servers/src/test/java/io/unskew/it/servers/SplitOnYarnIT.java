@@ -1,8 +1,5 @@
 package io.unskew.it.servers;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unskew.embedded.EmbeddedServer;
@@ -15,6 +12,7 @@ import io.unskew.it.runtime.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.tez.TezSessionPoolManager;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -24,6 +22,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The vertex manager in a real application master, which has only the jars that queries bring. */
 @Tag("long")
@@ -98,14 +98,17 @@ class SplitOnYarnIT {
   void stitchesAHotBucketOnHdfs(String remedy, String key) {
     assertThat(
             hive.write(
-                List.of("DROP TABLE IF EXISTS buckets", "CREATE TABLE buckets (id INT, member INT) CLUSTERED BY (member) INTO 2 BUCKETS STORED AS PARQUET"),
+                List.of(
+                    "DROP TABLE IF EXISTS buckets",
+                    "CREATE TABLE buckets (id INT, member INT) CLUSTERED BY (member) INTO 2 BUCKETS STORED AS PARQUET"),
                 "INSERT OVERWRITE TABLE buckets SELECT id, " + key + " FROM clicks",
                 "SELECT INPUT__FILE__NAME, id FROM buckets",
                 "hive.exec.reducers.max=5"))
         .isStitchedAfter(remedy);
   }
 
-  @Test void writesTheSameRowsWhenTheMasterRestartsAfterItsDecision(@TempDir Path folder) {
+  @Test
+  void writesTheSameRowsWhenTheMasterRestartsAfterItsDecision(@TempDir Path folder) {
     Path killed = folder.resolve("killed");
     Outcome stock = hive.run(JOIN.formatted("concat(c.id, m.city)"), "unskew.mode=off");
     Outcome hooked =

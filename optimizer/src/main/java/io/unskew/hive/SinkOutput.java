@@ -37,10 +37,11 @@ public final class SinkOutput {
 
   /** The files of each folder. */
   public List<List<FileStatus>> byFolder() throws IOException {
-    if (!result().isEmpty()) {
-      return singletonList(new ArrayList<>(result()));
-    }
     List<List<FileStatus>> folders = new ArrayList<>();
+    if (!result().isEmpty()) {
+      folders.add(new ArrayList<>(result()));
+      return folders;
+    }
     for (Path partition : partitions()) {
       Path folder =
           sink.isMmTable()

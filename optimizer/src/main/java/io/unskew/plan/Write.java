@@ -109,6 +109,8 @@ public final class Write extends Consumer {
         && ((GroupByDesc) operator.getConf()).getMode() == GroupByDesc.Mode.COMPLETE
         && isOnABranch(operator)
         && hasOnlyStatistics(operator)
+        && HiveCompat.aggregations((GroupByDesc) operator.getConf()).stream()
+            .anyMatch(each -> each.getGenericUDAFName().startsWith("compute_"))
         && Wiring.below(operator).stream()
             .map(Operator::getConf)
             .allMatch(

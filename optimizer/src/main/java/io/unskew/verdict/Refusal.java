@@ -210,7 +210,7 @@ public enum Refusal {
       "it writes buckets that must each come from one task",
       "use an ORC, Parquet or text table that is not full ACID, with a reducer for each bucket; unskew doctor finds a more even column"),
   STATISTICS_FOLLOW(
-      "its reducers also compute column statistics, which need all rows of a partition",
+      "its reducers also finish column statistics, which cannot be given a vertex of their own here",
       "set hive.stats.column.autogather=false"),
 
   DELETE_EVENTS(

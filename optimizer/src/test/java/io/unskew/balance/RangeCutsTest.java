@@ -1,5 +1,6 @@
 package io.unskew.balance;
 
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -27,7 +28,7 @@ class RangeCutsTest {
             .map(place -> Math.pow(place, 1 + seed % 5) * spread)
             .sorted()
             .mapToObj(key -> new byte[] {(byte) key})
-            .toList();
+            .collect(toList());
 
     RangeCuts cuts = RangeCuts.atQuantiles(sample, writers, 1);
 
@@ -41,7 +42,7 @@ class RangeCutsTest {
     List<byte[]> sample =
         IntStream.range(0, 400)
             .mapToObj(row -> new byte[] {(byte) (row < 50 ? row : row < 300 ? 60 : 70)})
-            .toList();
+            .collect(toList());
 
     int[] shares = RangeCuts.atQuantiles(sample, new int[] {0, 1, 2, 3}, 1).routes[1].reducers;
 

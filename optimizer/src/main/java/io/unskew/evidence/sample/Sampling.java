@@ -32,7 +32,7 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
   private final HiveConf conf;
   private final Partitions partitions;
   private final Access access;
-  private final Deadline deadline;
+
   private final Samples samples;
   private final Map<Shuffle, Throwable> faults = new HashMap<>();
   private final Map<ScanProgram, ScanProgramSampler> samplers = new HashMap<>();
@@ -49,7 +49,7 @@ public final class Sampling implements EvidenceSource, AutoCloseable {
     this.conf = conf;
     this.partitions = partitions;
     this.access = access;
-    this.deadline = deadline;
+
     this.samples = new Samples(access, deadline);
   }
 

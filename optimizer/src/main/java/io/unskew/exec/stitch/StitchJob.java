@@ -32,6 +32,7 @@ final class StitchJob {
   private final HiveConf conf;
   private final AddedJob job;
   private final List<List<Stitcher.Job>> batches = new ArrayList<>();
+  private final List<Path> stagingFolders = new ArrayList<>();
   private final List<Output> outputs = new ArrayList<>();
 
   StitchJob(Task<?> running, HiveConf conf) {
@@ -71,6 +72,7 @@ final class StitchJob {
     Path staging = files.makeQualified(output.written.newStagingFolder(running));
     // Tez gets the right to use a file system from the job's input, so that lies beside the parts.
     Path input = new Path(staging, "batches");
+    stagingFolders.add(staging);
     job.read(input);
     Map<String, String> settings = sink.settings();
     long room = 0;
@@ -114,6 +116,10 @@ final class StitchJob {
         group.parts.forEach(part -> targetsByPart.put(part.getPath(), group.target));
       }
       output.written.noteReplaced(targetsByPart);
+    }
+    // Hive's cache of results would keep one that lies beside a result.
+    for (Path staging : stagingFolders) {
+      staging.getFileSystem(conf).delete(staging, true);
     }
   }
 }

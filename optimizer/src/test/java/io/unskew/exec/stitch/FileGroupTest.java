@@ -1,5 +1,6 @@
 package io.unskew.exec.stitch;
 
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -14,8 +15,8 @@ class FileGroupTest {
         .mapToObj(
             i ->
                 new FileStatus(
-                    lengths[i], false, 1, 1, 0, new Path("/t/%06d_%d".formatted(i, i % 2))))
-        .toList();
+                    lengths[i], false, 1, 1, 0, new Path(String.format("/t/%06d_%d", i, i % 2))))
+        .collect(toList());
   }
 
   private static List<String> describe(List<FileGroup> groups) {
@@ -23,8 +24,10 @@ class FileGroupTest {
         .map(
             group ->
                 group.target.getName()
-                    + group.content().stream().map(part -> part.getName().charAt(5)).toList())
-        .toList();
+                    + group.content().stream()
+                        .map(part -> part.getName().charAt(5))
+                        .collect(toList()))
+        .collect(toList());
   }
 
   @Test

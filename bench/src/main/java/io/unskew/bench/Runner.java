@@ -153,8 +153,10 @@ final class Runner {
   }
 
   private LongSummaryStatistics writtenFiles() throws IOException {
+    // Each size has a database of its own, and the earlier ones keep their last results.
+    String table = "/" + session.query("SELECT current_database()").get(0) + ".db/result/";
     try (Stream<Path> all = Files.walk(hive.home().resolve("warehouse"))) {
-      return all.filter(file -> Files.isRegularFile(file) && file.toString().contains("/result/"))
+      return all.filter(file -> Files.isRegularFile(file) && file.toString().contains(table))
           .filter(file -> !file.getFileName().toString().startsWith("."))
           .mapToLong(file -> file.toFile().length())
           .summaryStatistics();

@@ -43,7 +43,12 @@ final class WideWrites {
             .after(TABLE.formatted("PARTITIONED BY (quarter INT)"))
             .with(Map.of("hive.optimize.sort.dynamic.partition.threshold", "1")),
         of("chained-etl", CHAINED, Goal.EVEN_WRITE),
-        of("filtered-join", JOINED + " WHERE s.item % 4 + c.region % 4 = 3", Goal.EVEN_WRITE));
+        of("filtered-join", JOINED + " WHERE s.item % 4 + c.region % 4 = 3", Goal.EVEN_WRITE),
+        of(
+            "map-joined",
+            JOINED.replace("c.name", "r.country").replace(" JOIN", " LEFT JOIN")
+                + " JOIN regions r ON coalesce(c.region, s.store) = r.region",
+            Goal.EVEN_WRITE));
   }
 
   private static Workload of(String name, String query, Goal goal) {

@@ -13,6 +13,20 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.io.sarg.PredicateLeaf;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -201,6 +215,58 @@ class PartsIT {
                 join.replace("partners_" + format, "members"),
                 "hive.auto.convert.sortmerge.join=false"))
         .isEvenedOut();
+  }
+
+  @Test
+  void parquetsOwnReaderFindsThePageIndexesAndBloomFilters() throws IOException {
+    Layouts.run(
+        hive,
+        TABLE + "STORED AS PARQUET",
+        INSERT + " ORDER BY id",
+        "",
+        "parquet.bloom.filter.enabled=true",
+        "parquet.enable.dictionary=false");
+    org.apache.hadoop.fs.Path file =
+        new org.apache.hadoop.fs.Path(TableFiles.named("laid", hive).files().get(0).getPath());
+    ParquetReadOptions oneId =
+        ParquetReadOptions.builder()
+            .withRecordFilter(FilterCompat.get(FilterApi.eq(FilterApi.intColumn("id"), 31_000)))
+            .build();
+    HadoopInputFile input = HadoopInputFile.fromPath(file, new Configuration());
+
+    try (ParquetFileReader all = ParquetFileReader.open(input);
+        ParquetFileReader filtered = ParquetFileReader.open(input, oneId)) {
+      assertThat(all.getRowGroups()).hasSize(10);
+      assertThat(filtered.getRowGroups()).hasSize(1);
+      ColumnChunkMetaData ids = filtered.getRowGroups().get(0).getColumns().get(0);
+      assertThat(filtered.readColumnIndex(ids)).isNotNull();
+      assertThat(filtered.readBloomFilter(ids)).isNotNull();
+      assertThat(filtered.readNextFilteredRowGroup().getRowCount()).isEqualTo(4000);
+    }
+  }
+
+  @Test
+  void orcsOwnReaderSkipsRowsByTheBloomFilters() throws IOException {
+    Layouts.run(
+        hive,
+        TABLE + "STORED AS ORC TBLPROPERTIES ('orc.bloom.filter.columns'='member')",
+        "INSERT INTO laid SELECT id, IF(id = 31000, 5, id % 2 * 9), paid FROM clicks ORDER BY id",
+        "");
+    SearchArgument five =
+        SearchArgumentFactory.newBuilder().equals("member", PredicateLeaf.Type.LONG, 5L).build();
+    org.apache.hadoop.fs.Path file =
+        new org.apache.hadoop.fs.Path(TableFiles.named("laid", hive).files().get(0).getPath());
+    long read = 0;
+
+    try (Reader reader = OrcFile.createReader(file, OrcFile.readerOptions(new Configuration()));
+        RecordReader rows = reader.rows(reader.options().searchArgument(five, new String[0]))) {
+      for (VectorizedRowBatch batch = reader.getSchema().createRowBatch();
+          rows.nextBatch(batch); ) {
+        read += batch.size;
+      }
+    }
+
+    assertThat(read).as("one part of ten, all of which span that value").isEqualTo(4000);
   }
 
   @ParameterizedTest

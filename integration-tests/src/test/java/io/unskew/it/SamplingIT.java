@@ -61,7 +61,8 @@ class SamplingIT {
                 + " FROM (SELECT n, i FROM numbers LATERAL VIEW posexplode(split(space(63), ' ')) t AS i, blank"
                 + " WHERE n < 15000 DISTRIBUTE BY i SORT BY n) sorted")
             .formatted(table, format),
-        "mapreduce.job.reduces=64");
+        "mapreduce.job.reduces=64",
+        "unskew.mode=off");
 
     assertThat(hive.explain(joinOf(table))).containsPattern("hot keys: .*\\(1[3-8]%");
   }

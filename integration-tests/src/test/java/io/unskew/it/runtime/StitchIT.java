@@ -20,6 +20,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,11 @@ class StitchIT {
       "CLUSTERED BY (member) SORTED BY (id DESC) INTO 3 BUCKETS STORED AS ";
 
   private final TestHive hive = Clicks.open();
+
+  @AfterEach
+  void dropTheTable() {
+    hive.execute("DROP TABLE IF EXISTS laid");
+  }
 
   @ParameterizedTest
   @ValueSource(

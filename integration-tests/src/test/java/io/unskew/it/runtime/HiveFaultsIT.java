@@ -53,8 +53,9 @@ class HiveFaultsIT {
           case VECTORIZED_SINK_OMITS_BUCKET_NUMBER -> {
             hive.execute(
                 "CREATE TABLE numbered (id INT) PARTITIONED BY (k INT) CLUSTERED BY (id) INTO 3 BUCKETS STORED AS ORC");
-            rows(
-                "INSERT INTO numbered PARTITION (k) SELECT id, id DIV 99999 FROM orders",
+            hive.run(
+                "INSERT INTO numbered PARTITION (k) SELECT id, IF(id < 0, 1, 0) FROM orders",
+                "unskew.mode=off",
                 "hive.optimize.sort.dynamic.partition=true");
             yield TableFiles.named("numbered", hive).files().size() != 3;
           }

@@ -47,7 +47,7 @@ class ClusterIT extends MainJob {
     hive.execute("CREATE TEMPORARY FUNCTION jar_of AS '" + JarOf.class.getName() + "'");
     Outcome join =
         hive.run(
-            "SELECT DISTINCT jar_of('io.unskew.runtime.route.Router', o.id + p.weight) FROM orders o JOIN products p ON o.product = p.product",
+            "SELECT DISTINCT jar_of('io.unskew.exec.SinkTap', o.id + p.weight) FROM orders o JOIN products p ON o.product = p.product",
             "unskew.remedy=salt");
     assertThat(join.changedVertices()).hasSize(1);
     assertThat(join.rows())

@@ -11,7 +11,10 @@ import io.unskew.it.runtime.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -22,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two attempts of one scan at the same time, which takes a real cluster. */
+/** Two attempts of one task at the same time, which takes a real cluster. */
 @Tag("long")
 @ExtendWith(Prerequisites.Isolated.class)
 class SpeculationIT {
@@ -36,6 +39,7 @@ class SpeculationIT {
     // Tez puts a second attempt on another node.
     Map<String, String> site = Yarn.start(2);
     site.put("tez.history.logging.service.class", Speculator.class.getName());
+    site.put("fs.hdfs.impl", StallingHdfs.class.getName());
     hive = Shop.open(TestHive.get(site));
     hive.execute("CREATE TEMPORARY FUNCTION stall AS '" + Stall.class.getName() + "'");
   }
@@ -79,5 +83,24 @@ class SpeculationIT {
                 hive.run(sql.formatted(stalled), Clicks.ON_FOUR)))
         .isSplitWithin(1.3);
     assertThat(stalled).exists();
+  }
+
+  @Timeout(180)
+  @Test
+  void aStitchedBucketHasEachRowOnce() throws IOException {
+    Clicks.open(hive);
+    FileSystem hdfs = FileSystem.get(SessionState.get().getConf());
+    hdfs.createNewFile(StallingHdfs.TRIGGER);
+
+    assertThat(
+            hive.write(
+                List.of(
+                    "DROP TABLE IF EXISTS buckets",
+                    "CREATE TABLE buckets (id INT, member INT) CLUSTERED BY (member) INTO 2 BUCKETS STORED AS ORC"),
+                "INSERT OVERWRITE TABLE buckets SELECT id, member FROM clicks",
+                "SELECT INPUT__FILE__NAME, id FROM buckets",
+                with(Clicks.ON_FOUR, "hive.exec.reducers.max=5")))
+        .isStitchedAfter("parts");
+    assertThat(hdfs.exists(StallingHdfs.TRIGGER)).as("an attempt has stalled").isFalse();
   }
 }

@@ -10,8 +10,9 @@ import org.apache.tez.dag.history.logging.HistoryLoggingService;
 import org.apache.tez.dag.records.TezTaskAttemptID;
 
 /**
- * Has Tez add a speculative attempt to each slow scan that feeds a shuffle. It stands in for {@code
- * tez.am.speculation.enabled}, under which Hive 4 refuses to commit any result.
+ * Has Tez add a speculative attempt to each slow stitch, and to each slow scan that feeds a
+ * shuffle. It stands in for {@code tez.am.speculation.enabled}, under which Hive 4 refuses to
+ * commit any result.
  */
 public final class Speculator extends HistoryLoggingService {
   public Speculator() {
@@ -23,9 +24,9 @@ public final class Speculator extends HistoryLoggingService {
     if (event.getHistoryEvent() instanceof TaskAttemptStartedEvent started) {
       TezTaskAttemptID attempt = started.getTaskAttemptID();
       Vertex vertex = appContext.getCurrentDAG().getVertex(attempt.getVertexID());
-      if (attempt.getId() == 0
-          && vertex.getName().startsWith("Map")
-          && vertex.getOutputVerticesCount() > 0) {
+      boolean feedsAShuffle =
+          vertex.getName().startsWith("Map") && vertex.getOutputVerticesCount() > 0;
+      if (attempt.getId() == 0 && (feedsAShuffle || vertex.getName().endsWith("Stitch"))) {
         CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS)
             .execute(
                 () -> {

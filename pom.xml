@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.unskew</groupId>
   <artifactId>unskew</artifactId>
-  <version>0.2.1</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Unskew</name>
   <description>Evens out skewed joins, windows, aggregations and writes in Apache Hive.</description>

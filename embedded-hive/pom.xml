@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>unskew-embedded-hive</artifactId>
   <description>A real Hive in one JVM, for the tests, the demo and the benchmark.</description>

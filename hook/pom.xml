@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>unskew-hook</artifactId>
   <description>The entry point, settings, probe stage and reporting. Builds the jar that an admin installs.</description>

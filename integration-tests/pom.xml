@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>unskew-integration-tests</artifactId>
   <description>The packaged jar on real Hive 4.0.1.</description>

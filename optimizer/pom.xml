@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>unskew-optimizer</artifactId>
   <description>Plan model, evidence, decision, rewrites and task-side operators.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew-runtime-tests</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
     <relativePath>../runtime-parent</relativePath>
   </parent>
   <artifactId>unskew-hive-3.1-tests</artifactId>

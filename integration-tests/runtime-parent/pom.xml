@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.unskew</groupId>
     <artifactId>unskew</artifactId>
-    <version>0.2.1</version>
+    <version>0.3.0</version>
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>unskew-runtime-tests</artifactId>

@@ -23,7 +23,7 @@ import picocli.CommandLine.ScopeType;
     description = "Shows the skew in Hive queries and tables, and proves the cure.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    version = "unskew 0.2.1",
+    version = "unskew 0.3.0",
     subcommands = {
       DemoCommand.class,
       SandboxCommand.class,
